@@ -1,0 +1,14 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam, usestdlibvars]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/gitlab-mcp/gitlab-mcp]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,160 @@
+// Package catalog says what the server can do: every action is a row, joined
+// with the generated facts of its GitLab route.
+package catalog
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Effect is what running an action does to GitLab.
+type Effect uint8
+
+// Destructive is what cannot be undone or hands out access; it needs confirmation.
+const (
+	Read Effect = iota
+	Write
+	Destructive
+)
+
+func (e Effect) String() string { return [...]string{"read", "write", "destructive"}[e] }
+
+// Tier is a GitLab subscription level; each includes those below it.
+type Tier uint8
+
+// The tiers, lowest first.
+const (
+	Free Tier = iota
+	Premium
+	Ultimate
+)
+
+func (t Tier) String() string { return [...]string{"free", "premium", "ultimate"}[t] }
+
+// Trait marks a kind of row that a pipeline stage treats alike.
+type Trait uint16
+
+const (
+	// Download answers with a file or plain text rather than JSON.
+	Download Trait = 1 << iota
+	// RawUpload sends its file as the whole body rather than as a form part.
+	RawUpload
+	// ShowsSecret answers with a credential that cannot be had again, so it is not masked.
+	ShowsSecret
+	// Anywhere touches no project's or group's data, so a namespace allow-list does not apply.
+	Anywhere
+	// AdminMode needs a token with the admin_mode scope.
+	AdminMode
+	// DotCom exists on GitLab.com only.
+	DotCom
+	// AnyScope is a write that GitLab takes from a read_api token, or that brings its own credential.
+	AnyScope
+	// FullScope is a read for which GitLab demands the api scope.
+	FullScope
+	// Everyday ranks above rarer actions in a search.
+	Everyday
+	// Step serves hooks only and is on no surface.
+	Step
+)
+
+// Hook names code that runs in place of an action's request; see engine.Hook.
+type Hook string
+
+// An Alias is another name for an action, perhaps with arguments filled in.
+type Alias struct {
+	Name   string
+	Preset []Setting
+}
+
+// A Setting gives a parameter a value, written as a caller would type it.
+type Setting struct{ Name, Value string }
+
+// Action is one row. Rows are built once and never changed, so they are shared freely.
+type Action struct {
+	ID, Domain, Name string
+	Summary          string
+	Effect           Effect
+	Tier             Tier
+	View             *View   // nil means the generic view
+	Routes           []Route // the first whose placeholders are all given is used; none for a workflow
+	Hooks            []Hook  // outermost first
+	Aliases          []Alias
+	Words            string     // search words that the id and summary lack
+	Hint             string     // guidance for a caller that has chosen this action
+	Fixed            []Setting  // always sent, under GitLab's names
+	Defaults         []Setting  // used when the caller gives none
+	AnyOf            [][]string // each set needs at least one of its parameters
+	ConfirmIf        []string   // parameters that make a write destructive
+	Variant          string     // the placeholder whose value selects the parameters; see For
+	Root             string     // where the result sits in the response, as a gjson path
+	Undescribed      bool       // the route is missing from GitLab's description
+
+	traits      Trait
+	next        string
+	corrections []correction
+	once        sync.Once
+	params      Params
+	options     Params
+}
+
+// Is reports whether the action has the trait.
+func (a *Action) Is(t Trait) bool { return a.traits&t != 0 }
+
+// Next returns the actions that usually follow this one: those that the row
+// names, or else its neighbours on the same route.
+func (a *Action) Next() []*Action {
+	var next []*Action
+	for id := range strings.FieldsSeq(a.next) {
+		if !strings.Contains(id, ".") {
+			id = a.Domain + "." + id
+		}
+		next = append(next, Get(id))
+	}
+	if next != nil || len(a.Routes) == 0 || a.Routes[0].IsGraphQL() || a.Effect != Read {
+		return next
+	}
+	path := a.Routes[0].Path()
+	for _, other := range DomainNamed(a.Domain).Actions() {
+		if other == a || len(other.Routes) == 0 {
+			continue
+		}
+		rest, related := strings.CutPrefix(other.Routes[0].Path(), path)
+		item := strings.HasPrefix(rest, "/:") && strings.Count(rest, "/") == 1
+		if related && (rest == "" && other.Effect == Write || item && other.Effect == Read) {
+			next = append(next, other)
+		}
+	}
+	return next[:min(len(next), 2)]
+}
+
+// Variants lists the values that the Variant placeholder takes.
+func (a *Action) Variants() []string {
+	prefix := strings.TrimSuffix(a.Routes[0].Shape(), "{}")
+	var values []string
+	for _, f := range facts {
+		if value, ok := strings.CutPrefix(f.route, prefix); ok && !strings.ContainsAny(value, "/{") {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// For returns the action with the parameters of one variant added, such as an integration's settings.
+func (a *Action) For(variant string) *Action {
+	own, _ := factOf(strings.TrimSuffix(a.Routes[0].Shape(), "{}") + variant)
+	special := &Action{
+		ID: a.ID, Domain: a.Domain, Name: a.Name, Summary: a.Summary, Effect: a.Effect, Tier: a.Tier, View: a.View,
+		Routes: a.Routes, Hooks: a.Hooks, Hint: a.Hint, traits: a.traits, next: a.next,
+	}
+	special.once.Do(func() {
+		special.params = slices.Clone(a.Params())
+		for _, p := range mustParse(own.params) {
+			if special.params.Find(p.Name) == nil {
+				special.params = append(special.params, p)
+			}
+		}
+		special.options = optionsOf(special, special.params)
+	})
+	return special
+}

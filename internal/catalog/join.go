@@ -1,0 +1,149 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+//go:generate go run ./gen
+
+// A fact holds what GitLab's API descriptions say of one route.
+type fact struct{ route, path, params string }
+
+func factOf(shape string) (fact, bool) {
+	i, found := slices.BinarySearchFunc(facts[:], shape, func(f fact, shape string) int { return strings.Compare(f.route, shape) })
+	if !found {
+		return fact{}, false
+	}
+	return facts[i], true
+}
+
+// Params returns the action's own parameters: the facts of its routes, as the row corrects them.
+func (a *Action) Params() Params {
+	a.once.Do(a.join)
+	return a.params
+}
+
+// Options returns the parameters that the pipeline offers on every action where they make sense.
+func (a *Action) Options() Params {
+	a.once.Do(a.join)
+	return a.options
+}
+
+func (a *Action) join() {
+	params := a.pathParams()
+	for _, route := range a.Routes {
+		f, _ := factOf(route.Shape())
+		for _, p := range mustParse(f.params) {
+			known := slices.ContainsFunc(params, func(q Param) bool { return q.Name == p.Name && !q.InPath })
+			fixed := slices.ContainsFunc(a.Fixed, func(s Setting) bool { return s.Name == p.Name })
+			if !known && !fixed {
+				params = append(params, p)
+			}
+		}
+	}
+	for _, c := range a.corrections {
+		params = c.apply(params, c.list)
+	}
+	if a.Variant != "" {
+		params.Find(a.Variant).Enum = a.Variants()
+	}
+	for _, d := range a.Defaults {
+		named(params, d.Name).Required = false
+	}
+	params = withTransferParams(a, params)
+	for i := range params {
+		applyConventions(a, &params[i])
+	}
+	a.params, a.options = params, optionsOf(a, params)
+}
+
+// pathParams makes a placeholder required only when every route has it.
+func (a *Action) pathParams() (params Params) {
+	for _, route := range a.Routes {
+		f, _ := factOf(route.Shape())
+		theirs := mustParse(f.path)
+		for i, name := range route.Placeholders() {
+			if params.Find(name) != nil {
+				continue
+			}
+			p := Param{Name: name, InPath: true}
+			if i < len(theirs) {
+				p.Type, p.Enum = theirs[i].Type, theirs[i].Enum
+				if theirs[i].Name != name && theirs[i].Name != "id" {
+					p.Aliases = []string{theirs[i].Name}
+				}
+			}
+			p.Required = !slices.ContainsFunc(a.Routes, func(r Route) bool { return !slices.Contains(r.Placeholders(), name) })
+			params = append(params, p)
+		}
+	}
+	return params
+}
+
+// withTransferParams adds the ways to pass a file in, or to take one out.
+func withTransferParams(a *Action, params Params) Params {
+	if i := slices.IndexFunc(params, func(p Param) bool { return p.Type == File }); i >= 0 {
+		params[i].Aliases = append(params[i].Aliases, "file_path", "local_path", "file")
+		params = addLocal(params, "content_base64 filename")
+		params[i].Common, params.Find("content_base64").Common = params[i].Required, params[i].Required
+	}
+	if a.Is(Download) {
+		params = addLocal(params, "output_path overwrite:bool")
+		output := params.Find("output_path")
+		output.Aliases, output.Common = []string{"local_path", "save_to", "destination"}, true
+	}
+	return params
+}
+
+func addLocal(params Params, list string) Params {
+	for _, p := range mustParse(list) {
+		if params.Find(p.Name) == nil {
+			p.Local = true
+			params = append(params, p)
+		}
+	}
+	return params
+}
+
+func optionsOf(a *Action, own Params) (options Params) {
+	offer := func(applies bool, list string) {
+		if p := mustParse(list)[0]; applies && own.Find(p.Name) == nil {
+			p.Local = true
+			options = append(options, p)
+		}
+	}
+	offer(slices.ContainsFunc(own, func(p Param) bool { return p.InPath || p.Required || p.Names != NoEntity }), "url")
+	offer(!a.Is(Download), "fields:[string]")
+	offer(a.Effect == Read && (own.Find("per_page") != nil || own.Find("first") != nil), "max_items:int")
+	offer(a.Effect == Read, "resume")
+	offer(a.Effect == Read, "reveal:bool")
+	offer(slices.ContainsFunc(own, func(p Param) bool { return a.RunsQuickActions(p.Name) }), "quick_actions:bool")
+	offer(a.Updates() && slices.ContainsFunc(own, func(p Param) bool { return !p.Required && !p.Local }), "clear:[string]")
+	offer(a.Effect == Destructive || a.ConfirmIf != nil, "confirm:bool")
+	return options
+}
+
+// Updates reports whether the action changes fields of an existing object.
+func (a *Action) Updates() bool {
+	if a.Effect == Read {
+		return false
+	}
+	return strings.HasSuffix(a.Name, "update") ||
+		len(a.Routes) > 0 && (a.Routes[0].Method() == "PUT" || a.Routes[0].Method() == "PATCH")
+}
+
+// RunsQuickActions reports whether GitLab looks for /commands in that parameter.
+func (a *Action) RunsQuickActions(param string) bool {
+	if a.Effect == Read {
+		return false
+	}
+	switch param {
+	case "body", "note", "comment", "summary":
+		return true
+	case "description":
+		// Without a route of its own, an action hands the text to one that may run them.
+		return len(a.Routes) == 0 || a.Domain == "issue" || a.Domain == "merge_request" || strings.Contains(a.Name, "epic")
+	}
+	return false
+}

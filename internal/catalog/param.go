@@ -1,0 +1,179 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Type is what a parameter holds.
+type Type uint8
+
+// The types, with their spelling in a parameter list after the colon.
+const (
+	String Type = iota // string, or nothing
+	Text               // text: a string for which empty is a value, such as a file's content
+	Int                // int
+	Number             // number
+	Bool               // bool
+	Date               // date
+	Time               // time
+	ID                 // id: a number or a name
+	Path               // path: a namespace's full path; a numeric id is looked up
+	GID                // gid<Model>: a number, sent as a GraphQL global id
+	File               // file: a local file to upload
+	JSON               // json: any value
+	Array              // [type]
+	Object             // {parameters}; {} takes any keys
+)
+
+var typeNames = [...]string{"string", "text", "int", "number", "bool", "date", "time", "id", "path", "gid", "file", "json", "array", "object"}
+
+func (t Type) String() string { return typeNames[t] }
+
+// Entity is the kind of object that a parameter names.
+type Entity uint8
+
+// A parameter that names an entity takes its name in place of its id.
+const (
+	NoEntity Entity = iota
+	Project
+	Group
+	Namespace // a group or a user's own namespace; for a Path, a group or a project
+	User
+	Milestone
+)
+
+// Param is one parameter of an action, or one field of an object parameter.
+type Param struct {
+	Name     string
+	Wire     string // GitLab's name, where it differs
+	Aliases  []string
+	Type     Type
+	Enum     []string
+	Model    string // of a GID
+	Item     *Param // of an Array
+	Fields   Params // of an Object
+	Names    Entity
+	Tier     Tier
+	Required bool
+	Common   bool // worth showing in a short description
+	InPath   bool
+	Local    bool // read by the pipeline or a hook, never sent
+}
+
+// WireName returns the name under which the parameter is sent.
+func (p *Param) WireName() string {
+	if p.Wire != "" {
+		return p.Wire
+	}
+	return p.Name
+}
+
+// Element returns what the parameter holds: its item for an array, else itself.
+func (p *Param) Element() *Param {
+	if p.Type == Array {
+		return p.Item
+	}
+	return p
+}
+
+// Params is an ordered list of parameters.
+type Params []Param
+
+// Find returns the parameter of that name, or nil.
+func (ps Params) Find(name string) *Param {
+	for i := range ps {
+		if ps[i].Name == name {
+			return &ps[i]
+		}
+	}
+	return nil
+}
+
+// ParseParams reads the notation that rows and generated facts share:
+//
+//	title! weight:int state:(opened|closed) level:int(10|20) labels:[string] position:{path! line:int}
+//
+// A trailing ! marks a required parameter.
+func ParseParams(list string) (Params, error) {
+	r := paramReader{rest: list}
+	params := r.params()
+	if r.failed || r.rest != "" {
+		return nil, fmt.Errorf("bad parameter list at %.40q in %.80q", r.rest, list)
+	}
+	return params, nil
+}
+
+// mustParse panics on a fault in a row; generation reads every row, so none is shipped.
+func mustParse(list string) Params {
+	params, err := ParseParams(list)
+	if err != nil {
+		panic(err)
+	}
+	return params
+}
+
+type paramReader struct {
+	rest   string
+	failed bool
+}
+
+func (r *paramReader) take(prefix string) (found bool) {
+	r.rest, found = strings.CutPrefix(r.rest, prefix)
+	return found
+}
+
+func (r *paramReader) until(stops string) (text string) {
+	end := strings.IndexAny(r.rest, stops)
+	if end < 0 {
+		end = len(r.rest)
+	}
+	text, r.rest = r.rest[:end], r.rest[end:]
+	return text
+}
+
+func (r *paramReader) expect(closing string) { r.failed = !r.take(closing) || r.failed }
+
+func (r *paramReader) params() (params Params) {
+	for !r.failed {
+		r.rest = strings.TrimLeft(r.rest, " \t\n")
+		p := Param{Name: r.until(":! \t\n}")}
+		if p.Name == "" {
+			break
+		}
+		if r.take(":") {
+			r.typeOf(&p)
+		}
+		p.Required = r.take("!")
+		params = append(params, p)
+	}
+	return params
+}
+
+func (r *paramReader) typeOf(p *Param) {
+	switch {
+	case r.take("["):
+		p.Type, p.Item = Array, &Param{Name: p.Name}
+		r.typeOf(p.Item)
+		r.expect("]")
+	case r.take("{"):
+		p.Type, p.Fields = Object, r.params()
+		r.expect("}")
+	default:
+		name := r.until("(<]}! \t\n")
+		for name != "" && p.Type.String() != name {
+			if p.Type++; p.Type == Array {
+				r.failed = true
+				return
+			}
+		}
+		if r.take("<") {
+			p.Model = r.until(">")
+			r.expect(">")
+		}
+		if r.take("(") {
+			p.Enum = strings.Split(r.until(")"), "|")
+			r.expect(")")
+		}
+	}
+}

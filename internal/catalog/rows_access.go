@@ -1,0 +1,5 @@
+package catalog
+
+func accessRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func adminRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func attestationRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func auditEventRows() rows {
+	return nil
+}

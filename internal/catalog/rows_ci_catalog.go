@@ -1,0 +1,5 @@
+package catalog
+
+func ciCatalogRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func ciVariableRows() rows {
+	return nil
+}

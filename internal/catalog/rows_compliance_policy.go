@@ -1,0 +1,5 @@
+package catalog
+
+func compliancePolicyRows() rows {
+	return nil
+}

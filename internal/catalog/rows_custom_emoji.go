@@ -1,0 +1,5 @@
+package catalog
+
+func customEmojiRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func dependencyRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func discoverProjectRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func doraMetricsRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func externalStatusCheckRows() rows {
+	return nil
+}

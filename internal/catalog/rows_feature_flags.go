@@ -1,0 +1,5 @@
+package catalog
+
+func featureFlagsRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func geoRows() rows {
+	return nil
+}

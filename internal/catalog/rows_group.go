@@ -1,0 +1,5 @@
+package catalog
+
+func groupRows() rows {
+	return nil
+}

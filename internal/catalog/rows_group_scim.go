@@ -1,0 +1,5 @@
+package catalog
+
+func groupSCIMRows() rows {
+	return nil
+}

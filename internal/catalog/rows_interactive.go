@@ -1,0 +1,5 @@
+package catalog
+
+func interactiveRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func issueRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func jobRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func memberRoleRows() rows {
+	return nil
+}

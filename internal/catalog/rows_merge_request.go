@@ -1,0 +1,5 @@
+package catalog
+
+func mergeRequestRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func mergeTrainRows() rows {
+	return nil
+}

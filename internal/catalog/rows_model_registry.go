@@ -1,0 +1,5 @@
+package catalog
+
+func modelRegistryRows() rows {
+	return nil
+}

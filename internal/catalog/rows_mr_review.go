@@ -1,0 +1,5 @@
+package catalog
+
+func mrReviewRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func orbitRows() rows {
+	return nil
+}

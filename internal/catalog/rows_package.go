@@ -1,0 +1,5 @@
+package catalog
+
+func packageRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func pipelineRows() rows {
+	return nil
+}

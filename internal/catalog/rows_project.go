@@ -1,0 +1,5 @@
+package catalog
+
+func projectRows() rows {
+	return nil
+}

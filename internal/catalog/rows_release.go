@@ -1,0 +1,5 @@
+package catalog
+
+func releaseRows() rows {
+	return nil
+}

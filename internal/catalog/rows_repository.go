@@ -1,0 +1,5 @@
+package catalog
+
+func repositoryRows() rows {
+	return nil
+}

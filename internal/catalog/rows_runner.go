@@ -1,0 +1,5 @@
+package catalog
+
+func runnerRows() rows {
+	return nil
+}

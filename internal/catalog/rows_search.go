@@ -1,0 +1,5 @@
+package catalog
+
+func searchRows() rows {
+	return nil
+}

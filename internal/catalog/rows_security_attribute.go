@@ -1,0 +1,5 @@
+package catalog
+
+func securityAttributeRows() rows {
+	return nil
+}

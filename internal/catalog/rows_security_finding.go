@@ -1,0 +1,5 @@
+package catalog
+
+func securityFindingRows() rows {
+	return nil
+}

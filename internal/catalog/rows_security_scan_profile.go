@@ -1,0 +1,5 @@
+package catalog
+
+func securityScanProfileRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func snippetRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func storageMoveRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func tagRows() rows {
+	return nil
+}

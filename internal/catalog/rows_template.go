@@ -1,0 +1,5 @@
+package catalog
+
+func templateRows() rows {
+	return nil
+}

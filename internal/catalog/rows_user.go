@@ -1,0 +1,5 @@
+package catalog
+
+func userRows() rows {
+	return nil
+}

@@ -1,0 +1,5 @@
+package catalog
+
+func wikiRows() rows {
+	return nil
+}
