@@ -1,0 +1,126 @@
+package gitlab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+)
+
+const (
+	maxBody = 32 << 20
+	// A JSON answer that only drips must end too: within this many time-outs.
+	maxTimeouts = 10
+)
+
+var errTooLarge = fmt.Errorf("the answer is larger than %d MiB; ask for less, as with a lower per_page", maxBody>>20)
+
+// stalled is the error of an exchange that made no progress for so long.
+type stalled time.Duration
+
+func (s stalled) Error() string {
+	return fmt.Sprintf("timed out after %s without progress; check GITLAB_URL and the proxy variables, or raise GITLAB_MCP_REQUEST_TIMEOUT", time.Duration(s))
+}
+
+// watchdog cancels an attempt that makes no progress.
+type watchdog struct {
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	timer   *time.Timer
+	timeout time.Duration
+}
+
+func watch(ctx context.Context, timeout time.Duration) *watchdog {
+	w := &watchdog{timeout: timeout}
+	w.ctx, w.cancel = context.WithCancelCause(ctx)
+	w.timer = time.AfterFunc(timeout, func() { w.cancel(stalled(timeout)) })
+	return w
+}
+
+func (w *watchdog) restart() { w.timer.Reset(w.timeout) }
+func (w *watchdog) pause()   { w.timer.Stop() }
+func (w *watchdog) stop()    { w.pause(); w.cancel(nil) }
+
+// explain replaces the error of a cancelled exchange with the reason for cancelling it.
+func (w *watchdog) explain(err error) error {
+	if cause, ok := errors.AsType[stalled](context.Cause(w.ctx)); ok {
+		return cause
+	}
+	if w.ctx.Err() != nil {
+		return w.ctx.Err()
+	}
+	return err
+}
+
+// watchedUpload counts each piece that the connection takes as progress.
+type watchedUpload struct {
+	io.ReadCloser
+	*watchdog
+}
+
+func (u *watchedUpload) Read(p []byte) (int, error) {
+	u.restart()
+	return u.ReadCloser.Read(p)
+}
+
+// watchedBody runs the clock only while it waits for GitLab, so a slow consumer is no time-out.
+type watchedBody struct {
+	io.ReadCloser
+	*watchdog
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	b.restart()
+	n, err := b.ReadCloser.Read(p)
+	b.pause()
+	if err != nil && err != io.EOF {
+		err = b.explain(err)
+	}
+	return n, err
+}
+
+func (b *watchedBody) Close() error {
+	defer b.stop()
+	return b.ReadCloser.Close()
+}
+
+var copyBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+
+// WriteTo gives io.Copy large reads, which bypass the connection's own small buffer.
+func (b *watchedBody) WriteTo(w io.Writer) (int64, error) {
+	buffer := copyBuffers.Get().(*[256 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{b}, buffer[:])
+}
+
+// text reads the whole body, with one allocation if its length is known.
+func (b *watchedBody) text(length int64) (string, error) {
+	if length > maxBody {
+		return "", errTooLarge
+	}
+	if length < 0 {
+		length = 16 << 10
+	}
+	start := time.Now()
+	data := make([]byte, 0, length+1) // room to see the end
+	for {
+		n, err := b.Read(data[len(data):cap(data)])
+		data = data[:len(data)+n]
+		switch {
+		case len(data) > maxBody:
+			return "", errTooLarge
+		case errors.Is(err, io.EOF):
+			return unsafe.String(unsafe.SliceData(data), len(data)), nil // data is never written again
+		case err != nil:
+			return "", err
+		case time.Since(start) > maxTimeouts*b.timeout:
+			return "", stalled(maxTimeouts * b.timeout)
+		case len(data) == cap(data):
+			data = slices.Grow(data, min(len(data), maxBody+1-len(data)))
+		}
+	}
+}
