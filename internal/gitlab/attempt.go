@@ -99,13 +99,10 @@ func (i *Instance) exchange(w *watchdog, r *Request, target *url.URL, token stri
 		request.Body = io.NopCloser(http.NoBody) // or net/http would take it for repeatable
 	}
 	ctx := w.ctx
-	var connecting *atomic.Bool
+	var write *writeGuard
 	if r.Writes {
-		flag := new(atomic.Bool)
-		connecting, ctx = flag, httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-			GetConn: func(string) { flag.Store(true) },
-			GotConn: func(httptrace.GotConnInfo) { flag.Store(false) },
-		})
+		write = new(writeGuard)
+		ctx = httptrace.WithClientTrace(ctx, write.trace(w))
 	}
 	start := time.Now()
 	answer, err := i.transport().RoundTrip(request.WithContext(ctx))
@@ -118,10 +115,28 @@ func (i *Instance) exchange(w *watchdog, r *Request, target *url.URL, token stri
 	}
 	if err != nil {
 		failed := broken(w.explain(err), target.Host, token)
-		failed.untaken = failed.untaken || r.Writes && connecting.Load()
+		failed.untaken = failed.untaken || r.Writes && write.neverLeft()
 		return nil, failed
 	}
 	return answer, nil
+}
+
+// writeGuard follows a write through net/http, which by itself would send one
+// without a body again after an HTTP/2 stream is reset.
+type writeGuard struct{ connecting, sent atomic.Bool }
+
+func (g *writeGuard) neverLeft() bool { return g.connecting.Load() && !g.sent.Load() }
+
+func (g *writeGuard) trace(w *watchdog) *httptrace.ClientTrace {
+	return &httptrace.ClientTrace{
+		GetConn:      func(string) { g.connecting.Store(true) },
+		WroteHeaders: func() { g.sent.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) {
+			if g.connecting.Store(false); g.sent.Load() {
+				w.cancel(errReset)
+			}
+		},
+	}
 }
 
 // accept turns a successful answer into a Response, which for a write cannot fail.

@@ -1,6 +1,7 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,10 @@ const (
 	maxTimeouts = 10
 )
 
-var errTooLarge = fmt.Errorf("the answer is larger than %d MiB; ask for less, as with a lower per_page", maxBody>>20)
+var (
+	errTooLarge = errors.New("the answer is larger than 32 MiB; ask for less, as with a lower per_page")
+	errReset    = errors.New("reset by the server")
+)
 
 // stalled is the error of an exchange that made no progress for so long.
 type stalled time.Duration
@@ -47,13 +51,10 @@ func (w *watchdog) stop()    { w.pause(); w.cancel(nil) }
 
 // explain replaces the error of a cancelled exchange with the reason for cancelling it.
 func (w *watchdog) explain(err error) error {
-	if cause, ok := errors.AsType[stalled](context.Cause(w.ctx)); ok {
+	if cause := context.Cause(w.ctx); is[stalled](cause) || errors.Is(cause, errReset) {
 		return cause
 	}
-	if w.ctx.Err() != nil {
-		return w.ctx.Err()
-	}
-	return err
+	return cmp.Or(w.ctx.Err(), err)
 }
 
 // watchedUpload counts each piece that the connection takes as progress.
