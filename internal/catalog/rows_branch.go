@@ -1,17 +1,47 @@
 package catalog
 
-var branchView = &View{
-	Name: "branch", Plural: "branches",
-	Row:    "name merged protected default web_url can_push developers_can_push developers_can_merge",
-	Detail: "sha=commit.id commit_title=commit.title author=commit.author_name committed_date=commit.committed_date",
-}
+import "slices"
+
+// What one entry of allowed_to_push and its like may hold.
+const refGrants = ":[{user_id:int group_id:int deploy_key_id:int access_level:int id:int _destroy:bool}] "
+
+var (
+	branchView = &View{
+		Name: "branch", Plural: "branches",
+		Row:    "name merged protected default web_url can_push developers_can_push developers_can_merge",
+		Detail: "sha=commit.id commit_title=commit.title author=commit.author_name committed_date=commit.committed_date",
+	}
+	refGrantViews       = map[string]*View{"grant": {Name: "grant", Row: "id access_level who=access_level_description user_id group_id deploy_key_id"}}
+	protectedBranchView = &View{
+		Name: "protected_branch", Plural: "protected_branches", Nested: refGrantViews,
+		Row: "name allow_force_push code_owner_approval_required inherited:flag push_access_levels:grant merge_access_levels:grant unprotect_access_levels:grant",
+	}
+)
 
 func branchRows() rows {
-	const branches = "/projects/:project_id/repository/branches"
-	return rows{
-		read("list", "GET "+branches, "List a project's branches").shows(branchView).is(Everyday).common("search").then("get create protect"),
-		read("get", "GET "+branches+"/:branch_name", "Get a branch and its last commit").shows(branchView).is(Everyday),
-		write("create", "POST "+branches, "Create a branch").shows(branchView).is(Everyday).rename("branch=branch_name").words("new checkout"),
+	const branches = repositoryPath + "/branches"
+	return slices.Concat(rows{
+		read("list", "GET "+branches, "List a project's branches").shows(branchView).is(Everyday).common("search sort").then("get create protect"),
+		read("get", "GET "+branches+"/:branch_name", "Get a branch and its last commit").shows(branchView).is(Everyday).then("repository.commit_list"),
+		write("create", "POST "+branches, "Create a branch").shows(&View{Name: "branch", Row: "name sha=commit.id protected web_url"}).is(Everyday).
+			rename("branch=branch_name").accepts("branch_name=name ref=from,start_branch").words("new checkout").then("repository.commit_create merge_request.create"),
 		destroy("delete", "DELETE "+branches+"/:branch_name", "Delete a branch").is(Everyday),
+		destroy("delete_merged", "DELETE "+repositoryPath+"/merged_branches", "Delete every merged, unprotected branch").words("clean up prune stale"),
+	}, protectedBranchFamily("list_protected", "get_protected", "protect", "update_protected", "unprotect", "/projects/:project_id", "a project"))
+}
+
+// protectedBranchFamily takes each row's name, as projects and groups spell them differently.
+func protectedBranchFamily(list, get, protect, update, unprotect string, base Route, noun string) rows {
+	const grants = "allowed_to_push" + refGrants + "allowed_to_merge" + refGrants + "allowed_to_unprotect" + refGrants
+	const paid = "allowed_to_merge allowed_to_unprotect code_owner_approval_required"
+	all, one := base+"/protected_branches", base+"/protected_branches/:branch_name"
+	return rows{
+		read(list, "GET "+all, "List the protected branches of "+noun).shows(protectedBranchView).words("protection rules"),
+		read(get, "GET "+one, "See who may push and merge to a protected branch of "+noun).shows(protectedBranchView).words("protection rule"),
+		write(protect, "POST "+all, "Protect a branch or wildcard in "+noun).shows(protectedBranchView).rename("name=branch_name").takes(grants).gates(Premium, paid).
+			common("push_access_level merge_access_level allow_force_push").confirmIf("allow_force_push").words("lock restrict protection rule"),
+		destroy(update, "PATCH "+one, "Change a branch's protection in "+noun).shows(protectedBranchView).takes(grants).gates(Premium, paid).
+			common("allow_force_push allowed_to_push allowed_to_merge").hint("An entry is removed by its id with _destroy."),
+		destroy(unprotect, "DELETE "+one, "Lift a branch's protection in "+noun).words("unlock"),
 	}
 }

@@ -1,5 +1,49 @@
 package catalog
 
+import "slices"
+
+var (
+	draftNoteView = &View{
+		Name: "draft_note", Row: "id discussion_id resolve_discussion:flag path=position.new_path line=position.new_line old_line=position.old_line note:prose",
+		Detail: "commit_id position",
+	}
+	diffVersionView = &View{
+		Name: "version", Row: "id head_commit_sha base_commit_sha start_commit_sha created_at state files=real_size",
+		Detail: "commits:commit diffs:file", Nested: commitsAndDiffs,
+	}
+	suggestionView = &View{Name: "suggestion", Row: "id from_line to_line applied"}
+)
+
 func mrReviewRows() rows {
-	return nil
+	const (
+		mr    = mergeRequestPath
+		draft = mr + "/draft_notes/:draft_note_id"
+	)
+	notes, threads := noteFamily("note_", mr, "a merge request"), discussionFamily("discussion_", mr, "a merge request")
+	rowNamed(notes, "note_list").is(Everyday).aka("comments").then("note_create discussion_list")
+	rowNamed(notes, "note_create").is(Everyday).aka("comment")
+	rowNamed(threads, "discussion_list").is(Everyday).then("discussion_reply discussion_resolve")
+	rowNamed(threads, "discussion_add_note").is(Everyday).aka("discussion_add_note").Name = "discussion_reply"
+	rowNamed(threads, "discussion_update_note").Name = "discussion_note_update"
+	rowNamed(threads, "discussion_delete_note").Name = "discussion_note_delete"
+	// A thread here may sit on a line of the diff, so a workflow starts it.
+	threads = slices.DeleteFunc(threads, func(a *Action) bool { return a.Name == "discussion_create" })
+	return slices.Concat(rows{
+		read("changes_get", "GET "+mr+"/diffs", "Read a merge request's diff, file by file").shows(diffView).is(Everyday).via("withheld_diffs").
+			aka("diffs").aka("diff").words("changed files patch").then("discussion_list"),
+		read("raw_diffs", "GET "+mr+"/raw_diffs", "Download a merge request's diff as one patch").is(Download),
+		read("diff_versions_list", "GET "+mr+"/versions", "List the pushes to a merge request as diff versions").shows(diffVersionView).words("revisions since last review").
+			then("diff_version_get repository.compare"),
+		read("diff_version_get", "GET "+mr+"/versions/:version_id", "Get the commits and diff of one version").shows(diffVersionView).via("withheld_diffs"),
+		resolveThreadRow(mr, "a merge request").is(Everyday),
+		read("draft_note_list", "GET "+mr+"/draft_notes", "List my unpublished review comments").shows(draftNoteView).words("pending").then("draft_note_publish_all"),
+		read("draft_note_get", "GET "+draft, "Get one of my unpublished review comments").shows(draftNoteView).words("pending"),
+		destroy("draft_note_delete", "DELETE "+draft, "Discard an unpublished review comment").words("pending"),
+		write("draft_note_publish", "PUT "+draft+"/publish", "Publish one draft review comment").words("pending"),
+		write("draft_note_publish_all", "POST "+mr+"/draft_notes/bulk_publish", "Publish all my draft review comments").words("submit finish pending").
+			hint("Older drafts go out too: draft_note_list shows them."),
+		write("suggestion_apply", "PUT /suggestions/:suggestion_id/apply", "Commit a change that a reviewer suggested").shows(suggestionView).common("commit_message").
+			words("accept").hint("discussion_list shows suggestion_ids."),
+		write("suggestion_apply_batch", "PUT /suggestions/batch_apply", "Commit several suggested changes at once").shows(suggestionView).common("commit_message").accepts("ids=suggestion_ids"),
+	}, notes, threads)
 }
