@@ -1,0 +1,123 @@
+package describe
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+)
+
+const (
+	hitBytes  = 340 // optional parameters are shown while a hit stays within this
+	enumShown = 8
+)
+
+// Hit is a search result: short, yet enough to make the call.
+type Hit struct {
+	ID       string   `json:"id"`
+	Summary  string   `json:"summary"`
+	Effect   string   `json:"effect"`
+	Tier     string   `json:"tier,omitempty"`
+	Required []string `json:"required,omitempty"` // name:type; a string has no type
+	Optional []string `json:"optional,omitempty"`
+	More     int      `json:"more,omitempty"` // optional parameters that are not shown
+
+	Hint   string          `json:"hint,omitempty"`
+	Schema json.RawMessage `json:"schema,omitempty"`
+}
+
+// HitOf describes an action in short, for a caller on that tier.
+func HitOf(a *catalog.Action, tier catalog.Tier) Hit {
+	hit := Hit{ID: a.ID, Summary: a.Summary, Effect: a.Effect.String(), Tier: paidTier(a)}
+	params := slices.DeleteFunc(slices.Clone(a.Params()), func(p catalog.Param) bool { return p.Tier > tier })
+	marked := slices.ContainsFunc(params, func(p catalog.Param) bool { return p.Common })
+	size := len(a.ID) + len(a.Summary)
+	for _, p := range params {
+		if p.Required {
+			hit.Required = append(hit.Required, signature(&p))
+			size += len(signature(&p))
+		}
+	}
+	for _, set := range a.AnyOf {
+		hit.Required = append(hit.Required, strings.Join(set, " or "))
+		size += len(strings.Join(set, " or "))
+	}
+	for _, p := range params {
+		wanted := p.Common || p.InPath || !marked && p.Name != "page" && p.Name != "per_page"
+		switch text := signature(&p); {
+		case p.Required:
+		case wanted && size+len(text) <= hitBytes:
+			hit.Optional, size = append(hit.Optional, text), size+len(text)+4
+		default:
+			hit.More++
+		}
+	}
+	return hit
+}
+
+// FullHitOf describes an action with its whole schema.
+func FullHitOf(a *catalog.Action, tier catalog.Tier) Hit {
+	hit := Hit{ID: a.ID, Summary: a.Summary, Effect: a.Effect.String(), Tier: paidTier(a), Hint: guidance(a)}
+	hit.Schema = AppendSchema(nil, a, Style{Tier: tier, Depth: Explained})
+	return hit
+}
+
+// Markdown returns the hit as an item of a list.
+func (h Hit) Markdown() string {
+	text := fmt.Sprintf("- `%s` (%s): %s\n", h.ID, strings.TrimSuffix(h.Effect+", "+h.Tier, ", "), h.Summary)
+	optional := h.Optional
+	if h.More > 0 {
+		optional = append(slices.Clip(optional), fmt.Sprintf("%d more", h.More))
+	}
+	for _, line := range [][2]string{
+		{"required", strings.Join(h.Required, ", ")}, {"optional", strings.Join(optional, ", ")}, {"hint", h.Hint}, {"schema", string(h.Schema)},
+	} {
+		if line[1] != "" {
+			text += "  " + line[0] + ": " + line[1] + "\n"
+		}
+	}
+	return text
+}
+
+func paidTier(a *catalog.Action) string {
+	if a.Tier == catalog.Free {
+		return ""
+	}
+	return a.Tier.String()
+}
+
+func signature(p *catalog.Param) string {
+	if shape := shapeOf(p); shape != "string" {
+		return p.Name + ":" + shape
+	}
+	return p.Name
+}
+
+func shapeOf(p *catalog.Param) string {
+	switch {
+	case len(p.Enum) > enumShown:
+		return strings.Join(p.Enum[:enumShown], "|") + "|..."
+	case p.Enum != nil:
+		return strings.Join(p.Enum, "|")
+	case p.Type == catalog.Array:
+		return "[" + shapeOf(p.Item) + "]"
+	case p.Fields != nil:
+		var fields []string
+		for _, field := range p.Fields[:min(len(p.Fields), enumShown)] {
+			fields = append(fields, signature(&field))
+		}
+		if len(p.Fields) > enumShown {
+			fields = append(fields, "...")
+		}
+		return "{" + strings.Join(fields, " ") + "}"
+	case p.Names == catalog.User:
+		return "id or username"
+	case p.Names == catalog.Milestone:
+		return "id or title"
+	case p.Type == catalog.Text, p.Type == catalog.ID, p.Type == catalog.Path, p.Type == catalog.GID:
+		return "string"
+	}
+	return p.Type.String()
+}
