@@ -14,7 +14,7 @@ var LeftOut = []struct{ Pattern, Reason string }{
 
 	{` /jobs/(request|{}|{}/(artifacts|trace|sbom_scans(/{})?))$`, runnerProtocol},
 	{` /runners/(managers|reset_authentication_token|router/discovery)$`, runnerProtocol},
-	{`^GET /job/allowed_agents$`, runnerProtocol},
+	{`^GET /job(/allowed_agents)?$`, runnerProtocol},
 
 	{` /feature_flags/unleash/`, clientProtocol},
 	{` /vscode/settings_sync/`, clientProtocol},
@@ -34,5 +34,10 @@ var LeftOut = []struct{ Pattern, Reason string }{
 	{`^PUT /namespaces/{}$|^(POST|PUT) /namespaces/{}/gitlab_subscription$| /namespaces/{}/(minutes|subscription_add_on_purchase)|/credit_card_validation$`, "for GitLab's billing system, and deprecated"},
 	{`^POST /vulnerabilities/{}/flags/ai_detection$`, internalRoute},
 
+	{`^GET /version$`, "the older form of /metadata"},
+	{`^GET /projects/{}/merge_requests/{}/changes$`, "the deprecated, unpaged form of /diffs"},
+	{`^POST /projects/{}/merge_requests/{}/approvals$`, "deprecated in favour of approval rules"},
+	{`^PUT /projects/{}/repository/branches/{}/(un)?protect$`, "the older form of /protected_branches"},
+	{`^HEAD /projects/{}/repository/(branches/{}|files/{}/blame)$`, "tells nothing beyond branch.get and repository.file_metadata"},
 	{` /geo_nodes(/|$)`, "the deprecated name of /geo_sites"},
 }
