@@ -20,7 +20,7 @@ var LeftOut = []struct{ Pattern, Reason string }{
 	{` /vscode/settings_sync/`, clientProtocol},
 	{` /mcp$`, clientProtocol},
 	{`^POST /projects/{}/terraform/state/{}$`, clientProtocol},
-	{`^GET /projects/{}/ml/mlflow/api/2.0/(mlflow-artifacts/artifacts|mlflow/model-versions/get-download-uri)$`, clientProtocol},
+	{`^GET /projects/{}/ml/mlflow/api/2.0/mlflow/model-versions/get-download-uri$`, clientProtocol},
 	{`^POST /(integrations/(slack/(events|interactions|options)|jira_connect/subscriptions)|slack/trigger|container_registry_event/events)$`, "a callback that another service sends to GitLab"},
 	{` /(code_suggestions/(completions|connection_details|direct_access|enabled)|chat/completions|ai/llm/git_command|ai/third_party_agents/direct_access|duo_code_review/evaluations)$`, "serves GitLab Duo's editor plug-ins and evaluations"},
 	{` /ai/duo_workflows/(agent_workflows|code_review/\w+|direct_access|list_tools|revoke_token|ws|workflows/{}/(checkpoint|events)\S*)$|^PATCH /ai/duo_workflows/workflows/{}$`, "the protocol between GitLab and its agent executor"},

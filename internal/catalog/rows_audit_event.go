@@ -1,5 +1,21 @@
 package catalog
 
+import "slices"
+
 func auditEventRows() rows {
-	return nil
+	view := &View{
+		Name: "audit_event",
+		Row: `id created_at event_name author=details.author_name entity=details.entity_path target=details.target_details
+			change=details.custom_message|details.change|details.add|details.remove from=details.from to=details.to`,
+		Detail: "author_id entity_type entity_id details",
+	}
+	family := func(level string, base Route, whose string) rows {
+		return rows{
+			read("list_"+level, "GET "+base+"/audit_events", "List "+whose+" audit events").shows(view).common("created_after created_before").words("log trail who changed"),
+			read("get_"+level, "GET "+base+"/audit_events/:audit_event_id", "Get one of "+whose+" audit events").shows(view),
+		}
+	}
+	instance := family("instance", "", "the instance's")
+	instance[0].optional("entity_type")
+	return slices.Concat(family("project", "/projects/:project_id", "a project's"), family("group", "/groups/:group_id", "a group's"), instance)
 }

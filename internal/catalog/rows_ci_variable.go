@@ -1,5 +1,37 @@
 package catalog
 
+import "slices"
+
+var ciVariableView = &View{Name: "variable", Row: "key value environment_scope variable_type protected masked hidden:flag raw:flag description"}
+
 func ciVariableRows() rows {
-	return nil
+	return slices.Concat(
+		scopedByEnvironment(ownedVariableRows("", "/projects/:project_id", "a project's", Everyday)),
+		scopedByEnvironment(ownedVariableRows("group_", "/groups/:group_id", "a group's", 0)),
+		ownedVariableRows("instance_", "/admin/ci", "the instance's", 0),
+	)
+}
+
+func ownedVariableRows(prefix string, base Route, whose string, traits Trait) rows {
+	const words = "secret env environment"
+	all, one := base+"/variables", base+"/variables/:key"
+	return rows{
+		read(prefix+"list", "GET "+all, "List "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words),
+		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words).accepts("key=name"),
+		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words + " set").accepts("key=name").takes("value:text!").common("masked protected"),
+		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words).accepts("key=name").common("value masked protected"),
+		destroy(prefix+"delete", "DELETE "+one, "Delete one of "+whose+" CI/CD variables").is(traits).words(words).accepts("key=name"),
+	}
+}
+
+// scopedByEnvironment lets a caller choose among variables that share a key.
+func scopedByEnvironment(family rows) rows {
+	const filter = "filter:{environment_scope}"
+	get, create, update, remove := family[1], family[2], family[3], family[4]
+	create.common("environment_scope")
+	update.takes(filter).common("filter").hint("filter.environment_scope picks among variables that share a key; environment_scope moves the variable.")
+	for _, a := range (rows{get, remove}) {
+		a.takes(filter).local("environment_scope").common("environment_scope").via("variable_scope")
+	}
+	return family
 }

@@ -1,5 +1,14 @@
 package catalog
 
 func doraMetricsRows() rows {
-	return nil
+	metrics := func(owner string, base Route) *Action {
+		return read(owner, "GET "+base+"/dora/metrics", "Get a "+owner+"'s DORA metric over time").shows(&View{Name: "metric", Row: "date value"}).
+			takes("metric:(deployment_frequency|lead_time_for_changes|time_to_restore_service|change_failure_rate)! interval:(all|monthly|daily)").
+			common("start_date end_date interval").words("deployment frequency lead time change failure rate restore devops")
+	}
+	return rows{
+		metrics("project", "/projects/:project_id"),
+		metrics("group", "/groups/:group_id"),
+		read("environment_deployments", "GET /projects/:project_id/analytics/deployment_frequency", "Count the deployments to one environment by period").shows(&View{Name: "period"}),
+	}
 }

@@ -34,7 +34,7 @@ func userRows() rows {
 	return slices.Concat(
 		anywhere(peopleRows(), accountRows(), userAdminRows()),
 		anywhere(credentialRows("", "/user", "your"), credentialRows("_for_user", "/users/:user_id", "a user's")),
-		activityRows(),
+		namespacedUserRows(),
 		notificationRows("global", "", "by default"),
 		notificationRows("group", "/groups/:group_id", "for a group"),
 		notificationRows("project", "/projects/:project_id", "for a project"),
@@ -111,7 +111,6 @@ func userAdminRows() rows {
 	return rows{
 		write("create", "POST /users", "Create a user account").shows(userView).common("password reset_password").confirmIf("admin auditor"),
 		write("modify", "PUT "+user, "Change a user's account").shows(userView).common("name username email admin").confirmIf("admin auditor password email extern_uid").aka("update"),
-		destroy("delete", "DELETE "+user, "Delete a user account").common("hard_delete"),
 		destroy("approve", "POST "+user+"/approve", "Admit a user whose sign-up is pending"),
 		destroy("reject", "POST "+user+"/reject", "Turn down a pending sign-up"),
 		destroy("block", "POST "+user+"/block", "Block a user from signing in").words("suspend"),
@@ -137,7 +136,8 @@ func userAdminRows() rows {
 	}
 }
 
-func activityRows() rows {
+// namespacedUserRows reach into projects and groups, or tell of them.
+func namespacedUserRows() rows {
 	const events = "action target_type after before"
 	return rows{
 		read("todo_list", "GET /todos", "List your to-do items").shows(todoView).is(Everyday).common("state type action project_id").words("todos notifications mentions pending").then("todo_mark_done").aka("todos"),
@@ -152,6 +152,7 @@ func activityRows() rows {
 		read("namespace_get", "GET /namespaces/:namespace_id", "Get a group's or user's namespace and plan").shows(namespaceView),
 		read("namespace_exists", "GET /namespaces/:path/exists", "Check whether a namespace path is taken").is(Anywhere).accepts("path=id,namespace").words("available"),
 		read("namespace_subscription", "GET /namespaces/:namespace_id/gitlab_subscription", "Get a namespace's subscription and seat usage").words("billing plan"),
+		destroy("delete", "DELETE /users/:user_id", "Delete a user account with its own projects").common("hard_delete"),
 		destroy("create_runner", "POST /user/runners", "Create a runner and get its token").is(ShowsSecret).optional("group_id project_id").common("project_id group_id description tag_list").words("register new"),
 	}
 }
