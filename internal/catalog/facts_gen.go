@@ -589,6 +589,7 @@ var facts = [...]fact{
 	{"GET /projects/{}/milestones/{}/issues", "id:id milestone_id:int", "page:int per_page:int"},
 	{"GET /projects/{}/milestones/{}/merge_requests", "id:id milestone_id:int", "page:int per_page:int"},
 	{"GET /projects/{}/mirror/pull", "id:id", ""},
+	{"GET /projects/{}/ml/mlflow/api/2.0/mlflow-artifacts/artifacts", "id", "path"},
 	{"GET /projects/{}/ml/mlflow/api/2.0/mlflow/experiments/get", "id", "experiment_id"},
 	{"GET /projects/{}/ml/mlflow/api/2.0/mlflow/experiments/get-by-name", "id", "experiment_name"},
 	{"GET /projects/{}/ml/mlflow/api/2.0/mlflow/experiments/list", "id", ""},
