@@ -1,0 +1,156 @@
+package demo
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+type repository struct {
+	commits  []*commit
+	branches map[string]*commit
+}
+
+// commit holds its whole tree. A nil commit is the empty history.
+type commit struct {
+	sha     string
+	order   int
+	parents []*commit
+	files   map[string]string
+	fields  object
+}
+
+func repositoryOf(project object) *repository { return project[".repository"].(*repository) }
+
+func (c *call) repository() *repository { return repositoryOf(c.project) }
+
+func (k *commit) shown() object { return k.fields }
+
+func (k *commit) tree() map[string]string {
+	if k == nil {
+		return map[string]string{}
+	}
+	return k.files
+}
+
+func (k *commit) parent() *commit {
+	if len(k.parents) == 0 {
+		return nil
+	}
+	return k.parents[0]
+}
+
+// history returns k and its ancestors, newest first.
+func (k *commit) history() []*commit {
+	if k == nil {
+		return nil
+	}
+	all := []*commit{k}
+	for i := 0; i < len(all); i++ {
+		all = append(all, where(all[i].parents, func(p *commit) bool { return !slices.Contains(all, p) })...)
+	}
+	slices.SortFunc(all, func(a, b *commit) int { return b.order - a.order })
+	return all
+}
+
+func (k *commit) contains(other *commit) bool { return slices.Contains(k.history(), other) }
+
+// since returns the commits of k that base lacks, newest first.
+func (k *commit) since(base *commit) []*commit {
+	known := base.history()
+	return where(k.history(), func(other *commit) bool { return !slices.Contains(known, other) })
+}
+
+// touching returns the commits that changed a file or folder, newest first.
+func (k *commit) touching(path string) []*commit {
+	return where(k.history(), func(other *commit) bool {
+		return len(other.parents) < 2 && slices.ContainsFunc(changedPaths(other.parent().tree(), other.files), func(name string) bool {
+			return strings.HasPrefix(name+"/", strings.TrimSuffix(path, "/")+"/")
+		})
+	})
+}
+
+func mergeBase(a, b *commit) *commit {
+	if common := where(a.history(), b.contains); len(common) > 0 {
+		return common[0]
+	}
+	return nil
+}
+
+// apply carries the changes between two commits over to a third. It works on
+// whole files: one that both sides changed is a conflict.
+func apply(from, to, onto *commit) (files map[string]string, ok bool) {
+	files = maps.Clone(onto.tree())
+	for _, name := range changedPaths(from.tree(), to.tree()) {
+		content, kept := to.tree()[name]
+		if files[name] != from.tree()[name] && files[name] != content {
+			return nil, false
+		}
+		if files[name] = content; !kept {
+			delete(files, name)
+		}
+	}
+	return files, true
+}
+
+func (c *call) newCommit(message string, files map[string]string, parents ...*commit) *commit {
+	k := &commit{order: c.nextID("Commit"), parents: where(parents, func(p *commit) bool { return p != nil }), files: files}
+	k.sha = hash(k.order, message)
+	title, _, _ := strings.Cut(message, "\n")
+	k.fields = object{
+		"id": k.sha, "short_id": k.sha[:8], "title": title, "message": message, "created_at": c.timestamp(), "trailers": object{}, "web_url": c.link("commit", k.sha),
+		"author_name": c.actor["name"], "author_email": email(c.actor), "authored_date": c.timestamp(),
+		"committer_name": c.actor["name"], "committer_email": email(c.actor), "committed_date": c.timestamp(),
+		"parent_ids": each(k.parents, func(p *commit) string { return p.sha }),
+	}
+	c.repository().commits = append(c.repository().commits, k)
+	return k
+}
+
+// push moves a branch, with all that follows from it: an event, a pipeline and new versions of merge requests.
+func (c *call) push(branch string, head *commit) {
+	c.repository().branches[branch] = head
+	c.event("pushed to", nil)["push_data"] = object{
+		"action": "pushed", "ref_type": "branch", "ref": branch, "commit_count": 1, "commit_to": head.sha, "commit_title": head.fields["title"],
+	}
+	if _, ok := head.files[".gitlab-ci.yml"]; ok {
+		c.newPipeline(branch, head, "push", jobPlan(""))
+	}
+	for _, mr := range having(having(c.project.list(".merge_requests"), "state", "opened"), "source_branch", branch) {
+		c.newVersion(mr)
+	}
+}
+
+// lookup finds the commit of a branch, tag or abbreviated id; "" is the default branch.
+func (c *call) lookup(ref string) *commit {
+	if ref == "" || ref == "HEAD" {
+		ref = c.project.str("default_branch")
+	}
+	if head := c.repository().branches[strings.TrimPrefix(ref, "refs/heads/")]; head != nil {
+		return head
+	}
+	if tag := find(c.project.list(".tags"), "name", ref); tag != nil {
+		ref = tag.str("target")
+	}
+	for _, k := range c.repository().commits {
+		if len(ref) >= 7 && strings.HasPrefix(k.sha, ref) {
+			return k
+		}
+	}
+	return nil
+}
+
+func (c *call) commit(ref string) *commit {
+	k := c.lookup(ref)
+	if k == nil {
+		panic(notFound("Commit"))
+	}
+	return k
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+func binary(content string) bool { return strings.Contains(content, "\x00") }
+
+func blobID(content string) string { return hash(fmt.Sprintf("blob %d\x00%s", len(content), content)) }
