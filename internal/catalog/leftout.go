@@ -22,6 +22,9 @@ var LeftOut = []struct{ Pattern, Reason string }{
 	{`^POST /projects/{}/terraform/state/{}$`, clientProtocol},
 	{`^GET /projects/{}/ml/mlflow/api/2.0/mlflow/model-versions/get-download-uri$`, clientProtocol},
 	{`^POST /(integrations/(slack/(events|interactions|options)|jira_connect/subscriptions)|slack/trigger|container_registry_event/events)$`, "a callback that another service sends to GitLab"},
+	{`^PATCH /projects/{}/compliance_external_controls/{}/status$`, "a callback that an outside control signs with its own secret"},
+	{`^POST /projects/{}/security_scans/sast/{}$`, "serves the editor plug-ins' scanning"},
+	{`^POST /projects/{}/product_analytics/request/(dry-run|load|meta)$`, "the dashboards' proxy to their Cube server"},
 	{` /(code_suggestions/(completions|connection_details|direct_access|enabled)|chat/completions|ai/llm/git_command|ai/third_party_agents/direct_access|duo_code_review/evaluations)$`, "serves GitLab Duo's editor plug-ins and evaluations"},
 	{` /ai/duo_workflows/(agent_workflows|code_review/\w+|direct_access|list_tools|revoke_token|ws|workflows/{}/(checkpoint|events)\S*)$|^PATCH /ai/duo_workflows/workflows/{}$`, "the protocol between GitLab and its agent executor"},
 
@@ -39,5 +42,7 @@ var LeftOut = []struct{ Pattern, Reason string }{
 	{`^POST /projects/{}/merge_requests/{}/approvals$`, "deprecated in favour of approval rules"},
 	{`^PUT /projects/{}/repository/branches/{}/(un)?protect$`, "the older form of /protected_branches"},
 	{`^HEAD /projects/{}/repository/(branches/{}|files/{}/blame)$`, "tells nothing beyond branch.get and repository.file_metadata"},
+	{`^(GET /vulnerabilities/{}|POST /vulnerabilities/{}/(confirm|dismiss|resolve|revert)|GET /projects/{}/(vulnerabilities|vulnerability_findings))$`, "being retired; the rows use GraphQL"},
+	{` /projects/{}/managed_licenses(/{})?$`, "deprecated in favour of license approval policies"},
 	{` /geo_nodes(/|$)`, "the deprecated name of /geo_sites"},
 }

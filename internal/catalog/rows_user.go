@@ -35,6 +35,7 @@ func userRows() rows {
 		anywhere(peopleRows(), accountRows(), userAdminRows()),
 		anywhere(credentialRows("", "/user", "your"), credentialRows("_for_user", "/users/:user_id", "a user's")),
 		namespacedUserRows(),
+		onTier(Premium, duoFlowRows()),
 		notificationRows("global", "", "by default"),
 		notificationRows("group", "/groups/:group_id", "for a group"),
 		notificationRows("project", "/projects/:project_id", "for a project"),
@@ -167,4 +168,14 @@ func notificationRows(level string, base Route, where string) rows {
 		return anywhere(family)
 	}
 	return family
+}
+
+func duoFlowRows() rows {
+	const flows = "/ai/duo_workflows/workflows"
+	return rows{
+		destroy("duo_flow_start", "POST "+flows, "Start a GitLab Duo agent flow that acts as you").anyOf("project_id namespace_id").defaults("start_workflow=true").common("goal workflow_definition").words("ai"),
+		read("duo_flow_get", "GET "+flows+"/:workflow_id", "Get a Duo agent flow's status"),
+		destroy("duo_flow_resume", "POST "+flows+"/:workflow_id/resume", "Approve or refuse what a Duo agent flow asks").common("human_message"),
+		read("duo_flow_privileges", "GET "+flows+"/agent_privileges", "List the privileges that a Duo agent can get").is(Anywhere),
+	}
 }
