@@ -45,4 +45,11 @@ var LeftOut = []struct{ Pattern, Reason string }{
 	{`^(GET /vulnerabilities/{}|POST /vulnerabilities/{}/(confirm|dismiss|resolve|revert)|GET /projects/{}/(vulnerabilities|vulnerability_findings))$`, "being retired; the rows use GraphQL"},
 	{` /projects/{}/managed_licenses(/{})?$`, "deprecated in favour of license approval policies"},
 	{` /geo_nodes(/|$)`, "the deprecated name of /geo_sites"},
+
+	{` /projects/{}/services(/|$)`, "the older name of /integrations"},
+	{`/integrations/\w+_slash_commands/trigger$`, "a callback that a chat service sends to GitLab"},
+	{`^(PUT|DELETE) /(projects|groups)/{}/labels(/promote)?$`, "the deprecated form that takes the label outside the path"},
+	{`^DELETE /groups/{}/ldap_group_links/{}$`, "the deprecated form without a provider"},
+	{` /groups/{}/(-/)?(epics|related_epic_links)(/|$)`, "deprecated since epics became work items"},
+	{` /projects/{}/(approval_settings(/|$)|pages_access$|product_analytics/)`, "serves GitLab's web interface or its Pages daemon"},
 }

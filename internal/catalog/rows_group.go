@@ -13,7 +13,7 @@ var groupView = &View{
 func groupRows() rows {
 	return slices.Concat(
 		groupLifeRows(), groupListRows(), groupOwner.sharedRows(),
-		onTier(Premium, slices.Concat(groupSeatRows(), groupIdentityRows(), groupPlanningRows())), groupCredentialRows(),
+		onTier(Premium, slices.Concat(groupSeatRows(), groupDefaultRows(), groupIdentityRows(), groupPlanningRows())), groupCredentialRows(),
 	)
 }
 
@@ -69,6 +69,9 @@ func groupListRows() rows {
 		read("subgroups_direct", "GET "+group+"/subgroups", "List only the groups directly under a group").shows(groupView).words("children"),
 		read("projects", "GET "+group+"/projects", "List the projects in a group").shows(projectView).is(Everyday).aka("list_projects").common("search include_subgroups archived order_by").
 			words("repositories repos organization").then("project.get"),
+		read("issues", "GET "+group+"/issues", "List a group's issues").shows(issueAnywhereView).common("state labels search assignee_username milestone").
+			gates(Premium, "weight epic_id iteration_id iteration_title").gates(Ultimate, "health_status").then("issue.get"),
+		read("release_list", "GET "+group+"/releases", "List the releases of all projects in a group").shows(releaseView).words("versions"),
 		read("shared_projects", "GET "+group+"/projects/shared", "List the outside projects shared with a group").shows(projectView),
 		read("shared_with", "GET "+group+"/groups/shared", "List the groups that a group was invited to").shows(groupView),
 		read("invited_groups", "GET "+group+"/invited_groups", "List the groups invited into a group").shows(groupView),

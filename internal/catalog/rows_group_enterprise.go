@@ -1,11 +1,14 @@
 package catalog
 
+import "slices"
+
 var (
-	seatView       = &View{Name: "member", Row: "id username name email state membership_type removable last_activity_on last_login_at:day approved invited:flag"}
-	seatSourceView = &View{Name: "membership", Row: "id source_id source_full_name role=access_level.string_value expires_at created_at:day"}
-	groupLinkView  = &View{Name: "link"}
-	groupKeyView   = &View{Name: "key", Row: "id title user_id usage_type created_at:day expires_at:day last_used_at:day"}
-	authorityView  = &View{Name: "certificate"}
+	seatView         = &View{Name: "member", Row: "id username name email state membership_type removable last_activity_on last_login_at:day approved invited:flag"}
+	seatSourceView   = &View{Name: "membership", Row: "id source_id source_full_name role=access_level.string_value expires_at created_at:day"}
+	groupLinkView    = &View{Name: "link"}
+	samlIdentityView = &View{Name: "identity", Plural: "identities"}
+	childEpicView    = &View{Name: "epic", Home: "web_url", Row: "id iid group_id title state author labels start_date due_date web_url"}
+	authorityView    = &View{Name: "certificate"}
 )
 
 func groupSeatRows() rows {
@@ -25,6 +28,19 @@ func groupSeatRows() rows {
 	}
 }
 
+// groupDefaultRows are the paid group forms of what every project has.
+func groupDefaultRows() rows {
+	const branch = "protected_branch_"
+	wiki := wikiFamily("wiki_", groupOwner.path, "a group")
+	// The published name of this one differs from the project's.
+	rowNamed(wiki, "wiki_update").aka("wiki_update").Name = "wiki_edit"
+	return slices.Concat(
+		wiki,
+		protectedBranchFamily(branch+"list", branch+"get", branch+"protect", branch+"update", branch+"unprotect", groupOwner.path, "a group"),
+		protectedEnvironmentRows("protected_env_", groupOwner.path, "group"),
+	)
+}
+
 func groupIdentityRows() rows {
 	const group = "/groups/:group_id"
 	const ldap, saml, certificates = group + "/ldap_group_links", group + "/saml_group_links", group + "/ssh_certificates"
@@ -38,8 +54,12 @@ func groupIdentityRows() rows {
 		read("saml_link_get", "GET "+saml+"/:saml_group_name", "Get a group's SAML link"),
 		destroy("saml_link_add", "POST "+saml, "Give a SAML group access to a group").gates(Ultimate, "member_role_id").words("sso"),
 		destroy("saml_link_delete", "DELETE "+saml+"/:saml_group_name", "Remove a group's SAML link"),
-		read("saml_users_list", "GET "+group+"/saml_users", "List the users who sign in through a group's SAML").shows(memberUserView).words("sso"),
-		read("list_provisioned_users", "GET "+group+"/provisioned_users", "List the accounts that a group's SAML or SCIM created").shows(memberUserView),
+		read("saml_identity_list", "GET "+group+"/saml/identities", "List a group's SAML identities").shows(samlIdentityView).words("sso nameid"),
+		read("saml_identity_get", "GET "+group+"/saml/:uid", "Get the user behind a SAML identity").shows(samlIdentityView),
+		destroy("saml_identity_update", "PATCH "+group+"/saml/:uid", "Tie a user to another SAML identity").shows(samlIdentityView),
+		destroy("saml_identity_delete", "DELETE "+group+"/saml/:uid", "Unlink a user's SAML identity"),
+		read("saml_users_list", "GET "+group+"/saml_users", "List the users who sign in through a group's SAML").shows(userView).words("sso"),
+		read("list_provisioned_users", "GET "+group+"/provisioned_users", "List the accounts that a group's SAML or SCIM created").shows(userView),
 		read("ssh_cert_list", "GET "+certificates, "List a group's SSH certificate authorities").shows(authorityView),
 		destroy("ssh_cert_create", "POST "+certificates, "Trust an SSH certificate authority in a group").shows(authorityView),
 		destroy("ssh_cert_delete", "DELETE "+certificates+"/:certificate_id", "Stop trusting an SSH certificate authority"),
@@ -51,7 +71,7 @@ func groupPlanningRows() rows {
 	count := func(name string, route Route, summary string) *Action {
 		return read(name, "GET /analytics/group_activity/"+route, summary).takes("group_path:path!").accepts("group_path=group_id,group").words("activity recent")
 	}
-	return rows{
+	return slices.Concat(eventFamily("event_epic_", "/groups/:group_id/epics/:epic_iid", "an epic", "label", "state"), rows{
 		read("epic_board_list", "GET "+boards, "List a group's epic boards").shows(boardView),
 		read("epic_board_get", "GET "+boards+"/:board_id", "Get an epic board with its columns").shows(boardView),
 		read("epic_board_list_lists", "GET "+boards+"/:board_id/lists", "List the columns of an epic board").shows(boardListView),
@@ -60,22 +80,20 @@ func groupPlanningRows() rows {
 		count("analytics_issues_count", "issues_count", "Count the issues lately opened in a group"),
 		count("analytics_mr_count", "merge_requests_count", "Count the merge requests lately opened in a group"),
 		count("analytics_members_count", "new_members_count", "Count the members lately added to a group"),
-	}
+	})
 }
-
-var childEpicView = &View{Name: "epic", Home: "web_url", Row: "id iid group_id title state author labels start_date due_date web_url"}
 
 func groupCredentialRows() rows {
 	const manage = "/groups/:group_id/manage"
 	const personal, resource = manage + "/personal_access_tokens", manage + "/resource_access_tokens"
 	return onTier(Ultimate, rows{
-		read("credential_list_pats", "GET "+personal, "List the personal tokens of a group's enterprise users").shows(ownedTokenView).words("inventory"),
+		read("credential_list_pats", "GET "+personal, "List the personal tokens of a group's enterprise users").shows(tokenView).words("inventory"),
 		destroy("credential_revoke_pat", "DELETE "+personal+"/:token_id", "Revoke an enterprise user's personal token"),
-		destroy("credential_rotate_pat", "POST "+personal+"/:token_id/rotate", "Replace an enterprise user's personal token").shows(ownedTokenView).is(ShowsSecret),
-		read("credential_list_resource_tokens", "GET "+resource, "List every group and project token under a group").shows(ownedTokenView).words("inventory"),
+		destroy("credential_rotate_pat", "POST "+personal+"/:token_id/rotate", "Replace an enterprise user's personal token").shows(tokenView).is(ShowsSecret),
+		read("credential_list_resource_tokens", "GET "+resource, "List every group and project token under a group").shows(tokenView).words("inventory"),
 		destroy("credential_revoke_resource_token", "DELETE "+resource+"/:token_id", "Revoke a token in a group's credentials inventory").without("expires_at"),
-		destroy("credential_rotate_resource_token", "POST "+resource+"/:token_id/rotate", "Replace a token in a group's credentials inventory").shows(ownedTokenView).is(ShowsSecret),
-		read("credential_list_ssh_keys", "GET "+manage+"/ssh_keys", "List the SSH keys of a group's enterprise users").shows(groupKeyView).words("inventory"),
+		destroy("credential_rotate_resource_token", "POST "+resource+"/:token_id/rotate", "Replace a token in a group's credentials inventory").shows(tokenView).is(ShowsSecret),
+		read("credential_list_ssh_keys", "GET "+manage+"/ssh_keys", "List the SSH keys of a group's enterprise users").shows(sshKeyView).words("inventory"),
 		destroy("credential_delete_ssh_key", "DELETE "+manage+"/ssh_keys/:key_id", "Delete an enterprise user's SSH key"),
 	})
 }

@@ -79,7 +79,7 @@ func projectListRows() rows {
 		read("list_user_projects", "GET "+user+"/projects", "List the projects in a user's own namespace").shows(projectView).words("personal repositories"),
 		read("list_user_contributed", "GET "+user+"/contributed_projects", "List the projects a user has contributed to").shows(projectView),
 		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").shows(projectView).words("favorites"),
-		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").shows(memberUserView).common("search").words("people assignable"),
+		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").shows(userView).common("search").words("people assignable"),
 		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").shows(starrerView).words("stargazers"),
 		read("list_groups", "GET "+project+"/groups", "List the groups above a project").shows(groupView).words("ancestors parents"),
 		read("list_invited_groups", "GET "+project+"/invited_groups", "List the groups a project is shared with").shows(groupView).words("teams access"),

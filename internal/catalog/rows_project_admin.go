@@ -12,9 +12,7 @@ var (
 			resource_deploy_token_events:flag member_events:flag project_events:flag subgroup_events:flag push_events_branch_filter branch_filter_strategy
 			enable_ssl_verification url_variables.key custom_headers.key custom_webhook_template:code created_at:day`,
 	}
-	deliveryView     = &View{Name: "event", Row: "id trigger response_status execution_duration created_at url"}
-	ownedAccountView = &View{Name: "service_account", Row: "id username name email"}
-	ownedTokenView   = &View{Name: "token", Row: "id name user_id scopes access_level resource_type resource_id active revoked:flag expires_at last_used_at:day token"}
+	deliveryView = &View{Name: "event", Row: "id trigger response_status execution_duration created_at url"}
 )
 
 func (o owner) webhookRows() rows {
@@ -68,14 +66,14 @@ func (o owner) serviceAccountRows() rows {
 	account := accounts + "/:user_id"
 	tokens := account + "/personal_access_tokens"
 	return rows{
-		read("service_account_list", "GET "+accounts, o.say("List a %'s service accounts")).shows(ownedAccountView).words("bots"),
-		read("service_account_get", "GET "+account, o.say("Get a %'s service account")).shows(ownedAccountView).declares(""),
-		write("service_account_create", "POST "+accounts, o.say("Create a service account in a %")).shows(ownedAccountView).common("name username").words("bot machine user"),
-		write("service_account_update", "PATCH "+account, o.say("Rename a %'s service account or change its email")).shows(ownedAccountView).common("name username email"),
+		read("service_account_list", "GET "+accounts, o.say("List a %'s service accounts")).shows(serviceAccountUser).words("bots"),
+		read("service_account_get", "GET "+account, o.say("Get a %'s service account")).shows(serviceAccountUser).declares(""),
+		write("service_account_create", "POST "+accounts, o.say("Create a service account in a %")).shows(serviceAccountUser).common("name username").words("bot machine user"),
+		write("service_account_update", "PATCH "+account, o.say("Rename a %'s service account or change its email")).shows(serviceAccountUser).common("name username email"),
 		destroy("service_account_delete", "DELETE "+account, o.say("Delete a %'s service account")),
-		read("service_account_pat_list", "GET "+tokens, o.say("List the tokens of a %'s service account")).shows(ownedTokenView),
-		destroy("service_account_pat_create", "POST "+tokens, o.say("Create a token for a %'s service account")).shows(ownedTokenView).is(ShowsSecret).common("expires_at"),
-		destroy("service_account_pat_rotate", "POST "+tokens+"/:token_id/rotate", o.say("Replace a token of a %'s service account")).shows(ownedTokenView).is(ShowsSecret),
+		read("service_account_pat_list", "GET "+tokens, o.say("List the tokens of a %'s service account")).shows(tokenView),
+		destroy("service_account_pat_create", "POST "+tokens, o.say("Create a token for a %'s service account")).shows(tokenView).is(ShowsSecret).common("expires_at"),
+		destroy("service_account_pat_rotate", "POST "+tokens+"/:token_id/rotate", o.say("Replace a token of a %'s service account")).shows(tokenView).is(ShowsSecret),
 		destroy("service_account_pat_revoke", "DELETE "+tokens+"/:token_id", o.say("Revoke a token of a %'s service account")),
 	}
 }

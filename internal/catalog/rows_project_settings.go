@@ -11,6 +11,10 @@ func projectSettingRows() rows {
 	const project = "/projects/:project_id"
 	return rows{
 		write("start_housekeeping", "POST "+project+"/housekeeping", "Compact and clean a project's repository").takes("task:(eager|prune)").confirmIf("task=prune").words("gc garbage optimize"),
+		write("repository_size_recalculate", "POST "+project+"/repository_size", "Have GitLab measure a repository's size again").words("storage quota refresh"),
+		read("google_cloud_integration_script", "GET "+project+"/google_cloud/setup/integrations.sh", "Get the script that connects a project to Google Cloud").is(Download | DotCom),
+		read("google_cloud_runner_script", "GET "+project+"/google_cloud/setup/runner_deployment_project.sh", "Get the script that prepares Google Cloud for runners").is(Download | DotCom),
+		write("ci_config_propose", "POST "+project+"/create_ci_config", "Open a merge request that adds a missing .gitlab-ci.yml").tier(Ultimate).words("compliance"),
 		read("security_settings_get", "GET "+project+"/security_settings", "Get a project's security settings").tier(Ultimate).words("secret push protection"),
 		write("security_settings_update", "PUT "+project+"/security_settings", "Turn a project's secret push protection on or off").tier(Ultimate).
 			without("pre_receive_secret_detection_enabled").requires("secret_push_protection_enabled").confirmIf("secret_push_protection_enabled=false"),

@@ -53,7 +53,6 @@ var (
 	}
 	// Adding several users at once answers with a status and a message for each, not with a member.
 	addedMemberView = &View{Name: "member", Row: "id username name access_level expires_at status message"}
-	memberUserView  = &View{Name: "user", Row: "id username name state email web_url"}
 	labelView       = &View{
 		Name:   "label",
 		Row:    "id name color description priority archived:flag subscribed:flag open_issues_count closed_issues_count open_merge_requests_count",
@@ -77,6 +76,7 @@ func (o owner) sharedRows() rows {
 	return slices.Concat(
 		o.memberRows(), o.labelRows(), o.milestoneRows(), o.boardRows(), o.badgeRows(), o.fileRows(),
 		onTier(either(o, Free, Premium), o.webhookRows()), o.pushRuleRows(), o.approvalRuleRows(), o.serviceAccountRows(), o.relationRows(),
+		clusterRows("cluster_", o.path+"/clusters", "/user", "a "+o.noun),
 	)
 }
 
@@ -131,8 +131,8 @@ func (o owner) milestoneRows() rows {
 		one(write(name+"update", "PUT "+milestone, o.say("Change, close or reopen a % milestone"))).shows(milestoneView).common("title due_date state_event").
 			aka(name+"close", "state_event=close").aka(name+"reopen", "state_event=activate").words("deadline rename"),
 		one(destroy(name+"delete", "DELETE "+milestone, o.say("Delete a % milestone"))).accepts(byTitle),
-		one(read(name+"issues", "GET "+milestone+"/issues", o.say("List the issues in a % milestone"))).shows(issueView).accepts(byTitle).words("progress"),
-		one(read(name+"merge_requests", "GET "+milestone+"/merge_requests", o.say("List the merge requests in a % milestone"))).shows(mergeRequestView).accepts(byTitle),
+		one(read(name+"issues", "GET "+milestone+"/issues", o.say("List the issues in a % milestone"))).shows(either(o, issueView, issueAnywhereView)).accepts(byTitle).words("progress"),
+		one(read(name+"merge_requests", "GET "+milestone+"/merge_requests", o.say("List the merge requests in a % milestone"))).shows(either(o, mergeRequestView, mergeRequestAnywhereView)).accepts(byTitle),
 		one(read(name+"burndown", "GET "+milestone+"/burndown_events", o.say("List the events behind a % milestone's burndown chart"))).shows(burndownView).tier(Premium).
 			takes("page:int per_page:int").accepts(byTitle),
 	}
