@@ -19,11 +19,11 @@ func modelRows() rows {
 		write("update", "PATCH "+models+"/update", "Change a model's description").root("registered_model").requires("name description"),
 		destroy("delete", "DELETE "+models+"/delete", "Delete a model with all its versions").requires("name"),
 		read("version_latest", "POST "+models+"/get-latest-versions", "Get a model's newest version").root("model_versions").shows(version).is(FullScope).requires("name"),
-		read("version_get", "GET "+versions+"/get", "Get a model version by its id").root("model_version").shows(version),
-		read("version_get_by_alias", "GET "+models+"/alias", "Get a model version by its number, such as 1.0.0").root("model_version").shows(version).requires("name alias"),
+		read("version_get", "GET "+versions+"/get", "Get one version of a model, such as 1.0.0").root("model_version").shows(version),
+		read("version_get_by_alias", "GET "+models+"/alias", "Get a model version by its MLflow alias").root("model_version").shows(version).requires("name alias"),
 		write("version_create", "POST "+versions+"/create", "Add a version to a model").root("model_version").shows(version).requires("name").takes(mlflowTags).common("run_id description"),
 		write("version_update", "PATCH "+versions+"/update", "Change a model version's description").root("model_version").shows(version).takes("version!").requires("name description"),
-		read("file_list", "GET "+mlflow+"-artifacts/artifacts", "List a model version's files").root("files").shows(&View{Name: "file"}).requires("path").hint("path is the version's id, then perhaps a folder."),
+		read("file_list", "GET "+mlflow+"-artifacts/artifacts", "List a model version's files").root("files").shows(&View{Name: "file"}).requires("path").hint("path is the version's id, or candidate: and a run's number."),
 		read("download", "GET "+files+"/*path/:file_name", "Download a file of a model version").or("GET " + files + "/:file_name").declares("").is(Download).accepts("file_name=filename").words("ml weights artifact"),
 	}
 }
