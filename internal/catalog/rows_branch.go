@@ -3,7 +3,7 @@ package catalog
 import "slices"
 
 // What one entry of allowed_to_push and its like may hold.
-const refGrants = ":[{user_id:int group_id:int deploy_key_id:int access_level:int id:int _destroy:bool}] "
+const refGrants = ":[{user_id:int group_id:int deploy_key_id:int member_role_id:int access_level:int id:int _destroy:bool}] "
 
 var (
 	branchView = &View{

@@ -36,7 +36,7 @@ func issueRows() rows {
 		return filtered(name, route, summary).common("state")
 	}
 	edit := func(a *Action) *Action {
-		return a.shows(issueView).is(Everyday).gates(Premium, "weight epic_id epic_iid").accepts("description=body")
+		return a.shows(issueView).is(Everyday).takes("start_date:date severity:(unknown|low|medium|high|critical)").gates(Premium, "weight epic_id epic_iid").accepts("description=body")
 	}
 	notes, threads := noteFamily("note_", issue, "an issue"), discussionFamily("discussion_", issue, "an issue")
 	rowNamed(notes, "note_list").is(Everyday).aka("comments").then("note_create")

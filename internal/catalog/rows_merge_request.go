@@ -38,7 +38,7 @@ var (
 func mergeRequestRows() rows {
 	const mr = mergeRequestPath
 	list := func(name string, route Route, summary string) *Action {
-		return read(name, route, summary).takes("draft:bool").gates(Premium, "approver_ids approved_by_ids approved_by_usernames").
+		return read(name, route, summary).takes("draft:bool merged_after:time merged_before:time").gates(Premium, "approver_ids approved_by_ids approved_by_usernames").
 			common("state author_username reviewer_username labels search source_branch target_branch").
 			accepts("assignee_username=assignee author_username=author reviewer_username=reviewer")
 	}
@@ -62,7 +62,7 @@ func mergeRequestRows() rows {
 		destroy("delete", "DELETE "+mr, "Delete a merge request for good"),
 		write("rebase", "PUT "+mr+"/rebase", "Rebase a merge request onto its target branch").words("update sync latest behind").then("get").
 			hint("It runs in the background: get with include_rebase_in_progress tells the outcome."),
-		write("cancel_auto_merge", "POST "+mr+"/cancel_merge_when_pipeline_succeeds", "Stop a merge request from merging automatically").shows(mergeRequestReceiptView).via("cancel_auto_merge"),
+		write("cancel_auto_merge", "POST "+mr+"/cancel_merge_when_pipeline_succeeds", "Stop a merge request from merging automatically").shows(&View{Name: "merge_request", Row: "status iid title state web_url"}).via("cancel_auto_merge"),
 		write("merge_ref", "GET "+mr+"/merge_ref", "Write the trial merge to its ref and return the commit").is(AnyScope).words("preview result"),
 		read("commits", "GET "+mr+"/commits", "List a merge request's commits").shows(commitView).is(Everyday).then("repository.commit_diff"),
 		read("pipelines", "GET "+mr+"/pipelines", "List a merge request's pipelines").shows(pipelineView).takes(paged).words("checks ci builds").then("job.list"),
@@ -94,7 +94,7 @@ func paidMergeRequestRows() rows {
 	)
 	return rows{
 		read("approval_state", "GET "+mr+"/approval_state", "See which approval rules a merge request has met").via("approval_state").words("code owners").
-			shows(&View{Name: "approval_state", Row: "approved approved_by approvals_left approval_rules_overwritten:flag rules:rule", Nested: map[string]*View{"rule": mergeApprovalRuleView}}),
+			shows(&View{Name: "approval_state", Row: "approved approved_by=approved_by.user approvals_left approval_rules_overwritten:flag rules:rule", Nested: map[string]*View{"rule": mergeApprovalRuleView}}),
 		read("approval_rules", "GET "+mr+"/approval_rules", "List a merge request's approval rules").shows(mergeApprovalRuleView),
 		read("approval_rule_get", "GET "+rule, "Get one approval rule of a merge request").shows(mergeApprovalRuleView),
 		write("approval_rule_create", "POST "+mr+"/approval_rules", "Require approvals on one merge request").shows(mergeApprovalRuleView).common("user_ids group_ids"),

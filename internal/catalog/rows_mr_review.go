@@ -41,6 +41,7 @@ func mrReviewRows() rows {
 		destroy("draft_note_delete", "DELETE "+draft, "Discard an unpublished review comment").words("pending"),
 		write("draft_note_publish", "PUT "+draft+"/publish", "Publish one draft review comment").words("pending"),
 		write("draft_note_publish_all", "POST "+mr+"/draft_notes/bulk_publish", "Publish all my draft review comments").words("submit finish pending").
+			takes("note internal:bool reviewer_state").
 			hint("Older drafts go out too: draft_note_list shows them."),
 		write("suggestion_apply", "PUT /suggestions/:suggestion_id/apply", "Commit a change that a reviewer suggested").shows(suggestionView).common("commit_message").
 			words("accept").hint("discussion_list shows suggestion_ids."),
