@@ -17,12 +17,6 @@ var (
 	groupOwner   = owner{"group", "/groups/:group_id", "group_"}
 )
 
-// The hooks of these families.
-const (
-	FindMilestone  Hook = "find_milestone"  // turns a milestone's iid or title into its id
-	FindAttachment Hook = "find_attachment" // turns an /uploads/ link into its secret and file name
-)
-
 const (
 	delayedDeletion = "GitLab usually keeps it for some days, during which restore brings it back; permanently_remove with full_path ends that wait."
 	delayedTransfer = "GitLab may finish the move in the background, so the answer can still show the old path."
@@ -120,7 +114,7 @@ func (o owner) milestoneRows() rows {
 	milestone := milestones + "/:milestone_id"
 	one := func(a *Action) *Action {
 		return a.takes("milestone_id:int").optional("milestone_id").local("milestone_iid:int milestone_title").accepts("milestone_title=milestone").
-			anyOf("milestone_iid milestone_title milestone_id").via(FindMilestone)
+			anyOf("milestone_iid milestone_title milestone_id").via("milestone")
 	}
 	const byTitle = "milestone_title=title"
 	all := rows{
@@ -179,7 +173,7 @@ func (o owner) fileRows() rows {
 		write(name, "POST "+uploads, o.say("Upload a file to a %, to link in Markdown")).shows(uploadView).words("attach attachment image screenshot").
 			hint("Put the returned markdown in a description or comment."),
 		read(name+"_get", "GET "+uploads+"/:secret/:filename", o.say("View an image or file attached in a %")).or("GET " + uploads + "/:upload_id").is(Download).aka(name + "_download").
-			local("link").accepts("link=path,markdown,upload_url").anyOf("link secret upload_id").via(FindAttachment).
+			local("link").accepts("link=path,markdown,upload_url").anyOf("link secret upload_id").via("attachment_link").
 			words("attachment screenshot picture download issue comment").hint("link is the /uploads/... address as it stands in a description or comment."),
 		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).shows(uploadView).words("attachments"),
 		destroy(name+either(o, "_delete", "_delete_by_id"), "DELETE "+uploads+"/:upload_id", o.say("Delete a %'s attachment by id")),
