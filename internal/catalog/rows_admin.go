@@ -5,7 +5,7 @@ import "slices"
 func adminRows() rows {
 	return slices.Concat(
 		anywhere(instanceRows(), licenseRows(), noticeRows(), diagnosticRows()),
-		systemHookRows(), importRows(), infrastructureRows(), monitoringRows(), maintenanceRows(), searchIndexRows(),
+		systemHookRows(), importRows(), infrastructureRows(), monitoringRows(), maintenanceRows(), searchIndexRows(), terraformStateReadRows(),
 	)
 }
 

@@ -27,6 +27,7 @@ func branchRows() rows {
 			rename("branch=branch_name").accepts("branch_name=name ref=from,start_branch").words("new checkout").then("repository.commit_create merge_request.create"),
 		destroy("delete", "DELETE "+branches+"/:branch_name", "Delete a branch").is(Everyday),
 		destroy("delete_merged", "DELETE "+repositoryPath+"/merged_branches", "Delete every merged, unprotected branch").words("clean up prune stale"),
+		branchRuleRow(),
 	}, protectedBranchFamily("list_protected", "get_protected", "protect", "update_protected", "unprotect", "/projects/:project_id", "a project"))
 }
 

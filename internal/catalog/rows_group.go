@@ -12,7 +12,7 @@ var groupView = &View{
 
 func groupRows() rows {
 	return slices.Concat(
-		groupLifeRows(), groupListRows(), groupOwner.sharedRows(),
+		groupLifeRows(), groupListRows(), groupHierarchyRows(), epicRows(), groupOwner.sharedRows(),
 		onTier(Premium, slices.Concat(groupSeatRows(), groupDefaultRows(), groupIdentityRows(), groupPlanningRows())), groupCredentialRows(),
 	)
 }

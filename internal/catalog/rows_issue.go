@@ -77,7 +77,7 @@ func issueRows() rows {
 		read("user_agent_detail", "GET "+issue+"/user_agent_detail", "Get the browser and address that filed an issue (administrators)").words("spam ip"),
 		resolveThreadRow(issue, "an issue"),
 	},
-		notes, threads, issuableFamily(issue, "an issue", issueView), emojiFamily("emoji_issue_", issue, "an issue"),
+		workItemRows(), notes, threads, issuableFamily(issue, "an issue", issueView), emojiFamily("emoji_issue_", issue, "an issue"),
 		eventFamily("event_issue_", issue, "an issue", "label", "milestone", "state"),
 		onTier(Premium, eventFamily("event_issue_", issue, "an issue", "iteration", "weight")),
 	)

@@ -28,7 +28,7 @@ const (
 
 func projectRows() rows {
 	return slices.Concat(
-		projectLifeRows(), projectListRows(), projectTransferRows(), projectSettingRows(), mirrorRows(), pagesRows(), projectApprovalRows(),
+		projectLifeRows(), projectListRows(), projectTransferRows(), projectSettingRows(), mirrorRows(), pagesRows(), projectApprovalRows(), targetBranchRuleRows(),
 		projectOwner.sharedRows(), projectOwner.integrationRows(""), groupOwner.integrationRows("_group"), namedIntegrationRows(),
 	)
 }

@@ -7,11 +7,13 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"log"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -32,6 +34,10 @@ func generate() error {
 	}
 	facts, err := restFacts(file)
 	if err != nil {
+		return err
+	}
+	schema := cmp.Or(os.Getenv("GITLAB_GRAPHQL_SCHEMA"), filepath.Join(filepath.Dir(file), "schema.graphql"))
+	if err := addGraphQLFacts(facts, schema); err != nil {
 		return err
 	}
 	unmatched := matchRows(facts)

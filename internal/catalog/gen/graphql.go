@@ -1,0 +1,116 @@
+package main
+
+import (
+	_ "embed"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/parser"
+	"github.com/vektah/gqlparser/v2/validator"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+)
+
+//go:embed newer.graphql
+var newerSchema string
+
+var (
+	setByHook = regexp.MustCompile(`_gids?$|^` + catalog.Paid + `$`)
+	gidModel  = regexp.MustCompile(`gid://gitlab/([\w:]+)/`)
+	scalars   = map[string]string{"Int": "int", "Float": "number", "Boolean": "bool", "Date": "date", "Time": "time", "JSON": "json"}
+)
+
+// addGraphQLFacts validates every document, and adds each operation's variables as its parameters.
+func addGraphQLFacts(facts map[string]fact, file string) error {
+	schema, err := loadSchema(file)
+	if err != nil {
+		return err
+	}
+	if faults := validator.ValidateWithRules(schema, catalog.Documents(), nil); len(faults) > 0 {
+		return faults
+	}
+	for _, op := range catalog.Documents().Operations {
+		var list []string
+		for _, v := range op.VariableDefinitions {
+			if !setByHook.MatchString(v.Variable) {
+				list = append(list, input(schema, v.Variable, v.Type))
+			}
+		}
+		facts["GQL "+op.Name] = fact{params: strings.Join(list, " ")}
+	}
+	return nil
+}
+
+func loadSchema(file string) (*ast.Schema, error) {
+	text, err := os.ReadFile(file) //nolint:gosec // the developer names the file
+	if err != nil {
+		return nil, err
+	}
+	doc, err := parser.ParseSchemas(validator.Prelude, &ast.Source{Name: file, Input: string(text)}, &ast.Source{Name: "newer.graphql", Input: newerSchema})
+	if err != nil {
+		return nil, err
+	}
+	// GitLab's file repeats the built-in scalars.
+	doc.Definitions = slices.DeleteFunc(doc.Definitions, func(d *ast.Definition) bool { return d.BuiltIn && d.Kind == ast.Scalar })
+	for _, extension := range doc.Extensions {
+		extension.Fields = slices.DeleteFunc(extension.Fields, func(f *ast.FieldDefinition) bool {
+			old := doc.Definitions.ForName(extension.Name).Fields.ForName(f.Name)
+			if old != nil {
+				old.Arguments = append(old.Arguments, f.Arguments...)
+			}
+			return old != nil
+		})
+	}
+	return validator.ValidateSchemaDocument(doc)
+}
+
+func input(schema *ast.Schema, name string, t *ast.Type) string {
+	if kind := inputType(schema, name, t); kind != "string" {
+		name += ":" + kind
+	}
+	if t.NonNull {
+		name += "!"
+	}
+	return name
+}
+
+func inputType(schema *ast.Schema, name string, t *ast.Type) string {
+	if t.Elem != nil {
+		return "[" + inputType(schema, name, t.Elem) + "]"
+	}
+	var parts []string
+	switch def := schema.Types[t.NamedType]; {
+	case def.Kind == ast.Enum:
+		for _, value := range def.EnumValues {
+			if !retired(value.Directives) {
+				parts = append(parts, value.Name)
+			}
+		}
+		return "(" + strings.Join(parts, "|") + ")"
+	case def.Kind == ast.InputObject:
+		for _, f := range def.Fields {
+			if !retired(f.Directives) {
+				parts = append(parts, input(schema, catalog.SnakeCase(f.Name), f.Type))
+			}
+		}
+		return "{" + strings.Join(parts, " ") + "}"
+	case strings.HasSuffix(name, "iid"), strings.HasSuffix(name, "iids"):
+		return "int"
+	case def.Name == "ID" && slices.Contains([]string{"project_id", "group_id", "parent_id", "full_path"}, name):
+		return "path"
+	case gidModel.MatchString(def.Description):
+		return "gid<" + gidModel.FindStringSubmatch(def.Description)[1] + ">"
+	case scalars[def.Name] != "":
+		return scalars[def.Name]
+	}
+	return "string"
+}
+
+// retired tells what is deprecated from what is experimental, which GitLab marks the same way.
+func retired(directives ast.DirectiveList) bool {
+	d := directives.ForName("deprecated")
+	return d != nil && !strings.Contains(d.Arguments.ForName("reason").Value.Raw, "Experiment")
+}
