@@ -49,12 +49,11 @@ func loadSchema(file string) (*ast.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc, err := parser.ParseSchemas(validator.Prelude, &ast.Source{Name: file, Input: string(text)}, &ast.Source{Name: "newer.graphql", Input: newerSchema})
+	// GitLab's file declares the built-in types itself.
+	doc, err := parser.ParseSchemas(&ast.Source{Name: file, Input: string(text), BuiltIn: true}, &ast.Source{Name: "newer.graphql", Input: newerSchema})
 	if err != nil {
 		return nil, err
 	}
-	// GitLab's file repeats the built-in scalars.
-	doc.Definitions = slices.DeleteFunc(doc.Definitions, func(d *ast.Definition) bool { return d.BuiltIn && d.Kind == ast.Scalar })
 	for _, extension := range doc.Extensions {
 		extension.Fields = slices.DeleteFunc(extension.Fields, func(f *ast.FieldDefinition) bool {
 			old := doc.Definitions.ForName(extension.Name).Fields.ForName(f.Name)
