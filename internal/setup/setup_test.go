@@ -1,0 +1,123 @@
+package setup_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/setup"
+)
+
+var entry = setup.Entry{Name: "gitlab", Command: `C:\it's\gitlab-mcp.exe`, Env: map[string]string{"GITLAB_URL": "h"}}
+
+// merge checks that a merge adds the entry, removes nothing, and changes nothing the second time.
+func merge(t *testing.T, name, text string) (string, error) {
+	t.Helper()
+	client, _ := setup.Named(name)
+	merged, err := client.Merge([]byte(text), entry)
+	if err != nil {
+		return "", err
+	}
+	if again, err := client.Merge(merged, entry); err != nil || string(again) != string(merged) {
+		t.Errorf("%q changed again to %q, %v", merged, again, err)
+	}
+	var file map[string]any
+	body, section := strings.TrimPrefix(string(merged), "\uFEFF"), "mcpServers"
+	if name == "codex" {
+		section, err = "mcp_servers", toml.Unmarshal([]byte(body), &file)
+	} else {
+		standard, _ := hujson.Standardize([]byte(body + "\n"))
+		decoder := json.NewDecoder(strings.NewReader(string(standard)))
+		decoder.UseNumber()
+		err = decoder.Decode(&file)
+	}
+	servers, _ := file[section].(map[string]any)
+	if ours, _ := servers["gitlab"].(map[string]any); err != nil || ours["command"] != entry.Command {
+		t.Errorf("%q became %q: %v", text, merged, err)
+	}
+	return string(merged), nil
+}
+
+func keeps(merged, text string) bool {
+	for _, r := range strings.Join(strings.Fields(text), "") {
+		_, rest, found := strings.Cut(merged, string(r))
+		if merged = rest; !found {
+			return false
+		}
+	}
+	return true
+}
+
+var jsonFiles = []string{
+	"", "// only a comment", "{}", "\uFEFF{\r\n\t\"a\": 1e400 // why\r\n}\r\n", `{"mcpServers":{"x":{"command":"y"},},}`,
+	"/* top */ {\n    \"mcpServers\": { // none yet\n    }\n} // end", `{"mcpServers":{},"mcpServers":{"a":1}}`,
+	`{"mcpServers":{"gitlab":{"command":"C:\\it's\\gitlab-mcp.exe","env":{"GITLAB_TOKEN":"theirs" /* mine */},"disabled":true}}}`,
+}
+
+func TestEverythingElseIsKept(t *testing.T) {
+	for name, texts := range map[string][]string{"gemini": jsonFiles, "codex": {"", "model = 'a' # why", "\uFEFF# top\r\n[mcp_servers]\r\n[mcp_servers.x]\r\ncommand = 'y'\r\n"}} {
+		for _, text := range texts {
+			merged, err := merge(t, name, text)
+			if err != nil || !keeps(merged, text) || strings.Contains(text, "\r\n") && strings.Count(merged, "\n") != strings.Count(merged, "\r\n") {
+				t.Errorf("%q became %q, %v", text, merged, err)
+			}
+		}
+	}
+}
+
+func TestLayoutFollowsTheFile(t *testing.T) {
+	got, _ := merge(t, "windsurf", "{\n\t\"a\": 1, // why\n\t\"mcpServers\": null\n}\n")
+	want := "{\n\t\"a\": 1, // why\n\t\"mcpServers\": {\n\t\t\"gitlab\": {\n\t\t\t\"command\": \"C:\\\\it's\\\\gitlab-mcp.exe\",\n\t\t\t\"env\": {\n\t\t\t\t\"GITLAB_URL\": \"h\"\n\t\t\t}\n\t\t}\n\t}\n}\n"
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestWhatIsLeftAlone(t *testing.T) {
+	for _, c := range [][3]string{
+		{"cursor", `{"a":`, "not JSON"}, {"cursor", "[]", "top level"}, {"cursor", `{"mcpServers":[]}`, "mcpServers is not an object"},
+		{"cursor", `{"mcpServers":{"gitlab":{"url":"x"}}}`, "--name"}, {"cursor", "\xff\xfe{\x00}\x00", "UTF-8"},
+		{"codex", "a = ", "TOML"}, {"codex", "mcp_servers = {}", "inline"}, {"codex", "[mcp_servers.gitlab]\ncommand = 'npx'", "--name"},
+		{"codex", "[mcp_servers.gitlab]\ncommand = 'gitlab-mcp'", "other settings"},
+	} {
+		client, _ := setup.Named(c[0])
+		path := filepath.Join(t.TempDir(), "file")
+		os.WriteFile(path, []byte(c[1]), 0o600)
+		_, err := client.Install(path, entry)
+		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), c[2]) || string(after) != c[1] {
+			t.Errorf("%q became %q, %v", c[1], after, err)
+		}
+	}
+}
+
+func TestModeAndLinkAreKept(t *testing.T) {
+	dir := t.TempDir()
+	target, link := filepath.Join(dir, "dotfile"), filepath.Join(dir, "link")
+	os.WriteFile(target, []byte("{}"), 0o600)
+	os.Chmod(target, 0o640)
+	if err := os.Symlink(target, link); err != nil {
+		t.Skip(err)
+	}
+	client, _ := setup.Named("VS Code")
+	changed, err := client.Install(link, entry)
+	text, _ := os.ReadFile(target)
+	info, _ := os.Stat(target)
+	if files, _ := os.ReadDir(dir); !changed || err != nil || !strings.Contains(string(text), `"servers"`) || info.Mode() != 0o640 || len(files) != 2 {
+		t.Errorf("%s, %v, %v, %v", text, info.Mode(), files, err)
+	}
+}
+
+func FuzzMerge(f *testing.F) {
+	for _, text := range jsonFiles {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		merge(t, "gemini", text)
+		merge(t, "codex", text)
+	})
+}
