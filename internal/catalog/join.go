@@ -52,6 +52,9 @@ func (a *Action) join() {
 		named(params, d.Name).Required = false
 	}
 	params = withTransferParams(a, params)
+	if params.Find("pagination") != nil && params.Find("page_token") == nil && params.Find("cursor") == nil {
+		params = append(params, Param{Name: "cursor"}) // keyset paging hands one out, whether or not the route declares it
+	}
 	for i := range params {
 		applyConventions(a, &params[i])
 	}

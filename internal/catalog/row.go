@@ -68,7 +68,7 @@ func (a *Action) anyOf(names string) *Action {
 	return a.common(names)
 }
 
-// confirmIf makes a write destructive when one of the parameters is given and not false.
+// confirmIf makes a write destructive when one of the parameters is given and not false, or on name=value.
 func (a *Action) confirmIf(names string) *Action { a.ConfirmIf = strings.Fields(names); return a }
 
 // variesBy takes further parameters from the route that the last placeholder's value selects.

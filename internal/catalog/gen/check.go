@@ -81,8 +81,8 @@ func checkRow(a *catalog.Action) (err error) {
 			return fmt.Errorf("two parameters are named %s: rename one, or drop it with without", p.Name)
 		}
 	}
-	for _, name := range a.ConfirmIf {
-		if params.Find(name) == nil {
+	for _, condition := range a.ConfirmIf {
+		if name, _, _ := strings.Cut(condition, "="); params.Find(name) == nil {
 			return fmt.Errorf("confirmIf names %s, which is not among its parameters", name)
 		}
 	}

@@ -1,0 +1,193 @@
+package bind
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+)
+
+// confirmParam is taken by every action, so that confirming needlessly is no fault.
+var confirmParam = catalog.Param{Name: "confirm", Type: catalog.Bool, Local: true}
+
+func (b *binder) param(name string) *catalog.Param {
+	if p := b.Action.Params().Find(name); p != nil {
+		return p
+	}
+	if name == confirmParam.Name {
+		return &confirmParam
+	}
+	return b.Action.Options().Find(name)
+}
+
+// resolve finds the parameter that a name means: itself, a row's alias, or an obvious guess.
+func (b *binder) resolve(name string) *catalog.Param {
+	if p := b.param(name); p != nil || b.NoAliases {
+		return p
+	}
+	name = catalog.SnakeCase(strings.TrimSuffix(name, "[]"))
+	if p := b.param(name); p != nil {
+		return p
+	}
+	params := b.Action.Params()
+	if i := slices.IndexFunc(params, func(p catalog.Param) bool { return slices.Contains(p.Aliases, name) }); i >= 0 {
+		return &params[i]
+	}
+	for _, guess := range guesses(name) {
+		if p := b.param(guess); p != nil {
+			return p
+		}
+	}
+	return nil
+}
+
+// guesses lists what a name may stand for, likeliest first.
+func guesses(name string) []string {
+	one := strings.TrimSuffix(name, "s")
+	one = strings.TrimSuffix(strings.TrimSuffix(one, "_username"), "_title")
+	derived := []string{one + "_ids", one + "_iid", one + "_id", name + "_name", name + "s"}
+	switch name {
+	case "mr", "mr_iid", "mr_id", "merge_request_id", "pr", "pull_number", "pr_number":
+		return []string{"merge_request_iid"}
+	case "issue_id", "issue_number":
+		return []string{"issue_iid"}
+	case "repo", "repository", "project_path":
+		return []string{"project_id"}
+	case "group_path":
+		return []string{"group_id"}
+	case "username":
+		return []string{"user_id"}
+	case "branch", "branch_name", "ref", "ref_name":
+		return []string{"branch_name", "branch", "ref", "ref_name"}
+	case "path", "file", "filename", "filepath", "file_path":
+		return []string{"file_path", "path"}
+	case "search", "query", "q":
+		return []string{"query", "search"}
+	case "body", "text", "comment", "note", "content":
+		return []string{"body", "note", "description"}
+	case "message":
+		return []string{"commit_message", "body"}
+	case "commit", "commit_sha", "commit_id":
+		return []string{"sha"}
+	case "limit", "page_size", "per_page":
+		return []string{"per_page", "first"}
+	case "cursor":
+		return []string{"after", "page_token"}
+	case "title", "name":
+		return []string{"title", "name"}
+	case "role":
+		return []string{"access_level", "group_access"}
+	case "state", "status":
+		return []string{"state", "status", "state_event", "scope"}
+	case "web_url", "link", "reference":
+		return []string{"url"}
+	}
+	return derived
+}
+
+func isVague(name string) bool {
+	name = strings.ToLower(name)
+	return name == "id" || name == "iid" || name == "number"
+}
+
+// meantBy returns the first identifier still missing that id, iid or number can stand for.
+func (b *binder) meantBy(name string) *catalog.Param {
+	params := b.Action.Params()
+	var given *catalog.Param
+	for i := range params {
+		p := &params[i]
+		fits := strings.HasSuffix(p.Name, "_iid") || strings.EqualFold(name, "id") && (strings.HasSuffix(p.Name, "_id") || p.Type == catalog.Path)
+		switch {
+		case !fits || !p.Required && !p.InPath && !p.Local:
+		case !b.Args.Has(p.Name):
+			return p
+		default:
+			given = p
+		}
+	}
+	return given
+}
+
+// foldBrackets turns not[labels] and not.labels into a field of not.
+func foldBrackets(loose Args) Args {
+	var folded Args
+	for name, value := range loose {
+		at := strings.IndexAny(name, "[.")
+		if at <= 0 || name[at:] == "[]" {
+			continue
+		}
+		if folded == nil {
+			folded = maps.Clone(loose)
+		}
+		parent := name[:at]
+		if folded.Has(parent) && !folded.Get(parent).IsObject() {
+			continue
+		}
+		fields, _ := members(folded.Get(parent))
+		delete(fields, "")
+		fields[strings.Trim(name[at:], "[].")] = value
+		folded[parent] = string(fields.JSON())
+		delete(folded, name)
+	}
+	if folded == nil {
+		return loose
+	}
+	return folded
+}
+
+func unknown(name string, known ...catalog.Params) string {
+	var names []string
+	for _, p := range slices.Concat(known...) {
+		names = append(names, p.Name)
+	}
+	message := "unknown parameter " + Quote(name)
+	if near := Nearest(name, names, 3); near != nil {
+		message += "; the nearest: " + strings.Join(near, ", ")
+	}
+	return message
+}
+
+// usage lists an action's parameters, briefly if there are many.
+func usage(a *catalog.Action) string {
+	const most = 30
+	var required, optional, rare []string
+	for _, p := range a.Params() {
+		switch {
+		case p.Required:
+			required = append(required, p.Name)
+		case p.Common:
+			optional = append(optional, p.Name)
+		default:
+			rare = append(rare, p.Name)
+		}
+	}
+	if optional = append(optional, rare...); len(optional) > most {
+		optional = append(optional[:most], "more in gitlab://tools/"+a.ID)
+	}
+	return "Required: " + cmp.Or(strings.Join(required, ", "), "none") + ". Optional: " + cmp.Or(strings.Join(optional, ", "), "none") + "."
+}
+
+// Nearest returns up to limit names that are spelled like the word or share a part with it, closest first.
+func Nearest(word string, names []string, limit int) []string {
+	word = catalog.SnakeCase(word[:min(len(word), 80)])
+	parts := strings.Split(word, "_")
+	distances := map[string]int{}
+	for _, name := range names {
+		snake := catalog.SnakeCase(name)
+		distance, shared := levenshtein.ComputeDistance(word, snake), 0
+		for part := range strings.SplitSeq(snake, "_") {
+			if len(part) > 2 && slices.Contains(parts, part) {
+				shared += len(part)
+			}
+		}
+		if shared > 0 || distance <= max(2, len(word)/3) {
+			distances[name] = 2*distance - shared
+		}
+	}
+	near := slices.SortedFunc(maps.Keys(distances), func(x, y string) int { return cmp.Or(distances[x]-distances[y], strings.Compare(x, y)) })
+	return near[:min(len(near), limit)]
+}

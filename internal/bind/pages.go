@@ -1,0 +1,181 @@
+package bind
+
+import (
+	"net/url"
+	"strings"
+)
+
+// A part is one id in a URL, with the parameters that can hold it.
+type part struct {
+	names []string
+	value string
+	rest  string // what follows a ref
+	aside bool   // a detail, not what the page is about
+}
+
+var pathNames = []string{"file_path", "path"}
+
+// pages maps what follows /-/ in a web URL to parameters. :a|b is one segment and *a the rest.
+var pages = [...]string{
+	"issues/incident/:issue_iid|work_item_iid",
+	"issues/:issue_iid|work_item_iid",
+	"work_items/:work_item_iid|issue_iid|epic_iid",
+	"epics/:epic_iid|work_item_iid",
+	"merge_requests/:merge_request_iid",
+	"pipelines/:pipeline_id",
+	"jobs/:job_id/artifacts/:/*artifact_path",
+	"jobs/:job_id",
+	"commit/:sha|ref|ref_name",
+	"tags/*tag_name|ref|ref_name",
+	"releases/*tag_name",
+	"wikis/*slug",
+	"milestones/:milestone_iid",
+	"labels/:label_id",
+	"boards/:board_id",
+	"epic_boards/:board_id",
+	"snippets/:snippet_id",
+	"environments/:environment_id",
+	"pipeline_schedules/:pipeline_schedule_id",
+	"packages/:package_id",
+	"container_registry/:repository_id",
+	"runners/:runner_id",
+	"hooks/:hook_id",
+	"security/vulnerabilities/:vulnerability_id",
+	"alert_management/:alert_iid",
+	"feature_flags_user_lists/:user_list_iid|iid",
+	"uploads/:secret/:filename",
+}
+
+// references maps the sign in group/project#12 to its page.
+var references = [...][2]string{{"#", "issues"}, {"!", "merge_requests"}, {"&", "epics"}, {"%", "milestones"}, {"$", "snippets"}, {"@", "commit"}}
+
+// locate returns the ids in a web URL of the instance or a reference, outermost first.
+func locate(instance *url.URL, locator string) ([]part, error) {
+	if !strings.Contains(locator, ":") && !strings.Contains(locator, "/-/") {
+		for _, r := range references {
+			if namespace, id, ok := strings.Cut(locator, r[0]); ok && (isDigits(id) || r[0] == "@" && namespace != "") {
+				if r[0] == "&" {
+					namespace = "groups/" + namespace
+				}
+				return append(namespaceParts(namespace, true), pageParts(r[1]+"/"+id)...), nil
+			}
+		}
+	}
+	path, u, err := pathOn(instance, locator)
+	if err != nil {
+		return nil, err
+	}
+	namespace, page := splitPage(path)
+	parts := append(namespaceParts(namespace, page != ""), pageParts(page)...)
+	if note, ok := strings.CutPrefix(u.Fragment, "note_"); ok {
+		parts = append(parts, part{names: []string{"note_id"}, value: note, aside: true})
+	}
+	if lines, ok := strings.CutPrefix(u.Fragment, "L"); ok {
+		if first, last, ranged := strings.Cut(strings.ReplaceAll(lines, "L", ""), "-"); ranged && isDigits(first) && isDigits(last) {
+			parts = append(parts, part{names: []string{"start_line"}, value: first, aside: true}, part{names: []string{"end_line"}, value: last, aside: true})
+		}
+	}
+	return parts, nil
+}
+
+// splitPage also knows the pages that have no /-/ in their URL, and older URLs that lacked it.
+func splitPage(path string) (namespace, page string) {
+	if rest, ok := strings.CutPrefix(path, "-/project/"); ok {
+		namespace, page, _ = strings.Cut(rest, "/")
+		return namespace, page
+	}
+	if namespace, page, ok := strings.Cut("/"+path, "/-/"); ok {
+		return strings.TrimPrefix(namespace, "/"), page
+	}
+	if rest, ok := strings.CutPrefix(path, "admin/"); ok && strings.HasPrefix(rest, "runners/") {
+		return "", rest
+	}
+	segments := strings.Split(strings.TrimPrefix(path, "admin/"), "/")
+	for i := 2; i < len(segments)-1; i++ {
+		kind, id := segments[i], segments[i+1]
+		switch kind {
+		case "issues", "merge_requests", "pipelines", "jobs", "milestones", "snippets", "container_registry":
+			if !isDigits(id) {
+				continue
+			}
+		case "uploads", "commit":
+			if len(id) < 32 {
+				continue
+			}
+		case "blob", "tree", "raw", "blame", "commits", "wikis":
+		default:
+			continue
+		}
+		return strings.Join(segments[:i], "/"), strings.Join(segments[i:], "/")
+	}
+	return strings.Join(segments, "/"), ""
+}
+
+func namespaceParts(namespace string, hasPage bool) []part {
+	first, rest, nested := strings.Cut(namespace, "/")
+	names := "project_id full_path namespace_path project_path"
+	switch {
+	case namespace == "" || namespace == "groups/":
+		return nil
+	case first == "groups" && nested:
+		namespace, names = rest, "group_id full_path namespace_path parent_id"
+	case first == "users" && nested:
+		namespace, _, _ = strings.Cut(rest, "/")
+		names = "user_id"
+	case !hasPage && nested:
+		names += " group_id parent_id"
+	case !hasPage:
+		names = "group_id full_path namespace_path parent_id user_id namespace_id"
+	}
+	return []part{{names: strings.Fields(names), value: strings.TrimSuffix(namespace, ".git"), aside: true}}
+}
+
+func pageParts(page string) []part {
+	kind, rest, _ := strings.Cut(page, "/")
+	switch kind {
+	case "blob", "raw", "blame", "edit", "tree", "commits":
+		ref, path, _ := strings.Cut(rest, "/")
+		parts := []part{{names: []string{"ref", "ref_name", "branch_name", "branch", "sha"}, value: ref, rest: path}}
+		if path != "" {
+			parts = append(parts, part{names: pathNames, value: path, aside: kind == "tree" || kind == "commits"})
+		}
+		return parts
+	case "compare":
+		if from, to, ok := strings.Cut(rest, ".."); ok {
+			return []part{{names: []string{"from"}, value: from}, {names: []string{"to"}, value: strings.TrimPrefix(to, ".")}}
+		}
+	}
+	for _, pattern := range pages {
+		if parts := matchPage(pattern, page); parts != nil {
+			return parts
+		}
+	}
+	return nil
+}
+
+func matchPage(pattern, page string) (parts []part) {
+	for want := range strings.SplitSeq(pattern, "/") {
+		segment, rest, _ := strings.Cut(page, "/")
+		names := strings.Split(want[1:], "|")
+		switch {
+		case segment == "":
+			return nil
+		case want[0] == '*':
+			parts = append(parts, part{names: names, value: page})
+		case want[0] != ':' && want != segment:
+			return nil
+		case want[0] == ':' && want != ":":
+			if names[0] != "filename" {
+				segment, _, _ = strings.Cut(segment, ".") // as in 7.diff
+			}
+			if strings.HasSuffix(names[0], "id") && !isDigits(segment) {
+				return nil
+			}
+			parts = append(parts, part{names: names, value: segment})
+		}
+		page = rest
+	}
+	return parts
+}
+
+func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

@@ -1,0 +1,105 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// The limits on one call's arguments.
+const (
+	MaxBytes   = 12 << 20
+	MaxNesting = 32
+	maxNames   = 1000
+)
+
+// Parse splits a call's parameters by name. They may be an object, that object
+// inside a JSON string, or nothing.
+func Parse(params string) (Args, error) {
+	if len(params) > MaxBytes {
+		return nil, fmt.Errorf("the parameters take %d bytes and the limit is %d; upload large content from a local file", len(params), MaxBytes)
+	}
+	if strings.TrimSpace(params) == "" {
+		return Args{}, nil
+	}
+	value, err := parseJSON(params)
+	if err == nil && value.Type == gjson.String && !isBlank(value) {
+		value, err = parseJSON(value.Str)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("params %w", err)
+	case isBlank(value):
+		return Args{}, nil
+	case !value.IsObject():
+		return nil, errors.New(`params must be an object, such as {"project_id": "group/project"}`)
+	}
+	return members(value)
+}
+
+func members(object gjson.Result) (args Args, err error) {
+	args = Args{}
+	object.ForEach(func(name, value gjson.Result) bool {
+		if old, repeated := args[name.Str]; repeated && old != value.Raw {
+			err = fmt.Errorf("%s is given twice, with different values", Quote(name.Str))
+		}
+		if args[name.Str] = value.Raw; len(args) > maxNames {
+			err = fmt.Errorf("more than %d parameters are given", maxNames)
+		}
+		return err == nil
+	})
+	return args, err
+}
+
+func parseJSON(text string) (gjson.Result, error) {
+	if nesting(text) > MaxNesting {
+		return gjson.Result{}, fmt.Errorf("is nested more than %d deep", MaxNesting)
+	}
+	if !gjson.Valid(text) {
+		return gjson.Result{}, fmt.Errorf("is not valid JSON: %s", Quote(text))
+	}
+	return gjson.Parse(strings.TrimSpace(text)), nil
+}
+
+func nesting(text string) (deepest int) {
+	depth, inString := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case inString && c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '[' || c == '{':
+			depth++
+			deepest = max(deepest, depth)
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return deepest
+}
+
+// isBlank reports whether a value is one that clients fill unused fields with.
+func isBlank(v gjson.Result) bool {
+	switch v.Type {
+	case gjson.Null:
+		return true
+	case gjson.String:
+		return v.Str == ""
+	case gjson.JSON:
+		return strings.Trim(v.Raw, "[]{} \t\r\n") == ""
+	}
+	return false
+}
+
+// Quote shows a caller's text in a message: on one line, and not at any length.
+func Quote(text string) string {
+	const most = 80
+	if len(text) > most {
+		return fmt.Sprintf("%.*q…", most, text)
+	}
+	return fmt.Sprintf("%q", text)
+}

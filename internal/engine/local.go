@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// confine returns the allowed folder that holds a path once links are resolved,
+// and the path within it. Working through the folder keeps a link made meanwhile from leading out.
+func (e *Engine) confine(path string) (*os.Root, string, error) {
+	if len(e.options.AllowedDirs) == 0 {
+		return nil, "", errors.New("this server has no access to local files; send small content as content_base64, and leave output_path out")
+	}
+	resolved, err := resolveLinks(path)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, dir := range e.options.AllowedDirs {
+		if dir, err = resolveLinks(dir); err != nil {
+			continue
+		}
+		within, err := filepath.Rel(dir, resolved)
+		if err != nil || !filepath.IsLocal(within) {
+			continue
+		}
+		// Git runs what its folder holds, and keeps credentials there.
+		if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(within)), "/"), ".git") {
+			return nil, "", fmt.Errorf("%s is inside a .git folder, which this server leaves alone", path)
+		}
+		root, err := os.OpenRoot(dir)
+		return root, within, err
+	}
+	return nil, "", fmt.Errorf("%s is outside the allowed folders: %s (GITLAB_MCP_ALLOWED_DIRS)", path, strings.Join(e.options.AllowedDirs, ", "))
+}
+
+// resolveLinks resolves as much of a path as exists.
+func resolveLinks(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(path) != path {
+		resolved, err = resolveLinks(filepath.Dir(path))
+		resolved = filepath.Join(resolved, filepath.Base(path))
+	}
+	return resolved, err
+}
+
+// openLocal opens a regular file inside the allowed folders, and returns its size.
+func (e *Engine) openLocal(path string) (*os.File, int64, error) {
+	root, within, err := e.confine(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer root.Close()
+	info, err := root.Stat(within)
+	if err != nil {
+		return nil, 0, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := root.Open(within)
+	return file, info.Size(), err
+}
+
+// ListLocal returns the regular files below a folder inside the allowed ones, as paths relative to it with forward slashes.
+func (c *Call) ListLocal(dir string) (files []string, err error) {
+	const most = 1000
+	root, within, err := c.engine.confine(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	folder, err := fs.Sub(root.FS(), filepath.ToSlash(within))
+	if err != nil {
+		return nil, err
+	}
+	err = fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fmt.Errorf("cannot list %s: %w", dir, err)
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case len(files) > most:
+			return fmt.Errorf("%s holds more than %d files", dir, most)
+		case entry.Type().IsRegular():
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files, err
+}

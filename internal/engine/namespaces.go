@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+)
+
+// checkNamespaces holds a call to the allow-list. Each project or group in it
+// must be inside; a call that names none must touch none, or be a read whose answer can be filtered.
+func (c *Call) checkNamespaces(ctx context.Context) error {
+	if len(c.engine.rules.Namespaces) == 0 {
+		return nil
+	}
+	a, params := c.Action, c.Action.Params()
+	var destinations []string
+	for i := range params {
+		p := &params[i]
+		if !namesNamespace(p) {
+			continue
+		}
+		if !p.InPath && a.Effect != catalog.Read && (p.Names == catalog.Namespace || a.Name == "transfer") {
+			destinations = append(destinations, p.Name)
+		}
+		for _, value := range c.Args.Get(p.Name).Array() {
+			if err := c.checkNamespace(ctx, p, value); err != nil {
+				return err
+			}
+			c.anchored = c.anchored || p.Required || p.InPath || p.Names == catalog.Namespace || slices.Contains(scopingNames, p.Name)
+		}
+	}
+	switch {
+	case destinations != nil && !slices.ContainsFunc(destinations, c.Args.Has):
+		return c.outside("without " + destinations[0] + " it would land elsewhere")
+	case c.anchored, a.Is(catalog.Anywhere), len(a.Routes) == 0: // a workflow's steps are checked one by one
+		return nil
+	case a.Effect == catalog.Read && a.View != nil && a.View.Home != "":
+		return nil
+	}
+	return c.outside("it is not tied to one project or group; name one if the action takes it")
+}
+
+// scopingNames are the optional parameters that confine a call to what they name.
+var scopingNames = []string{"project_id", "group_id", "parent_id", "project_path", "group_path"}
+
+func namesNamespace(p *catalog.Param) bool {
+	return p.Names == catalog.Project || p.Names == catalog.Group || p.Names == catalog.Namespace
+}
+
+// checkNamespace asks GitLab even about a path that looks allowed, since it may redirect to where the project has moved.
+func (c *Call) checkNamespace(ctx context.Context, p *catalog.Param, value gjson.Result) error {
+	name := value.String()
+	if strings.Contains(name, "/") && !strings.HasPrefix(name, "gid://") && !c.engine.rules.Allows(name) {
+		return c.outside(p.Name + " " + bind.Quote(name) + " is outside them")
+	}
+	found, err := c.findNamespace(ctx, p, value)
+	if err != nil {
+		return err
+	}
+	if !c.engine.rules.Allows(found.path) {
+		return c.outside(p.Name + " " + bind.Quote(name) + " is outside them")
+	}
+	return nil
+}
+
+func (c *Call) outside(cause string) error {
+	return fmt.Errorf("%s is refused: this server is limited to %s (GITLAB_MCP_ALLOWED_NAMESPACES), and %s",
+		c.Action.ID, strings.Join(c.engine.rules.Namespaces, ", "), cause)
+}
+
+// filterNamespaces drops what an answer holds from outside the allow-list, such as linked issues or search hits.
+func (c *Call) filterNamespaces(reply *Reply) error {
+	view := c.Action.View
+	if len(c.engine.rules.Namespaces) == 0 || view == nil || view.Home == "" || c.Action.Effect != catalog.Read {
+		return nil
+	}
+	inside := func(item gjson.Result) bool {
+		home := item.Get(view.Home).String()
+		if u, err := url.Parse(home); err == nil && u.Host != "" {
+			home = strings.TrimPrefix(strings.Trim(strings.TrimPrefix(u.Path, c.engine.instance.URL().Path), "/"), "groups/")
+		}
+		return c.engine.rules.Allows(home) || home == "" && (c.anchored || c.Action.Is(catalog.Anywhere))
+	}
+	if !reply.JSON.IsArray() {
+		if !c.anchored && !inside(reply.JSON) {
+			return c.outside("the object is outside them")
+		}
+		return nil
+	}
+	items := reply.JSON.Array()
+	before := len(items)
+	if items = slices.DeleteFunc(items, func(item gjson.Result) bool { return !inside(item) }); len(items) < before {
+		reply.JSON = ListOf(items)
+		c.Notice("Items outside the allowed namespaces (%s) are left out.", strings.Join(c.engine.rules.Namespaces, ", "))
+	}
+	if reply.Paging != nil && (len(items) < before || !c.anchored) {
+		reply.Paging.Total, reply.Paging.TotalPages = nil, nil
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"mime"
+	"mime/multipart"
+	"net/textproto"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+)
+
+// A piece is part of a request body: bytes at hand, or a local file that is opened when it is sent.
+type piece struct {
+	data []byte
+	path string
+	size int64
+}
+
+func bytesPiece(data []byte) piece { return piece{data: bytes.Clone(data), size: int64(len(data))} }
+
+// attachFiles gives a request its streamed body: the file alone, or a form that also takes the query's parameters.
+func (c *Call) attachFiles(request *gitlab.Request) error {
+	var pieces []piece
+	var framing bytes.Buffer
+	form := multipart.NewWriter(&framing)
+	raw, first := c.Action.Is(catalog.RawUpload), true
+	if !raw {
+		for _, name := range slices.Sorted(maps.Keys(request.Query)) {
+			for _, value := range request.Query[name] {
+				_ = form.WriteField(name, value) // a buffer takes every write
+			}
+		}
+		request.Query = nil
+	}
+	for _, p := range c.Action.Params() {
+		if p.Type != catalog.File {
+			continue
+		}
+		content, name, err := c.fileContent(p.Name, first)
+		if first = false; err != nil {
+			return fmt.Errorf("%s: %w", c.Action.ID, err)
+		}
+		if content == nil {
+			continue
+		}
+		if !raw {
+			if name == "" {
+				return errors.New(c.Action.ID + ": content_base64 needs a filename")
+			}
+			_, _ = form.CreatePart(textproto.MIMEHeader{
+				"Content-Disposition": {multipart.FileContentDisposition(p.WireName(), name)},
+				"Content-Type":        {cmp.Or(mime.TypeByExtension(filepath.Ext(name)), "application/octet-stream")},
+			})
+		}
+		pieces = append(pieces, bytesPiece(framing.Bytes()), *content)
+		framing.Reset()
+	}
+	request.Upload = &gitlab.Upload{ContentType: "application/octet-stream"}
+	if !raw {
+		_ = form.Close()
+		pieces, request.Upload.ContentType = append(pieces, bytesPiece(framing.Bytes())), form.FormDataContentType()
+	}
+	for _, p := range pieces {
+		request.Upload.Length += p.size
+	}
+	request.Upload.Open = func() (io.ReadCloser, error) { return c.openPieces(pieces, request.Upload.Length) }
+	return nil
+}
+
+// fileContent returns what a file parameter holds, or nil. Only an action's first may come as content_base64.
+func (c *Call) fileContent(param string, first bool) (content *piece, name string, err error) {
+	path, inline := c.Args.String(param), first && c.Args.Has("content_base64")
+	if first {
+		name = c.Args.String("filename")
+	}
+	switch {
+	case inline && path != "":
+		return nil, "", fmt.Errorf("give %s or content_base64, not both", param)
+	case inline:
+		data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(c.Args.String("content_base64"), "=\r\n "))
+		if err != nil {
+			return nil, "", fmt.Errorf("content_base64: %w", err)
+		}
+		return &piece{data: data, size: int64(len(data))}, name, nil
+	case path == "":
+		return nil, "", nil
+	}
+	file, size, err := c.engine.openLocal(path)
+	if err != nil {
+		return nil, "", err
+	}
+	return &piece{path: path, size: size}, cmp.Or(name, filepath.Base(path)), file.Close()
+}
+
+func (c *Call) openPieces(pieces []piece, length int64) (io.ReadCloser, error) {
+	body := &transfer{call: c, total: length}
+	readers := make([]io.Reader, len(pieces))
+	for i, p := range pieces {
+		if readers[i] = bytes.NewReader(p.data); p.path == "" {
+			continue
+		}
+		file, _, err := c.engine.openLocal(p.path)
+		if err != nil {
+			return nil, errors.Join(err, body.Close())
+		}
+		readers[i], body.open = io.LimitReader(file, p.size), append(body.open, file)
+	}
+	body.from = io.MultiReader(readers...)
+	return body, nil
+}
+
+// A transfer reports progress on the bytes that pass through it.
+type transfer struct {
+	call        *Call
+	from        io.Reader
+	open        []io.Closer
+	done, total int64
+	reported    time.Time
+}
+
+func (t *transfer) Read(p []byte) (int, error) {
+	n, err := t.from.Read(p)
+	if t.done += int64(n); n > 0 && (t.done == t.total || time.Since(t.reported) > 200*time.Millisecond) {
+		t.reported = time.Now()
+		t.call.Progress(float64(t.done), float64(max(t.total, 0)), "bytes")
+	}
+	return n, err
+}
+
+func (t *transfer) Close() (err error) {
+	for _, file := range t.open {
+		err = errors.Join(err, file.Close())
+	}
+	return err
+}

@@ -1,0 +1,160 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+)
+
+const linkField = "web_url"
+
+// A writer builds Markdown in which no value can end the cell, line or quotation that holds it.
+type writer struct{ strings.Builder }
+
+func (p *page) markdown() string {
+	var w writer
+	w.Grow(p.root.size + 512)
+	if p.root.kind == list {
+		fmt.Fprintf(&w, "# %s (%d)\n", p.View.ListName(), len(p.root.children))
+		w.list(&p.root, 2)
+	} else {
+		w.put("# ", p.View.Name, "\n")
+		w.object(&p.root, 2)
+	}
+	if p.next != nil && p.root.kind == list || p.next != nil && !p.next.Has("resume") {
+		w.WriteString("\nMore")
+		if p.Paging != nil && p.Paging.Total != nil {
+			fmt.Fprintf(&w, " (%d in all)", *p.Paging.Total)
+		}
+		w.put(": repeat the call with ", settings(p.next), "\n")
+	}
+	for _, notice := range p.notices {
+		w.WriteString("\nNote: ")
+		w.text(notice, false)
+		w.WriteString("\n")
+	}
+	if p.NextSteps != nil {
+		w.WriteString("\nNext steps:\n")
+		for _, step := range p.NextSteps {
+			w.put("- ", step, "\n")
+		}
+	}
+	return w.String()
+}
+
+func (w *writer) put(parts ...string) {
+	for _, part := range parts {
+		w.WriteString(part)
+	}
+}
+
+func (w *writer) object(n *node, level int) {
+	for i := range n.children {
+		if field := &n.children[i]; field.inline() {
+			w.WriteString("- ")
+			w.pair(field)
+			w.WriteString("\n")
+		}
+	}
+	w.blocks(n, level, true)
+}
+
+// blocks writes the fields that need lines of their own. An item's only block needs no label.
+func (w *writer) blocks(n *node, level int, labelled bool) {
+	count := 0
+	for i := range n.children {
+		if !n.children[i].inline() {
+			count++
+		}
+	}
+	for i := range n.children {
+		field := &n.children[i]
+		if field.inline() {
+			continue
+		}
+		if labelled || count > 1 {
+			w.heading(level)
+			w.text(field.name, false)
+			if field.kind == passage && field.style != catalog.Code && field.style != catalog.Diff {
+				w.WriteString(" (quoted content)")
+			}
+			w.WriteString("\n")
+		}
+		w.block(field, level+1)
+	}
+}
+
+func (w *writer) block(n *node, level int) {
+	switch n.kind {
+	case passage:
+		w.passage(n)
+	case list:
+		w.list(n, level)
+	default:
+		w.object(n, level)
+	}
+}
+
+func (w *writer) heading(level int) { w.put("######"[:min(level, 6)], " ") }
+
+func (w *writer) list(n *node, level int) {
+	if !slices.ContainsFunc(n.children, func(item node) bool {
+		return item.kind != object || slices.ContainsFunc(item.children, func(field node) bool { return !field.inline() })
+	}) {
+		w.table(n.children)
+		return
+	}
+	for i := range n.children {
+		switch item := &n.children[i]; {
+		case item.kind == object:
+			w.heading(level)
+			w.pairs(item, " · ")
+			w.WriteString("\n")
+			w.blocks(item, level, false)
+		case item.inline():
+			w.WriteString("- item: ")
+			w.value(item)
+			w.WriteString("\n")
+		default:
+			w.block(item, level)
+			w.WriteString("\n")
+		}
+	}
+}
+
+func (w *writer) pair(field *node) {
+	w.text(field.name, true)
+	w.WriteString(": ")
+	w.value(field)
+}
+
+func (w *writer) pairs(n *node, separator string) {
+	before := ""
+	for i := range n.children {
+		if field := &n.children[i]; field.inline() {
+			w.WriteString(before)
+			w.pair(field)
+			before = separator
+		}
+	}
+}
+
+func (w *writer) value(n *node) {
+	switch n.kind {
+	case object:
+		w.WriteString("{")
+		w.pairs(n, ", ")
+		w.WriteString("}")
+	case list:
+		for i := range n.children {
+			if i > 0 {
+				w.WriteString(", ")
+			}
+			w.value(&n.children[i])
+		}
+	default:
+		w.text(n.text, false)
+	}
+}

@@ -1,0 +1,112 @@
+// Package render turns GitLab's raw JSON into a result: the view's fields, with
+// secrets masked, within the size budget, as Markdown and as JSON. It does no I/O.
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+)
+
+// Result is an action's answer, in two forms that hold the same facts.
+type Result struct {
+	Markdown   string
+	Structured string // a JSON object
+	Image      *Image
+}
+
+// Image is a picture to show beside the text.
+type Image struct {
+	MIME string
+	Data []byte
+}
+
+// Doc is what there is to show, and how.
+type Doc struct {
+	JSON       gjson.Result
+	View       *catalog.View
+	Fields     []string  // in place of the view's
+	Sent       bind.Args // of a write, which gets a receipt; nil for a read
+	Reveal     bool      // show secrets
+	Credential string    // masked even so
+	Paging     *Paging
+	Resume     Position
+	MaxItems   int
+	Notices    []string
+	NextSteps  []string
+	Budget     int // bytes in each form
+}
+
+const keepLinks = "Keep the clickable links when you present these"
+
+// Render shows as much of the document as the budget allows, and says how to get the rest.
+func Render(d Doc) *Result {
+	p := newProjector(&d)
+	root := p.document()
+	d.Notices = append(slices.Clip(d.Notices), p.notices()...)
+	for i, notice := range d.Notices {
+		d.Notices[i] = MaskText(notice, d.Credential)
+	}
+	if root.kind == list && hasLinks(root) && d.Sent == nil {
+		d.NextSteps = append([]string{keepLinks}, d.NextSteps...)
+	}
+	// Sizes are estimates, so a result that comes out too long is cut again, by the factor that it missed by.
+	for room := d.Budget; ; {
+		shown, rest := d.window(root, room)
+		out := page{Doc: &d, root: shown, notices: d.Notices}
+		out.continueAt(rest)
+		r := &Result{Markdown: out.markdown(), Structured: out.json()}
+		longest := max(len(r.Markdown), len(r.Structured))
+		if longest <= d.Budget || room <= leastRoom {
+			return r
+		}
+		room = min(room, shown.size) * d.Budget / longest * 19 / 20
+	}
+}
+
+// Weight estimates the bytes that the document would take if nothing were cut.
+func Weight(d Doc) int { return newProjector(&d).document().size }
+
+// A page is the part of a document that one result holds.
+type page struct {
+	*Doc
+	root    node
+	notices []string
+	next    bind.Args // what to add to the call to go on; nil at the end
+}
+
+func (p *page) continueAt(rest Position) {
+	if rest == nil {
+		if p.Paging != nil {
+			p.next = p.Paging.Next
+		}
+		return
+	}
+	if p.Sent != nil {
+		p.notices = append(slices.Clip(p.notices), "The write succeeded, but this receipt is cut to fit the size limit. Read the object for the rest; do not repeat the write.")
+		return
+	}
+	p.next = p.Paging.resumeAt(rest)
+	if p.root.kind != list || len(rest) > 1 {
+		p.notices = append(slices.Clip(p.notices), fmt.Sprintf(
+			"Cut to fit the size limit, so do not write this text back as if it were whole. For the rest, repeat the call with %s.", settings(p.next)))
+	}
+}
+
+func hasLinks(items node) bool {
+	return len(items.children) > 0 && slices.ContainsFunc(items.children[0].children, func(n node) bool { return n.name == linkField })
+}
+
+// settings writes arguments as name=value.
+func settings(args bind.Args) string {
+	var pairs []string
+	for name, value := range gjson.ParseBytes(args.JSON()).ForEach {
+		pairs = append(pairs, name.Str+"="+value.Raw)
+	}
+	return strings.Join(pairs, ", ")
+}

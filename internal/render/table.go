@@ -1,0 +1,95 @@
+package render
+
+import (
+	"slices"
+	"strings"
+)
+
+// A column holds one field of every row; a row that lacks it has nil.
+type column struct {
+	name  string
+	cells []*node
+}
+
+// table says once, above it, what all rows have in common, and puts each row's link on its title.
+func (w *writer) table(rows []node) {
+	columns := columnsOf(rows)
+	var links []*node
+	title := titleColumn(columns)
+	if i := slices.IndexFunc(columns, func(c column) bool { return c.name == linkField }); i >= 0 && title != linkField {
+		links, columns = columns[i].cells, slices.Delete(columns, i, i+1)
+	}
+	before := "All have "
+	columns = slices.DeleteFunc(columns, func(c column) bool {
+		if len(rows) < 3 || c.name == title || slices.ContainsFunc(c.cells, func(cell *node) bool { return !same(cell, c.cells[0]) }) {
+			return false
+		}
+		w.WriteString(before)
+		w.pair(c.cells[0])
+		before = " · "
+		return true
+	})
+	if before == " · " {
+		w.WriteString("\n")
+	}
+	if len(columns) == 0 {
+		return
+	}
+	w.WriteString("\n|")
+	for _, c := range columns {
+		w.text(c.name, false)
+		w.WriteString("|")
+	}
+	w.put("\n|", strings.Repeat("-|", len(columns)), "\n")
+	for row := range rows {
+		w.WriteString("|")
+		for _, c := range columns {
+			switch cell := c.cells[row]; {
+			case c.name == title && links != nil && links[row] != nil:
+				w.link(cell, links[row].text)
+			case cell != nil:
+				w.value(cell)
+			}
+			w.WriteString("|")
+		}
+		w.WriteString("\n")
+	}
+	w.WriteString("\n")
+}
+
+// columnsOf keeps the view's order although any row may lack any field.
+func columnsOf(rows []node) (columns []column) {
+	for row := range rows {
+		at := 0
+		for i := range rows[row].children {
+			field := &rows[row].children[i]
+			if at >= len(columns) || columns[at].name != field.name {
+				if found := slices.IndexFunc(columns, func(c column) bool { return c.name == field.name }); found >= 0 {
+					at = found
+				} else {
+					columns = slices.Insert(columns, at, column{field.name, make([]*node, len(rows))})
+				}
+			}
+			columns[at].cells[row] = field
+			at++
+		}
+	}
+	return columns
+}
+
+func titleColumn(columns []column) string {
+	for _, name := range [...]string{"title", "name", "username"} {
+		if slices.ContainsFunc(columns, func(c column) bool { return c.name == name }) {
+			return name
+		}
+	}
+	if len(columns) == 0 {
+		return ""
+	}
+	return columns[0].name
+}
+
+func same(a, b *node) bool {
+	return a != nil && b != nil && a.text == b.text && a.name == b.name &&
+		slices.EqualFunc(a.children, b.children, func(x, y node) bool { return same(&x, &y) })
+}
