@@ -30,7 +30,7 @@ func maintenanceRows() rows {
 // customAttribute acts on whichever owner is named. An attribute is a key beside a value, yet no secret.
 func customAttribute(effect Effect, verb string, method, tail Route, summary string) *Action {
 	on := func(owner Route) Route { return method + " " + owner + "/custom_attributes" + tail }
-	return row(effect, "custom_attr_"+verb, on("/users/:user_id"), summary).or(on("/groups/:group_id")).or(on("/projects/:project_id")).
+	return row(effect, "custom_attr_"+verb, on("/projects/:project_id"), summary).or(on("/groups/:group_id")).or(on("/users/:user_id")).
 		anyOf("user_id group_id project_id").shows(&View{Name: "attribute"}).is(ShowsSecret)
 }
 

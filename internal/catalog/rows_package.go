@@ -14,7 +14,7 @@ func packageRows() rows {
 	)
 }
 
-var packageFileView = &View{Name: "file", Row: "id package_id file_name size file_sha256 created_at:day url release_link"}
+var packageFileView = &View{Name: "file", Row: "id package_id file_name size file_sha256 created_at:day url release_link_id"}
 
 func packageFileRows() rows {
 	const one, filters = "/projects/:project_id/packages/:package_id", "package_name package_type"
@@ -46,7 +46,7 @@ func genericPackageRows() rows {
 		read("download", "GET "+inFolder, "Download a generic package's file by name and version").or("GET " + atTop).declares("").is(Download),
 		upload("publish", "Upload a file as a generic package").words("binary artifact"),
 		upload("publish_and_link", "Upload a file and attach it to a release").local("tag_name! link_name link_type:(other|runbook|image|package)").via("publish_and_link").words("asset binary"),
-		write("publish_directory", composed, "Upload a folder's files as one generic package").via("publish_directory").
+		write("publish_directory", composed, "Upload a folder's files as one generic package").via("publish_directory").shows(packageFileView).
 			local("project_id:id! package_name! package_version! directory_path! include_pattern status:(default|hidden)").accepts("directory_path=directory,dir,path").common("include_pattern").
 			hint("include_pattern is a glob over file names, such as *.tar.gz."),
 	}

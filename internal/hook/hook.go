@@ -15,6 +15,8 @@ func All() map[catalog.Hook]engine.Hook {
 	all := table{}
 	for _, topic := range []table{
 		// one table for each file
+		registryHooks(),
+		variableHooks(),
 	} {
 		maps.Copy(all, topic)
 	}

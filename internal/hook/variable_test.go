@@ -1,0 +1,24 @@
+package hook_test
+
+import (
+	"testing"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+)
+
+func TestAVariableIsChosenByItsEnvironment(t *testing.T) {
+	server := gitlabtest.New(t)
+	server.Fallback = gitlabtest.Answer(200, `{"key":"A","value":"b"}`)
+	session := server.Session(engine.Options{})
+	for action, params := range map[string]string{
+		"ci_variable.get":          `{"project_id":1,"key":"A","environment_scope":"review/*"}`,
+		"ci_variable.delete":       `{"project_id":1,"key":"A","environment_scope":"review/*","confirm":true}`,
+		"ci_variable.group_delete": `{"group_id":1,"key":"A","filter":{"environment_scope":"review/*"},"confirm":true}`,
+	} {
+		session.Call(action, params)
+		if sent := server.Requests(); len(sent) != 1 || sent[0].Query.Encode() != "filter%5Benvironment_scope%5D=review%2F%2A" {
+			t.Errorf("%s sent %v", action, sent)
+		}
+	}
+}
