@@ -37,7 +37,7 @@ func groupLifeRows() rows {
 			gates(Premium, paid+" file_template_project_id prevent_forking_outside_group ip_restriction_ranges allowed_email_domains_list").
 			gates(Ultimate, `unique_project_download_limit unique_project_download_limit_interval_in_seconds unique_project_download_limit_allowlist
 				unique_project_download_limit_alertlist auto_ban_user_on_excessive_projects_download`),
-		destroy("delete", "DELETE "+group, "Delete a group with all its subgroups and projects").takes("permanently_remove:bool full_path").hint(delayedDeletion),
+		destroy("delete", "DELETE "+group, "Delete a group with all its subgroups and projects").takes("permanently_remove:bool full_path").naming(Group, "full_path").hint(delayedDeletion),
 		write("restore", "POST "+group+"/restore", "Restore a group that is marked for deletion").shows(groupView).words("undelete recover"),
 		write("archive", "POST "+group+"/archive", "Archive a group, making it read-only").shows(groupView),
 		write("unarchive", "POST "+group+"/unarchive", "Make an archived group writable again").shows(groupView),

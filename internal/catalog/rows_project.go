@@ -51,7 +51,7 @@ func projectLifeRows() rows {
 			gates(Premium, paidProject+` issues_template merge_requests_template merge_pipelines_enabled merge_trains_enabled merge_trains_skip_train_allowed
 				max_pipelines_per_merge_train mirror_branch_regex mirror_overwrites_diverged_branches mirror_user_id only_mirror_protected_branches
 				fallback_approvals_required allow_pipeline_trigger_approve_deployment ci_restrict_pipeline_cancellation_role`),
-		destroy("delete", "DELETE "+project, "Delete a project").takes("permanently_remove:bool full_path").words("repository repo").hint(delayedDeletion),
+		destroy("delete", "DELETE "+project, "Delete a project").takes("permanently_remove:bool full_path").naming(Project, "full_path").words("repository repo").hint(delayedDeletion),
 		write("restore", "POST "+project+"/restore", "Restore a project that is marked for deletion").shows(projectView).words("undelete recover"),
 		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").shows(projectView).words("repository repo"),
 		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").shows(projectView),

@@ -93,7 +93,7 @@ func (o owner) memberRows() rows {
 func (o owner) labelRows() rows {
 	labels, name := o.path+"/labels", o.prefix+"label_"
 	label := labels + "/:label_id"
-	named := func(a *Action) *Action { return a.takes("label_id:id").accepts("label_id=label,label_name") }
+	named := func(a *Action) *Action { return a.takes("label_id").accepts("label_id=label,label_name") }
 	all := rows{
 		read(name+"list", "GET "+labels, o.say("List a %'s labels")).shows(labelView).is(Everyday).aka("labels").common("search with_counts").then(name + "create"),
 		named(read(name+"get", "GET "+label, o.say("Get a % label by name or id"))).shows(labelView),
@@ -173,8 +173,7 @@ func (o owner) fileRows() rows {
 		write(name, "POST "+uploads, o.say("Upload a file to a %, to link in Markdown")).shows(uploadView).words("attach attachment image screenshot").
 			hint("Put the returned markdown in a description or comment."),
 		read(name+"_get", "GET "+uploads+"/:secret/:filename", o.say("View an image or file attached in a %")).or("GET " + uploads + "/:upload_id").is(Download).aka(name + "_download").
-			local("link").accepts("link=path,markdown,upload_url").anyOf("link secret upload_id").via("attachment_link").
-			words("attachment screenshot picture download issue comment").hint("link is the /uploads/... address as it stands in a description or comment."),
+			words("attachment screenshot picture download issue comment").hint("url takes the /uploads/... link as it stands in a description or comment."),
 		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).shows(uploadView).words("attachments"),
 		destroy(name+either(o, "_delete", "_delete_by_id"), "DELETE "+uploads+"/:upload_id", o.say("Delete a %'s attachment by id")),
 		destroy(name+"_delete_by_secret", "DELETE "+uploads+"/:secret/:filename", o.say("Delete a %'s attachment by the parts of its link")),
