@@ -51,6 +51,13 @@ var references = [...][2]string{{"#", "issues"}, {"!", "merge_requests"}, {"&", 
 
 // locate returns the ids in a web URL of the instance or a reference, outermost first.
 func locate(instance *url.URL, locator string) ([]part, error) {
+	if _, target, inMarkdown := strings.Cut(locator, "]("); inMarkdown {
+		locator, _, _ = strings.Cut(target, ")")
+	}
+	// Descriptions link to attachments without naming the project.
+	if page := strings.TrimPrefix(locator, "/"); strings.HasPrefix(page, "uploads/") && strings.IndexByte(page[len("uploads/"):], '/') == 32 {
+		locator = "/-/" + page
+	}
 	if !strings.Contains(locator, ":") && !strings.Contains(locator, "/-/") {
 		for _, r := range references {
 			if namespace, id, ok := strings.Cut(locator, r[0]); ok && (isDigits(id) || r[0] == "@" && namespace != "") {
@@ -83,6 +90,10 @@ func splitPage(path string) (namespace, page string) {
 	if rest, ok := strings.CutPrefix(path, "-/project/"); ok {
 		namespace, page, _ = strings.Cut(rest, "/")
 		return namespace, page
+	}
+	if rest, ok := strings.CutPrefix(path, "-/group/"); ok {
+		namespace, page, _ = strings.Cut(rest, "/")
+		return "groups/" + namespace, page
 	}
 	if namespace, page, ok := strings.Cut("/"+path, "/-/"); ok {
 		return strings.TrimPrefix(namespace, "/"), page
