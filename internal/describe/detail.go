@@ -137,7 +137,7 @@ type Usage struct {
 
 // DetailOf describes an action to a caller on that surface and tier, who can use the allowed actions.
 func DetailOf(a *catalog.Action, surface string, tier catalog.Tier, allowed func(*catalog.Action) bool) Detail {
-	d := Detail{Entry: EntryOf(a, surface), Call: CallOf(a, surface), Hint: guidance(a), Guidance: map[string]string{}}
+	d := Detail{Entry: EntryOf(a, surface), Call: CallOf(a, surface), Hint: Guidance(a), Guidance: map[string]string{}}
 	d.Schema = AppendSchema(nil, a, Style{Tier: tier, Depth: Explained})
 	if d.ID != a.ID {
 		d.Aliases = []string{a.ID}
@@ -169,8 +169,8 @@ func DetailOf(a *catalog.Action, surface string, tier catalog.Tier, allowed func
 	return d
 }
 
-// guidance returns the row's hint and the rules that a plain schema cannot state.
-func guidance(a *catalog.Action) string {
+// Guidance returns the row's hint and the rules that a plain schema cannot state.
+func Guidance(a *catalog.Action) string {
 	text := a.Hint
 	for _, set := range a.AnyOf {
 		text += " Needs at least one of " + strings.Join(set, ", ") + "."

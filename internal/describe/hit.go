@@ -59,7 +59,7 @@ func HitOf(a *catalog.Action, tier catalog.Tier) Hit {
 
 // FullHitOf describes an action with its whole schema.
 func FullHitOf(a *catalog.Action, tier catalog.Tier) Hit {
-	hit := Hit{ID: a.ID, Summary: a.Summary, Effect: a.Effect.String(), Tier: paidTier(a), Hint: guidance(a)}
+	hit := Hit{ID: a.ID, Summary: a.Summary, Effect: a.Effect.String(), Tier: paidTier(a), Hint: Guidance(a)}
 	hit.Schema = AppendSchema(nil, a, Style{Tier: tier, Depth: Explained})
 	return hit
 }
@@ -120,4 +120,18 @@ func shapeOf(p *catalog.Param) string {
 		return "string"
 	}
 	return p.Type.String()
+}
+
+// Synopsis returns an action's name with its required parameters: get(project_id,issue_iid).
+func Synopsis(a *catalog.Action) string {
+	var names []string
+	for _, p := range a.Params() {
+		if p.Required {
+			names = append(names, p.Name)
+		}
+	}
+	for _, set := range a.AnyOf {
+		names = append(names, strings.Join(set[:min(len(set), 3)], "|"))
+	}
+	return a.Name + "(" + strings.Join(names, ",") + ")"
 }

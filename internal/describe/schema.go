@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
 
@@ -143,4 +144,21 @@ func AppendStrings(b []byte, texts []string) []byte {
 		b = AppendString(b, text)
 	}
 	return append(b, ']')
+}
+
+// FormSchema returns the schema of a form for the user, with the given values filled in.
+func FormSchema(fields catalog.Params, given bind.Args) []byte {
+	var required []string
+	b := []byte(`{"type":"object","properties":{`)
+	for _, p := range fields {
+		b = Style{}.appendParam(append(AppendString(b, p.Name), ':'), &p, catalog.Explain(&p))
+		b = AppendString(append(b[:len(b)-1], `,"title":`...), Title(p.Name))
+		if given.Has(p.Name) {
+			b = append(b, `,"default":`+given[p.Name]...)
+		} else if p.Required {
+			required = append(required, p.Name)
+		}
+		b = append(b, "},"...)
+	}
+	return append(AppendStrings(append(b[:len(b)-1], `},"required":`...), required), '}')
 }

@@ -1,0 +1,69 @@
+package hook
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+)
+
+var interactiveHooks = table{"interactive": interactive}
+
+// Form is a question to the user.
+type Form struct {
+	Message string
+	Fields  catalog.Params
+	Given   bind.Args // the call's arguments
+}
+
+// Asker shows a form and returns what the user filled in.
+type Asker func(Form) (gjson.Result, error)
+
+type askerKey struct{}
+
+// WithAsker returns a context for a call whose client can show forms.
+func WithAsker(ctx context.Context, ask Asker) context.Context {
+	return context.WithValue(ctx, askerKey{}, ask)
+}
+
+// interactive asks the user for the row's parameters, and hands them to the plain action that the row names as next.
+func interactive(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	plain := c.Action.Next()[0]
+	if err := c.Engine().Rules().Check(plain, c.Assumed()); err != nil {
+		return nil, err
+	}
+	ask, ok := ctx.Value(askerKey{}).(Asker)
+	if !ok {
+		return nil, fmt.Errorf("this client cannot show a form; ask the user yourself, then use %s", plain.ID)
+	}
+	form, args := Form{Message: plain.Summary, Given: c.Args}, c.Args.Pick("project_id")
+	for _, p := range c.Action.Params() {
+		if p.Name == "project_id" {
+			form.Message += " in project " + c.Args.String(p.Name)
+			continue
+		}
+		p.Required = plain.Params().Find(p.Name).Required || slices.ContainsFunc(plain.AnyOf, func(set []string) bool { return set[0] == p.Name })
+		form.Fields = append(form.Fields, p)
+	}
+	answers, err := ask(form)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range form.Fields {
+		if answer := answers.Get(p.Name); answer.Exists() {
+			args[p.Name] = answer.Raw
+		} else if c.Args.Has(p.Name) {
+			args[p.Name] = c.Args[p.Name]
+		}
+	}
+	reply, err := c.Do(ctx, plain.ID, args)
+	if err == nil && reply.View == nil {
+		reply.View = plain.View
+	}
+	return reply, err
+}
