@@ -18,7 +18,7 @@ const everydayWrites = `Run any GitLab action. With project_id: ` +
 	`issue.create(title,description,labels,assignee_ids), issue.update(issue_iid,state_event), issue.note_create(issue_iid,body), issue.bulk_update(issue_iids,add_labels), ` +
 	`merge_request.create(source_branch,target_branch,title), merge_request.merge(merge_request_iid,sha), mr_review.note_create(merge_request_iid,body), ` +
 	`mr_review.submit(merge_request_iid,comments[{path,line,body}],summary,approve), ` +
-	`repository.edit(branch,commit_message,edits[{path,old,new}]), branch.create(branch_name,ref), job.retry(job_id).`
+	`repository.edit(branch,commit_message,edits[{path,old_text,new_text}]), branch.create(branch_name,ref), job.retry(job_id).`
 
 const openObject = `{"type":"object","additionalProperties":true}`
 

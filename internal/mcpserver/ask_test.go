@@ -1,0 +1,108 @@
+package mcpserver_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+)
+
+const (
+	deleteBranch = `{"action":"branch.delete","params":{"project_id":42,"branch_name":"feature/old-branch"}}`
+	getBranch    = `{"action":"branch.get","params":{"project_id":42,"branch_name":"feature/old-branch"}}`
+)
+
+// answer plays a user, and keeps the questions if asked to.
+func answer(action string, content map[string]any, questions *[]*mcp.ElicitParams) func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	return func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+		if questions != nil {
+			*questions = append(*questions, req.Params)
+		}
+		if !strings.HasPrefix(req.Params.Message, "Confirm") {
+			return &mcp.ElicitResult{Action: action, Content: content}, nil
+		}
+		return &mcp.ElicitResult{Action: action}, nil
+	}
+}
+
+func TestConfirmation(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		var questions []*mcp.ElicitParams
+		asking := func(action string) setup {
+			return setup{protocol: protocol, client: mcp.ClientOptions{ElicitationHandler: answer(action, nil, &questions)}}
+		}
+		yolo := asking("decline")
+		yolo.rules.Yolo = true
+		yolo.connect(t).call(execute, deleteBranch)
+		asking("decline").connect(t).call(execute, strings.Replace(deleteBranch, `"params"`, `"confirm":true,"params"`, 1))
+		asking("decline").connect(t).call(execute, strings.Replace(deleteBranch, `"project_id"`, `"confirm":true,"project_id"`, 1))
+		if questions != nil {
+			t.Errorf("the user was asked: %s", questions[0].Message)
+		}
+		for _, action := range []string{"decline", "cancel"} {
+			c := asking(action).connect(t)
+			c.refused(execute, deleteBranch, "nothing was changed")
+			c.call(read, getBranch)
+		}
+		c := asking("accept").connect(t)
+		c.call(execute, deleteBranch)
+		c.refused(read, getBranch, "404")
+		contains(t, questions[2].Message, "Confirm gitlab_branch/delete? This action may be irreversible.", "feature/old-branch")
+
+		c = setup{protocol: protocol}.connect(t)
+		c.refused(execute, deleteBranch, "confirm set to true")
+		c.call(read, getBranch)
+	})
+}
+
+func TestOnlyTheAnswerToThisQuestionCounts(t *testing.T) {
+	w := setup{}.wire(t)
+	call := func(arguments, state string) gjson.Result {
+		return w.request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s,"requestState":%q,"inputResponses":{"confirm":{"action":"accept"}},
+			"_meta":{%q:%q,%q:{"elicitation":{}}}}`, execute, arguments, state, mcp.MetaKeyProtocolVersion, modern, mcp.MetaKeyClientCapabilities)).Get("result")
+	}
+	asked := call(deleteBranch, "")
+	has(t, asked, "resultType", "input_required", "inputRequests.confirm.method", "elicitation/create")
+	state := asked.Get("requestState").Str
+	_, mac, _ := strings.Cut(state, ".")
+	has(t, call(strings.Replace(deleteBranch, "feature/old-branch", "main", 1), state), "resultType", "input_required")
+	has(t, call(deleteBranch, "9999999999."+mac), "resultType", "input_required")
+	has(t, call(getBranch, ""), "structuredContent.name", "feature/old-branch")
+	has(t, call(deleteBranch, state), "resultType", "complete", "isError", "")
+	has(t, call(getBranch, ""), "isError", "true")
+}
+
+func TestInteractiveFlows(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		for _, flow := range []struct {
+			tool, arguments, required, field string
+			content                          map[string]any
+		}{
+			{"issue_create", `{"project_id":42}`, `["title"]`, "title", map[string]any{"title": "Typed", "labels": "a,b", "description": ""}},
+			{"issue_create", `{"project_id":42,"title":"Typed","quick_actions":true}`, `[]`, "title", map[string]any{}},
+			{"mr_create", `{"project_id":42,"target_branch":"main"}`, `["source_branch","title"]`, "title", map[string]any{"title": "Typed", "source_branch": "feature/old-branch"}},
+			{"project_create", `{}`, `["name"]`, "name", map[string]any{"name": "Typed", "visibility": "private"}},
+			{"release_create", `{"project_id":42}`, `["tag_name"]`, "name", map[string]any{"tag_name": "v9", "ref": "main", "name": "Typed"}},
+		} {
+			var questions []*mcp.ElicitParams
+			s := on("meta")
+			s.protocol, s.client.ElicitationHandler = protocol, answer("accept", flow.content, &questions)
+			has(t, s.connect(t).call("gitlab_interactive_"+flow.tool, flow.arguments), flow.field, "Typed")
+			has(t, gjson.Parse(bind.Encode(questions[len(questions)-1].RequestedSchema)), "required", flow.required)
+		}
+		const create = `{"action":"interactive.issue_create","params":{"project_id":42}}`
+		s := setup{protocol: protocol}
+		s.connect(t).refused(execute, create, "cannot show a form", "issue.create")
+		s.client.ElicitationHandler = answer("decline", nil, nil)
+		s.connect(t).refused(execute, create, "nothing was changed")
+		for _, excluded := range []string{"issue.create", "gitlab_interactive_*"} {
+			s.rules.Exclude = []string{excluded}
+			s.connect(t).refused(execute, create, "EXCLUDE_TOOLS")
+		}
+	})
+}
