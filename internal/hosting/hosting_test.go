@@ -1,0 +1,273 @@
+package hosting_test
+
+import (
+	"context"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/config"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/hosting"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/mcpserver"
+)
+
+type replica struct {
+	*mock
+	root, mcp, gitlab, logFile string
+	stop                       func() error
+}
+
+func start(t *testing.T, surface string, settings config.HTTP) *replica {
+	r := &replica{mock: &mock{hold: make(chan struct{})}, logFile: filepath.Join(t.TempDir(), "log")}
+	upstream := httptest.NewServer(r.mock)
+	t.Cleanup(upstream.Close)
+	log, _ := os.Create(r.logFile)
+	t.Cleanup(func() { log.Close() })
+	logger := slog.New(slog.NewJSONHandler(log, nil))
+	monitor := hosting.NewMonitor(logger)
+	instance, _ := gitlab.NewInstance(gitlab.Options{URL: upstream.URL, Backoff: time.Millisecond, Observe: monitor.GitLab})
+	e := engine.New(instance, engine.Options{Hooks: gitlabtest.Hooks(), Observe: monitor.Action})
+	settings.Addr = "127.0.0.1:0"
+	host, err := hosting.New(hosting.Options{
+		HTTP: settings, Engine: e, Monitor: monitor, Logger: logger,
+		Server: mcpserver.New(e, mcpserver.Options{Surface: surface, StateKey: []byte(settings.StateKey)}),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener, err := host.Listen()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	done := make(chan error, 1)
+	go func() { done <- host.Serve(ctx, listener) }()
+	r.gitlab, r.root, r.stop = upstream.URL, "http://"+listener.Addr().String(), func() error { cancel(); return <-done }
+	r.mcp = r.root + "/mcp"
+	return r
+}
+
+type bearer string
+
+func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Private-Token", string(b))
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func TestEveryProtocolOnEverySurface(t *testing.T) {
+	params := map[string]any{"project_id": "42", "issue_iid": 2}
+	for surface, call := range map[string]mcp.CallToolParams{
+		"dynamic":    {Name: "gitlab_read_action", Arguments: map[string]any{"action": "issue.get", "params": params}},
+		"meta":       {Name: "gitlab_issue", Arguments: map[string]any{"action": "get", "params": params}},
+		"individual": {Name: "gitlab_issue_get", Arguments: params},
+	} {
+		r := start(t, surface, config.HTTP{})
+		for _, version := range mcp.SupportedProtocolVersions() {
+			session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
+				&mcp.StreamableClientTransport{Endpoint: r.mcp, HTTPClient: &http.Client{Transport: bearer("user-7")}}, &mcp.ClientSessionOptions{ProtocolVersion: version})
+			if err != nil {
+				t.Fatal(surface, version, err)
+			}
+			if list, err := session.ListTools(t.Context(), nil); err != nil || len(list.Tools) < 4 || version == "2026-07-28" && list.CacheScope != "private" {
+				t.Errorf("%s %s: the list is wrong: %v", surface, version, err)
+			}
+			if result, err := session.CallTool(t.Context(), new(call)); err != nil || !strings.Contains(bind.Encode(result.StructuredContent), "owner7") {
+				t.Errorf("%s %s: %v %s", surface, version, err, bind.Encode(result))
+			}
+			session.Close()
+		}
+		if n := r.checks.Load(); n != 1 {
+			t.Errorf("the credential was checked %d times", n)
+		}
+	}
+}
+
+func TestWhatTheSDKJudges(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{})
+	send(r.mcp, "user-1", "["+getIssue(2)+"]", "Mcp-Protocol-Version", "2025-03-26").is(t, 200, "owner1")
+	send(r.mcp, "user-1", getIssue(2), "Mcp-Protocol-Version", "2026-07-28").is(t, 400)
+	send(r.mcp, "user-1", getIssue(2), "Mcp-Protocol-Version", "1999-01-01").is(t, 400, "Unsupported protocol version")
+	send(r.mcp, "user-1", getIssue(2), "Content-Type", "text/plain").is(t, 415)
+	send(r.mcp, "user-1", `{"jsonrpc"`).is(t, 400, "malformed")
+	send(r.mcp, "user-1", strings.Repeat("[", 1<<20)).is(t, 400)
+}
+
+func TestProgressMakesTheAnswerAStream(t *testing.T) {
+	send(start(t, "dynamic", config.HTTP{}).mcp, "user-1", toolCall(`{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}}`, `,"_meta":{"progressToken":5}`)).
+		is(t, 200, "text/event-stream", `"progressToken":5`, `"status":"success"`)
+}
+
+func TestEachCredentialGetsItsOwn(t *testing.T) {
+	crowd(t, start(t, "dynamic", config.HTTP{}).mcp, 1000)
+	r, list := start(t, "individual", config.HTTP{}), `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
+	send(r.mcp, "user-1", list).is(t, 200, "gitlab_issue_create")
+	if strings.Contains(send(r.mcp, "reader-user-2", list).is(t, 200, "gitlab_issue_get").body, `"gitlab_issue_create"`) {
+		t.Error("a read-only token got another's list")
+	}
+}
+
+func TestInitializeLeavesNothingBehind(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{})
+	heapAfter := func(calls int) uint64 {
+		for range calls {
+			if a := send(r.mcp, "user-1", initialize).is(t, 200); a.header.Get("Mcp-Session-Id") != "" {
+				t.Fatal("a session was opened")
+			}
+		}
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return stats.HeapAlloc
+	}
+	if before, after := heapAfter(10), heapAfter(10_000); after > before+1<<20 {
+		t.Errorf("the heap grew from %d to %d bytes", before, after)
+	}
+}
+
+func TestAnyReplicaFinishesAConfirmation(t *testing.T) {
+	one, two := start(t, "dynamic", config.HTTP{StateKey: "shared"}), start(t, "dynamic", config.HTTP{StateKey: "shared"})
+	state := deleteAsking(one.mcp, "user-1", "").is(t, 200, "input_required").get("result.requestState")
+	deleteAsking(two.mcp, "user-2", state).is(t, 200, "input_required")
+	deleteAsking(start(t, "dynamic", config.HTTP{}).mcp, "user-1", state).is(t, 200, "input_required")
+	deleteAsking(two.mcp, "user-1", state).is(t, 200, `"resultType":"complete"`)
+	if _, deleted := two.writes.Load("/projects/42/repository/branches/old"); !deleted {
+		t.Error("the branch was not deleted")
+	}
+	send(one.mcp, "user-1", toolCall(`{"action":"branch.delete","params":{"project_id":"42","branch_name":"old"}}`, "")).is(t, 200, "confirm set to true")
+}
+
+func TestChallenges(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{AuthMode: "oauth", PublicURL: "https://mcp.example.com/"})
+	const metadata = "/.well-known/oauth-protected-resource"
+	send(r.mcp, "", initialize).is(t, 401, `resource_metadata="https://mcp.example.com`+metadata+`/mcp"`, `scope="api"`)
+	send(r.root+metadata+"/mcp", "", "").is(t, 200, `"resource":"https://mcp.example.com/mcp"`, `"authorization_servers":["`+r.gitlab+`"]`)
+	send(r.root+metadata, "", "").is(t, 200, `"resource":"https://mcp.example.com"`)
+	send(r.mcp, "wrong", initialize).is(t, 401, `error="invalid_token"`)
+	send(r.mcp, "mcp-only", initialize).is(t, 403, `error="insufficient_scope"`, "pre-registered")
+
+	send(r.root, "user-1", getIssue(2)).is(t, 200, "owner1")
+	send(r.mcp, "user-1", toolCall(`{"action":"merge_request.approve","params":{"project_id":"42","merge_request_iid":1}}`, "")).is(t, 200, `"isError":true`)
+	r.revoked.Store("user-1", true)
+	send(r.mcp, "user-1", getIssue(2)).is(t, 401, `error="invalid_token"`)
+
+	r.down.Store(true)
+	send(r.mcp, "user-2", initialize).is(t, 503, "Retry-After")
+	r.down.Store(false)
+	send(r.mcp, "user-2", initialize).is(t, 200)
+	send(start(t, "dynamic", config.HTTP{AuthMode: "token"}).root+metadata, "", "").is(t, 404)
+}
+
+func TestBadTokensAreNotPassedOn(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{})
+	send(r.mcp, "user-1", getIssue(2)).is(t, 200)
+	for range 500 {
+		send(r.mcp, "always-the-same", initialize).is(t, 401)
+	}
+	if n := r.checks.Load(); n != 2 {
+		t.Errorf("two tokens were checked %d times", n)
+	}
+	flood := func(forwardedFor func(int) string, most int64) {
+		r.checks.Store(0)
+		began := time.Now()
+		var all sync.WaitGroup
+		for i := range 1000 {
+			all.Go(func() { send(r.mcp, fmt.Sprint("bad", most, i), initialize, "X-Forwarded-For", forwardedFor(i)) })
+		}
+		if all.Wait(); r.checks.Load() > most+5*int64(time.Since(began).Seconds()+1) {
+			t.Errorf("%d of 1000 bad tokens reached GitLab", r.checks.Load())
+		}
+		send(r.mcp, "user-1", getIssue(2), "X-Forwarded-For", forwardedFor(0)).is(t, 200, "owner1")
+	}
+	flood(func(int) string { return "192.0.2.1" }, 52)
+	send(r.mcp, "user-2", getIssue(2), "X-Forwarded-For", "192.0.2.2").is(t, 200, "owner2")
+	flood(func(i int) string { return fmt.Sprintf("2001:db8::%x", i) }, 132)
+}
+
+func TestHostAndOrigin(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{PublicURL: "https://mcp.example.com", TrustedOrigins: []string{"https://chat.example.com"}})
+	send(r.mcp, "user-1", initialize, "Host", "other.example.com").is(t, 403, "PUBLIC_URL")
+	send(r.mcp, "user-1", initialize, "Host", "mcp.example.com", "Origin", "https://mcp.example.com").is(t, 200)
+	send(r.mcp, "user-1", initialize, "Origin", "https://other.example.com").is(t, 403, "TRUSTED_ORIGINS")
+	send(r.mcp, "user-1", initialize, "Origin", "https://chat.example.com").is(t, 200, "Access-Control-Allow-Origin:[https://chat.example.com]")
+	send(r.root+"/health", "", "", "Host", "gitlab-mcp.svc").is(t, 200)
+	send(start(t, "dynamic", config.HTTP{}).mcp, "user-1", initialize, "Host", "mcp.example.com").is(t, 403)
+}
+
+func TestLimits(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{RateLimitRPS: 0.001, RateLimitBurst: 2})
+	send(r.mcp, "user-1", `"`+strings.Repeat("x", 4<<20)+`"`).is(t, 413, "4 MiB")
+	send(r.mcp, "user-1", "").is(t, 405)
+	send(r.mcp, "user-1", toolCall(`{"action":"project.upload","params":{"project_id":"42","file":"hosting_test.go"}}`, "")).is(t, 200, `"isError":true`, "content_base64")
+	send(r.mcp, "user-1", getIssue(2)).is(t, 429, "Retry-After")
+	send(r.mcp, "user-2", getIssue(2)).is(t, 200)
+}
+
+func TestOneUserStarvesNobodyAndDrainingLosesNothing(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{})
+	var slow sync.WaitGroup
+	for range 32 {
+		slow.Go(func() { send(r.mcp, "user-1", getIssue(99)).is(t, 200, "owner1") })
+	}
+	eventually(t, "the slow calls reach GitLab", func() bool { return r.holding.Load() == 32 })
+	send(r.mcp, "user-2", getIssue(2)).is(t, 200, "owner2")
+	stopped := make(chan error)
+	go func() { stopped <- r.stop() }()
+	eventually(t, "the listener closes", func() bool { return send(r.root+"/health", "", "").status == 0 })
+	close(r.hold)
+	if slow.Wait(); <-stopped != nil {
+		t.Error("draining failed")
+	}
+}
+
+func TestMetricsAndAudit(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{})
+	send(r.mcp, "user-1", getIssue(2))
+	send(r.mcp, "user-1", toolCall(`{"action":"issue.create","params":{"project_id":"g/hidden","title":"Private words"}}`, ""))
+	metrics := send(r.root+"/metrics", "", "").is(t, 200, `gitlab_mcp_calls_total{action="issue.get",outcome="ok"} 1`,
+		`gitlab_mcp_call_duration_seconds_bucket{action="issue.create",le="+Inf"} 1`, `gitlab_mcp_gitlab_request_duration_seconds_count{method="POST"} 1`)
+	if strings.Contains(metrics.body, "owner1") || strings.Contains(metrics.body, "hidden") {
+		t.Error("the metrics hold a user's data")
+	}
+	log, _ := os.ReadFile(r.logFile)
+	answer{body: string(log)}.is(t, 0, `"msg":"write","user":"owner1","action":"issue.create","target":"project_id=g/hidden","outcome":"ok"`, "STATE_KEY")
+	if text := string(log); strings.Count(text, `"write"`) != 1 || strings.Contains(text, "Private") || strings.Contains(text, "user-1") {
+		t.Errorf("the log says too much: %s", log)
+	}
+}
+
+func TestTLS(t *testing.T) {
+	donor := httptest.NewUnstartedServer(nil)
+	donor.EnableHTTP2 = true
+	donor.StartTLS()
+	defer donor.Close()
+	key, _ := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
+	file := filepath.Join(t.TempDir(), "server.pem")
+	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	if err := os.WriteFile(file, both, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	response, err := donor.Client().Get(strings.Replace(start(t, "dynamic", config.HTTP{TLSCert: file, TLSKey: file}).root, "http", "https", 1) + "/health")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if response.Body.Close(); response.StatusCode != http.StatusOK || response.ProtoMajor != 2 {
+		t.Errorf("%s %s", response.Proto, response.Status)
+	}
+}
