@@ -31,9 +31,11 @@ func WithAsker(ctx context.Context, ask Asker) context.Context {
 	return context.WithValue(ctx, askerKey{}, ask)
 }
 
-// interactive asks the user for the row's parameters, and hands them to the plain action that the row names as next.
+// interactive asks the user for the row's parameters, and hands them to the plain action.
 func interactive(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	plain := c.Action.Next()[0]
+	plain := catalog.Get(map[string]string{
+		"issue_create": "issue.create", "mr_create": "merge_request.create", "project_create": "project.create", "release_create": "release.create",
+	}[c.Action.Name])
 	if err := c.Engine().Rules().Check(plain, c.Assumed()); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package mcpserver_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -86,13 +87,13 @@ func TestInteractiveFlows(t *testing.T) {
 			{"issue_create", `{"project_id":42}`, `["title"]`, "title", map[string]any{"title": "Typed", "labels": "a,b", "description": ""}},
 			{"issue_create", `{"project_id":42,"title":"Typed","quick_actions":true}`, `[]`, "title", map[string]any{}},
 			{"mr_create", `{"project_id":42,"target_branch":"main"}`, `["source_branch","title"]`, "title", map[string]any{"title": "Typed", "source_branch": "feature/old-branch"}},
-			{"project_create", `{}`, `["name"]`, "name", map[string]any{"name": "Typed", "visibility": "private"}},
+			{"project_create", `{}`, `["name"]`, "visibility", map[string]any{"name": "Typed", "visibility": "internal"}},
 			{"release_create", `{"project_id":42}`, `["tag_name"]`, "name", map[string]any{"tag_name": "v9", "ref": "main", "name": "Typed"}},
 		} {
 			var questions []*mcp.ElicitParams
 			s := on("meta")
 			s.protocol, s.client.ElicitationHandler = protocol, answer("accept", flow.content, &questions)
-			has(t, s.connect(t).call("gitlab_interactive_"+flow.tool, flow.arguments), flow.field, "Typed")
+			has(t, s.connect(t).call("gitlab_interactive_"+flow.tool, flow.arguments), flow.field, cmp.Or(flow.content[flow.field], "Typed").(string))
 			has(t, gjson.Parse(bind.Encode(questions[len(questions)-1].RequestedSchema)), "required", flow.required)
 		}
 		const create = `{"action":"interactive.issue_create","params":{"project_id":42}}`

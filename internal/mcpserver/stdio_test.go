@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	hello    = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{"elicitation":{}},"clientInfo":{"name":"test","version":"1"}}}`
+	hello    = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{"elicitation":{}},"clientInfo":{"name":"test","version":"1"}}}`
 	getIssue = `{"name":"gitlab_execute_action","arguments":{"action":"issue.get","params":{"project_id":"42","issue_iid":2}}}`
 )
 
@@ -135,7 +135,9 @@ func TestProgress(t *testing.T) {
 	})}.wire(t)
 	has(t, w.request("tools/call", `{"name":"`+read+`","arguments":{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}},"_meta":{"progressToken":"p"}}`),
 		"method", "notifications/progress", "params.progressToken", "p")
-	has(t, w.receive(), "result.structuredContent.status", "success")
+	if !t.Failed() {
+		has(t, w.receive(), "result.structuredContent.status", "success")
+	}
 }
 
 func TestDefaultProject(t *testing.T) {
