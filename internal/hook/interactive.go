@@ -12,7 +12,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-var interactiveHooks = table{"interactive": interactive}
+func interactiveHooks() table { return table{"interactive": interactive} }
 
 // Form is a question to the user.
 type Form struct {

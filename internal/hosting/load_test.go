@@ -64,7 +64,9 @@ func round(t *testing.T, n int) {
 		next, failed atomic.Int64
 		complain     sync.Once
 	)
-	fail := func(what string, reply []byte) { complain.Do(func() { fmt.Printf("first failure, %s: %.300s\n", what, reply) }) }
+	fail := func(what string, reply []byte) {
+		complain.Do(func() { fmt.Printf("first failure, %s: %.300s\n", what, reply) })
+	}
 	together(address, signInTime, func(c *connection) bool {
 		i := int(next.Add(1))
 		if i > n || peakMiB(cmd) > signInMiB {
