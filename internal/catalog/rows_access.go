@@ -17,7 +17,7 @@ func accessRows() rows {
 	const keys, key = "/projects/:project_id/deploy_keys", "/projects/:project_id/deploy_keys/:key_id"
 	const tokens, token, own = "/personal_access_tokens", "/personal_access_tokens/:token_id", "/personal_access_tokens/self"
 	return slices.Concat(ownerAccessRows("project", "/projects/:project_id"), ownerAccessRows("group", "/groups/:group_id"), rows{
-		read("token_personal_list", "GET "+tokens, "List personal access tokens").shows(tokenView).is(Anywhere).common("state search expires_before").words("pat expiring"),
+		read("token_personal_list", "GET "+tokens, "List your personal access tokens, or anyone's as administrator").shows(tokenView).is(Anywhere).common("state search expires_before").words("pat expiring"),
 		read("token_personal_get", "GET "+token, "Get a personal access token's scopes and expiry").or("GET " + own).shows(tokenView).is(Anywhere).common("token_id").words("pat current my").
 			hint("Without token_id, describes the token in use."),
 		read("token_personal_associations", "GET "+own+"/associations", "List the groups and projects that this token reaches").

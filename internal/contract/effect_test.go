@@ -141,7 +141,8 @@ func TestSummariesAreShortAndDistinct(t *testing.T) {
 
 // plain drops what does not tell two sentences apart.
 func plain(sentence string) string {
-	return strings.Join(strings.Fields(strings.ToLower(strings.Trim(sentence, ". \n"))), " ")
+	words := strings.Fields(strings.ToLower(strings.Trim(sentence, ". \n")))
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "a" || word == "an" || word == "the" }), " ")
 }
 
 func graphQLOperation(t *testing.T, route catalog.Route) *ast.OperationDefinition {

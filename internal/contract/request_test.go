@@ -85,7 +85,7 @@ func recorder(t *testing.T) (*gitlabtest.Server, *gitlabtest.Session) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	server := gitlabtest.New(t)
-	server.Fallback = http.HandlerFunc(plausibleAnswer)
+	server.Fallback = http.HandlerFunc(gitlabtest.SampleAnswer)
 	rules := policy.Rules{Yolo: true, IgnoreScopes: true, Tier: new(catalog.Ultimate)}
 	return server, server.Session(engine.Options{Rules: rules, AllowedDirs: []string{dir}})
 }
@@ -222,8 +222,4 @@ func nest(values url.Values) map[string]any {
 		put(root, strings.Split(strings.ReplaceAll(name, "]", ""), "["), text(values.Get(name)))
 	}
 	return root
-}
-
-func plausibleAnswer(w http.ResponseWriter, r *http.Request) {
-	gitlabtest.Answer(http.StatusOK, `{"id":1}`)(w, r)
 }

@@ -2,6 +2,8 @@ package gitlabtest
 
 import (
 	"encoding/json"
+	"net/http"
+	"path"
 	"slices"
 	"strings"
 
@@ -93,4 +95,13 @@ func sample(p *catalog.Param, all bool) any {
 		return "1"
 	}
 	return "sample"
+}
+
+// SampleAnswer accepts any request, with an answer on which the hooks can carry a call with SampleArgs through.
+func SampleAnswer(w http.ResponseWriter, r *http.Request) {
+	body := `{"id":1,"iid":1,"title":"sample"}`
+	if r.Method == http.MethodGet && slices.Contains([]string{"milestones"}, path.Base(r.URL.Path)) {
+		body = "[" + body + "]"
+	}
+	Answer(http.StatusOK, body)(w, r)
 }

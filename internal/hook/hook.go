@@ -18,7 +18,7 @@ func All() map[catalog.Hook]engine.Hook {
 		milestoneHooks(),
 		// one table for each file
 		registryHooks(),
-		variableHooks(),
+		settingHooks(),
 	} {
 		maps.Copy(all, topic)
 	}

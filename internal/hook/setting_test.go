@@ -22,3 +22,12 @@ func TestAVariableIsChosenByItsEnvironment(t *testing.T) {
 		}
 	}
 }
+
+func TestChangingSettingsShowsOnlyThoseGiven(t *testing.T) {
+	server := gitlabtest.New(t)
+	server.Reply("PUT /application/settings", 200, `{"id":1,"gravatar_enabled":false,"signup_enabled":true}`)
+	r := server.Session(engine.Options{}).Call("admin.settings_update", `{"gravatar_enabled":false}`)
+	if r.JSON.Get("gravatar_enabled").Raw != "false" || r.JSON.Get("signup_enabled").Exists() {
+		t.Errorf("got %s", r.Structured)
+	}
+}
