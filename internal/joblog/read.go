@@ -1,0 +1,136 @@
+// Package joblog reads CI job logs of any size in bounded memory, and picks the lines worth showing.
+// A line's number counts the newlines before it in the raw log, so every view of a log agrees on it.
+package joblog
+
+import (
+	"bytes"
+	"io"
+	"iter"
+	"slices"
+	"sync"
+	"unicode"
+)
+
+const (
+	blockSize  = 128 << 10
+	keptBlocks = 3       // how much of a log's end a tail can draw on
+	lineEnd    = 8 << 10 // what is kept of each end of a line that outgrows its block
+)
+
+var buffers = sync.Pool{New: func() any { return new([blockSize]byte) }}
+
+// A block is a run of whole raw lines.
+type block struct {
+	buffer      *[blockSize]byte
+	text        []byte
+	first, last int // line numbers
+}
+
+// A reader cuts a log into blocks and remembers the latest ones.
+type reader struct {
+	source    io.Reader
+	recent    []block
+	total     int  // lines so far
+	shortened bool // some line has lost its middle
+	err       error
+}
+
+func (r *reader) release() {
+	for _, b := range r.recent {
+		buffers.Put(b.buffer)
+	}
+}
+
+// blocks reads on, and yields the blocks that reach the given line.
+func (r *reader) blocks(from int) iter.Seq[block] {
+	return func(yield func(block) bool) {
+		var unfinished []byte
+		for ended := false; !ended; {
+			if len(r.recent) == keptBlocks {
+				buffers.Put(r.recent[0].buffer)
+				r.recent = slices.Delete(r.recent, 0, 1)
+			}
+			b := block{buffer: buffers.Get().(*[blockSize]byte), first: r.total + 1}
+			b.text, unfinished, ended = r.fill(append(b.buffer[:0], unfinished...))
+			r.total += bytes.Count(b.text, []byte{'\n'})
+			if len(b.text) > 0 && b.text[len(b.text)-1] != '\n' {
+				r.total++
+			}
+			b.last = r.total
+			r.recent = append(r.recent, b)
+			if b.last >= from && !yield(b) {
+				return
+			}
+		}
+	}
+}
+
+func (r *reader) fill(text []byte) (whole, unfinished []byte, ended bool) {
+	for {
+		n, err := r.source.Read(text[len(text):blockSize])
+		if text = text[:len(text)+n]; err != nil {
+			if err != io.EOF {
+				r.err = err
+			}
+			return text, nil, true
+		}
+		if len(text) == blockSize {
+			end := bytes.LastIndexByte(text, '\n') + 1
+			if blockSize-end < 4*lineEnd {
+				return text[:end], text[end:], false
+			}
+			text = text[:end+len(r.shorten(text[end:]))]
+		}
+	}
+}
+
+// shorten drops a long line's middle in place, and with it the words that the cuts would split:
+// half a secret would escape masking.
+func (r *reader) shorten(line []byte) []byte {
+	r.shortened = true
+	inWord := func(c rune) bool { return !unicode.IsSpace(c) && c != ',' }
+	head, tail := bytes.TrimRightFunc(line[:lineEnd], inWord), bytes.TrimLeftFunc(line[len(line)-lineEnd:], inWord)
+	head, _, _ = bytes.Cut(head, []byte(cutMark))
+	return append(append(head, cutMark...), tail...)
+}
+
+// lines yields raw lines by number, less the runner's timestamps and with its continuations joined.
+func (r *reader) lines(blocks iter.Seq[block]) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		var held []byte // a stamped line, which the next may continue
+		heldNumber := 0
+		for b := range blocks {
+			number := b.first - 1
+			for line := range bytes.Lines(b.text) {
+				number++
+				line, stamped, continues := cutStamp(bytes.TrimSuffix(line, []byte{'\n'}))
+				if continues {
+					if held = append(held, line...); len(held) > blockSize {
+						held = r.shorten(held)
+					}
+					continue
+				}
+				if heldNumber > 0 && !yield(heldNumber, held) {
+					return
+				}
+				if heldNumber = 0; stamped {
+					held, heldNumber = append(held[:0], line...), number
+				} else if !yield(number, line) {
+					return
+				}
+			}
+		}
+		if heldNumber > 0 {
+			yield(heldNumber, held)
+		}
+	}
+}
+
+// cutStamp removes a prefix such as "2026-06-05T11:59:08.200206Z 00O ", which ends in + on a continuation.
+func cutStamp(line []byte) (rest []byte, stamped, continues bool) {
+	if len(line) < 32 || line[10] != 'T' || line[26] != 'Z' || line[27] != ' ' ||
+		line[30] != 'O' && line[30] != 'E' || line[31] != ' ' && line[31] != '+' {
+		return line, false, false
+	}
+	return line[32:], true, line[31] == '+'
+}
