@@ -30,7 +30,7 @@ func jobRows() rows {
 	list := func(name string, route Route, summary string) *Action {
 		return read(name, route, summary).takes(statuses).accepts("scope=status").common("scope")
 	}
-	return slices.Concat(rows{
+	return slices.Concat(jobWorkflows(), rows{
 		list("list", "GET "+pipeline+"/jobs", "List a pipeline's jobs").shows(jobView).is(Everyday).words("failed steps stages ci").then("get retry"),
 		list("list_project", "GET "+jobs, "List a project's jobs across pipelines").shows(projectJobView).words("recent running ci").then("get"),
 		list("list_bridges", "GET "+pipeline+"/bridges", "List a pipeline's trigger jobs and downstream pipelines").shows(bridgeView).words("child multi-project").then("list"),

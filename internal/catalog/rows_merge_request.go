@@ -47,7 +47,7 @@ func mergeRequestRows() rows {
 	}
 	common := issuableFamily(mr, "a merge request", mergeRequestView)
 	rowNamed(common, "time_stats_get").Name = "time_stats"
-	return slices.Concat(rows{
+	return slices.Concat(mergeRequestWorkflows(), rows{
 		list("list", "GET /projects/:project_id/merge_requests", "List a project's merge requests").shows(mergeRequestView).is(Everyday).words("open").then("get create"),
 		list("list_group", "GET /groups/:group_id/merge_requests", "List the merge requests of all projects in a group").shows(mergeRequestAnywhereView).then("get"),
 		list("list_global", "GET /merge_requests", "List my merge requests across all projects").shows(mergeRequestAnywhereView).is(Everyday).common("scope").

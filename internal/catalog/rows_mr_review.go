@@ -28,7 +28,7 @@ func mrReviewRows() rows {
 	rowNamed(threads, "discussion_delete_note").Name = "discussion_note_delete"
 	// A thread here may sit on a line of the diff, so a workflow starts it.
 	threads = slices.DeleteFunc(threads, func(a *Action) bool { return a.Name == "discussion_create" })
-	return slices.Concat(rows{
+	return slices.Concat(mrReviewWorkflows(), rows{
 		read("changes_get", "GET "+mr+"/diffs", "Read a merge request's diff, file by file").shows(diffView).is(Everyday).via("withheld_diffs").
 			aka("diffs").aka("diff").words("changed files patch").then("discussion_list"),
 		read("raw_diffs", "GET "+mr+"/raw_diffs", "Download a merge request's diff as one patch").is(Download),

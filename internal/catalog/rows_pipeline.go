@@ -27,7 +27,7 @@ func pipelineRows() rows {
 		triggers  = "/projects/:project_id/triggers"
 		groups    = "/projects/:project_id/resource_groups"
 	)
-	return slices.Concat(rows{
+	return slices.Concat(pipelineWorkflows(), rows{
 		read("list", "GET "+pipelines, "List a project's pipelines").shows(pipelineView).is(Everyday).common("status ref sha source username").words("ci builds workflow runs recent").then("get job.list"),
 		read("get", "GET "+pipeline, "Get a pipeline's status and timing").shows(pipelineView).is(Everyday).words("ci build workflow run").then("job.list"),
 		read("latest", "GET "+pipelines+"/latest", "Get the newest pipeline of a branch").shows(pipelineView).is(Everyday).common("ref").via("latest_pipeline").

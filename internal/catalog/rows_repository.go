@@ -13,7 +13,7 @@ const (
 
 func repositoryRows() rows {
 	const repository = repositoryPath
-	return slices.Concat(repositoryFileRows(), repositoryCommitRows(), rows{
+	return slices.Concat(repositoryFileRows(), repositoryCommitRows(), rows{editWorkflow()}, rows{
 		read("tree", "GET "+repository+"/tree", "List the files and folders in a repository").shows(treeView).is(Everyday).defaults("per_page=100").via("tree_paging").
 			common("path ref recursive").words("ls directory browse contents structure").then("file_get"),
 		read("compare", "GET "+repository+"/compare", "Compare two branches, tags or commits").shows(comparisonView).is(Everyday).via("withheld_diffs").

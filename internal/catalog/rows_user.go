@@ -32,6 +32,7 @@ var (
 
 func userRows() rows {
 	return slices.Concat(
+		rows{inboxWorkflow()},
 		anywhere(peopleRows(), accountRows(), userAdminRows()),
 		anywhere(credentialRows("", "/user", "your"), credentialRows("_for_user", "/users/:user_id", "a user's")),
 		namespacedUserRows(),

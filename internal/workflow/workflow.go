@@ -1,5 +1,5 @@
-// Package workflow holds the actions that are made of several others. Each
-// step goes through the engine, so policy holds for it.
+// Package workflow does whole jobs in one call. Each is made of catalog actions
+// that run through the engine, so policy holds for every step.
 package workflow
 
 import (
@@ -7,7 +7,19 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-// All returns every workflow by the name that its row uses.
+// All returns the workflows under the names by which rows refer to them.
 func All() map[catalog.Hook]engine.Hook {
-	return map[catalog.Hook]engine.Hook{}
+	return map[catalog.Hook]engine.Hook{
+		"job_trace":      trace,
+		"wait":           wait,
+		"diagnose":       diagnose,
+		"review_context": reviewContext,
+		"place_comment":  placeComment,
+		"submit_review":  submitReview,
+		"merge":          merge,
+		"edit_files":     editFiles,
+		"release_notes":  releaseNotes,
+		"bulk_update":    bulkUpdate,
+		"inbox":          inbox,
+	}
 }
