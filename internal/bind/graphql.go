@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,11 +16,8 @@ import (
 
 // GraphQL builds the request of a row whose route is an operation. The document is cut
 // down to the variables that are given, so an older GitLab never sees what it lacks unless it is used.
-func GraphQL(a *catalog.Action, args Args) (*gitlab.Request, error) {
-	if first := args.Int("first"); args.Has("first") && (first < 1 || first > 100) {
-		return nil, fmt.Errorf("first must be from 1 to 100, not %d; max_items follows pages for more", first)
-	}
-	op := *catalog.Documents().Operations.ForName(a.Routes[0].Path())
+func GraphQL(a *catalog.Action, args Args) *gitlab.Request {
+	op := *Operation(a)
 	variables := Args{}
 	op.VariableDefinitions = slices.DeleteFunc(slices.Clone(op.VariableDefinitions), func(v *ast.VariableDefinition) bool {
 		if value := variable(a, args, v); value != "" {
@@ -36,7 +32,12 @@ func GraphQL(a *catalog.Action, args Args) (*gitlab.Request, error) {
 		FormatQueryDocument(&ast.QueryDocument{Operations: ast.OperationList{&op}, Fragments: p.fragments})
 	request := GraphQLRequest(strings.Join(strings.Fields(text.String()), " "), op.Name, variables.JSON())
 	request.Writes = op.Operation == ast.Mutation
-	return request, nil
+	return request
+}
+
+// Operation returns the operation that a row's route names.
+func Operation(a *catalog.Action) *ast.OperationDefinition {
+	return catalog.Documents().Operations.ForName(a.Routes[0].Path())
 }
 
 // GraphQLRequest wraps a document, the operation in it to run, and its variables.
@@ -59,21 +60,20 @@ func variable(a *catalog.Action, args Args, v *ast.VariableDefinition) string {
 	if i := slices.IndexFunc(a.Params(), func(p catalog.Param) bool { return p.WireName() == v.Variable }); i >= 0 {
 		p = &a.Params()[i]
 	}
-	switch value := args.Get(p.Name); {
-	case !value.Exists() && v.DefaultValue != nil:
+	switch cleared := slices.Contains(args.Strings("clear"), p.Name); {
+	case cleared && v.Type.Elem != nil:
+		return "[]"
+	case cleared && v.Type.NamedType == "String":
+		return `""`
+	case cleared:
+		return "null"
+	case args.Has(p.Name):
+		return graphQLValue(p, args.Get(p.Name), v.Type.Name() == "String" || v.Type.Name() == "ID")
+	case v.DefaultValue != nil:
 		fallback, _ := v.DefaultValue.Value(nil)
 		return Encode(fallback)
-	case !value.Exists():
-		return ""
-	case value.Type != gjson.Null && (value.Raw != `""` || v.Type.Name() == "String") && (value.Raw != "0" || p.Model == ""):
-		return graphQLValue(p, value, v.Type.Name() == "String" || v.Type.Name() == "ID")
-	// What is left are the ways to clear a field.
-	case v.Type.Elem != nil:
-		return "[]"
-	case v.Type.NamedType == "String":
-		return `""`
 	}
-	return "null"
+	return ""
 }
 
 func graphQLValue(p *catalog.Param, value gjson.Result, asText bool) string {

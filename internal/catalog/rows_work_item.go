@@ -19,16 +19,14 @@ func workItemView(name string) *View {
 	}
 }
 
-// anyNamespace lets project_id or group_id stand for full_path. They are not
-// aliases, since only the name tells which of the two a number means.
+// anyNamespace takes a project or a group as full_path; the spelling tells which of the two a number means.
 func anyNamespace(a *Action) *Action {
-	return a.local("project_id:path group_id:path").optional("full_path").anyOf("full_path project_id group_id").
-		accepts("full_path=namespace,namespace_path").via("any_namespace")
+	return a.accepts("full_path=project_id,project,project_path,group_id,group,group_path,namespace,namespace_path")
 }
 
 // editsWorkItem takes by name and iid what GitLab wants as global ids.
-func editsWorkItem(a *Action) *Action {
-	return a.local("labels:[string] parent_iid:int parent_path:path status").naming(Namespace, "parent_path").optional("description assignee_ids color").
+func editsWorkItem(parent Entity, a *Action) *Action {
+	return a.local("labels:[string] parent_iid:int parent_path:path status").naming(parent, "parent_path").optional("description assignee_ids color").
 		accepts("description=body").gates(Premium, "weight iteration_id color status").gates(Ultimate, "health_status").via("work_item_fields")
 }
 
@@ -36,7 +34,7 @@ func workItemRows() rows {
 	const (
 		parent   = "parent_path is the parent's group or project, where that differs."
 		oneItem  = "work_item_iid=iid,issue_iid,epic_iid"
-		itemArgs = "full_path:path work_item_iid:int!"
+		itemArgs = "full_path:path! work_item_iid:int!"
 	)
 	item := workItemView("work_item")
 	return slices.Concat(rows{
@@ -45,10 +43,10 @@ func workItemRows() rows {
 			words("tasks objectives key results okr").hint("For a group, include_descendants adds its subgroups and projects.").then("work_item_get"),
 		anyNamespace(read("work_item_get", "GQL getWorkItem", "Get a work item with its parent, children and links")).root("namespace.workItem").shows(item).
 			accepts(oneItem).words("task objective hierarchy subtasks status").then("work_item_update"),
-		editsWorkItem(anyNamespace(write("work_item_create", "GQL createWorkItem", "Create a task, objective or other work item"))).root("workItemCreate.workItem").shows(item).
+		editsWorkItem(Namespace, anyNamespace(write("work_item_create", "GQL createWorkItem", "Create a task, objective or other work item"))).root("workItemCreate.workItem").shows(item).
 			local("type").accepts("type=work_item_type,work_item_type_id").common("type description labels parent_iid").words("subtask child key result").
-			hint("type is a name such as Task; by default Issue, or Epic in a group. " + parent).then("work_item_get"),
-		editsWorkItem(anyNamespace(write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").local(itemArgs))).root("workItemUpdate.workItem").shows(item).
+			hint("type is a name such as Task; by default Issue. A group takes Epic. " + parent).then("work_item_get"),
+		editsWorkItem(Namespace, anyNamespace(write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").local(itemArgs))).root("workItemUpdate.workItem").shows(item).
 			local("add_labels:[string] remove_labels:[string]").accepts(oneItem).gates(Premium, "dates_fixed").common("title description state_event add_labels parent_iid status").
 			aka("work_item_close", "state_event=CLOSE").aka("work_item_reopen", "state_event=REOPEN").words("task status").hint(parent),
 		anyNamespace(destroy("work_item_delete", "GQL deleteWorkItem", "Delete a work item for good").local(itemArgs)).accepts(oneItem).via("work_item"),
@@ -66,8 +64,7 @@ func savedViewRows() rows {
 	return rows{
 		anyNamespace(read(name+"list", "GQL listSavedViews", "List the saved views of work items")).root("namespace.savedViews").shows(view).words("filters searches"),
 		anyNamespace(read(name+"get", "GQL getSavedView", "Get a saved view with its filters")).root("namespace.savedViews.nodes.0").shows(view),
-		anyNamespace(write(name+"create", "GQL createSavedView", "Save work item filters as a view")).root("workItemSavedViewCreate.savedView").shows(view).
-			defaults("filters={} display_settings={} sort=CREATED_DESC").common("filters is_private"),
+		anyNamespace(write(name+"create", "GQL createSavedView", "Save work item filters as a view")).root("workItemSavedViewCreate.savedView").shows(view).common("filters is_private"),
 		write(name+"update", "GQL updateSavedView", "Change a saved view").root("workItemSavedViewUpdate.savedView").shows(view).common("name filters"),
 		destroy(name+"delete", "GQL deleteSavedView", "Delete a saved view"),
 		write(name+"subscribe", "GQL subscribeToSavedView", "Add a saved view to my tabs").root("workItemSavedViewSubscribe.savedView").shows(view),

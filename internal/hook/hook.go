@@ -14,6 +14,7 @@ type table = map[catalog.Hook]engine.Hook
 func All() map[catalog.Hook]engine.Hook {
 	all := table{}
 	for _, topic := range []table{
+		graphQLHooks(),
 		interactiveHooks(),
 		milestoneHooks(),
 		// one table for each file

@@ -36,7 +36,7 @@ func addGraphQLFacts(facts map[string]fact, file string) error {
 		var list []string
 		for _, v := range op.VariableDefinitions {
 			if !setByHook.MatchString(v.Variable) {
-				list = append(list, input(schema, v.Variable, v.Type))
+				list = append(list, input(schema, v.Variable, v.Type, v.DefaultValue))
 			}
 		}
 		facts["GQL "+op.Name] = fact{params: strings.Join(list, " ")}
@@ -66,11 +66,11 @@ func loadSchema(file string) (*ast.Schema, error) {
 	return validator.ValidateSchemaDocument(doc)
 }
 
-func input(schema *ast.Schema, name string, t *ast.Type) string {
+func input(schema *ast.Schema, name string, t *ast.Type, fallback *ast.Value) string {
 	if kind := inputType(schema, name, t); kind != "string" {
 		name += ":" + kind
 	}
-	if t.NonNull {
+	if t.NonNull && fallback == nil {
 		name += "!"
 	}
 	return name
@@ -92,7 +92,7 @@ func inputType(schema *ast.Schema, name string, t *ast.Type) string {
 	case def.Kind == ast.InputObject:
 		for _, f := range def.Fields {
 			if !retired(f.Directives) {
-				parts = append(parts, input(schema, catalog.SnakeCase(f.Name), f.Type))
+				parts = append(parts, input(schema, catalog.SnakeCase(f.Name), f.Type, f.DefaultValue))
 			}
 		}
 		return "{" + strings.Join(parts, " ") + "}"

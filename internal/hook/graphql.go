@@ -1,0 +1,80 @@
+package hook
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+)
+
+func graphQLHooks() table {
+	return table{
+		"graphql_query": graphQLQuery, "list_groups": listGroups,
+		"work_item": workItem, "work_item_fields": workItemFields,
+		"epic_note": epicNote, "note_of_epic": afterFinding("group.epic_note_get", "note_id"),
+		"epic_thread": epicThread, "thread_of_epic": afterFinding("group.epic_discussion_get", "discussion_id"),
+		"epic_adopt": placeIssue(adopt), "epic_release": placeIssue(release), "epic_reorder": placeIssue(reorder),
+		"emoji_of_group":    listedIn("custom_emoji.list", "group_id", "emoji_id"),
+		"rule_of_project":   listedIn("project.target_branch_rule_list", "project_id", "rule_id"),
+		"category_of_group": categoryOfGroup, "attribute_targets": attributeTargets,
+		"orbit_schema": orbitSchema, "orbit_tools": orbitTools, "orbit_language": orbitLanguage,
+	}
+}
+
+// graphQLQuery masks by what was selected, since an alias can give a secret any
+// key, and a variable's value can be selected without the key that marks it.
+func graphQLQuery(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	document, operation := c.Args.String("query"), c.Args.String("operation_name")
+	fields, err := bind.CheckQuery(document, operation)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.Query(ctx, bind.GraphQLRequest(document, operation, json.RawMessage(c.Args["variables"])))
+	if err != nil {
+		return nil, err
+	}
+	if !c.Args.Has("fields") {
+		c.Args.Set("fields", []string{catalog.Rest})
+	}
+	var secret []string
+	for _, f := range fields {
+		if f.SelectionSet == nil && (render.IsSecretName(f.Name) || slices.Contains(graphQLSecrets[:], f.Name)) {
+			secret = append(secret, f.Alias)
+		}
+	}
+	if secret != nil && !c.Args.Bool("reveal") {
+		reply.JSON = gjson.Parse(maskKeys(reply.JSON, secret))
+		c.Notice("These fields may hold secrets and are masked: %s. reveal=true shows them once the user confirms.", bind.Encode(secret))
+	}
+	return reply, nil
+}
+
+// graphQLSecrets are the fields that hold a secret although their names do not say so.
+var graphQLSecrets = [...]string{"value", "valueOptions", "config", "requestHeaders", "createNoteEmail", "accessKeyXid"}
+
+func maskKeys(value gjson.Result, secret []string) string {
+	if value.Type != gjson.JSON {
+		return value.Raw
+	}
+	out := []byte(value.Raw[:1])
+	for key, item := range value.ForEach {
+		if len(out) > 1 {
+			out = append(out, ',')
+		}
+		if value.IsObject() {
+			out = append(append(out, key.Raw...), ':')
+		}
+		if item.Type != gjson.Null && slices.Contains(secret, key.Str) {
+			out = gjson.AppendJSONString(out, render.Mask)
+		} else {
+			out = append(out, maskKeys(item, secret)...)
+		}
+	}
+	return string(append(out, value.Raw[0]+2)) // in ASCII each closing bracket is two after its opening one
+}
