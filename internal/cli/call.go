@@ -38,6 +38,9 @@ func (a *app) callCommand() *cobra.Command {
 			if asJSON {
 				return a.printJSON(json.RawMessage(result.Structured))
 			}
+			if isTerminal(a.out) {
+				return printAligned(a.out, result.Markdown)
+			}
 			a.print("%s", strings.TrimRight(result.Markdown, "\n"))
 			return nil
 		}),

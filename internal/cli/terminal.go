@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"text/tabwriter"
 	"time"
 	"unicode"
 
@@ -60,6 +61,30 @@ func printable(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// printAligned prints Markdown with its tables as columns; fenced text stays as it is.
+func printAligned(out io.Writer, markdown string) error {
+	table, cells := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), strings.NewReplacer(`\|`, "|", "|", "\t")
+	fence := ""
+	for line := range strings.Lines(printable(strings.TrimRight(markdown, "\n") + "\n")) {
+		if fence == "" && line[0] == '|' {
+			if !strings.HasPrefix(line, "|-|") || strings.Trim(line, "|-\n") != "" {
+				fmt.Fprintln(table, cells.Replace(strings.TrimSuffix(line[1:], "|\n")))
+			}
+			continue
+		}
+		if line == fence+"\n" {
+			fence = ""
+		} else if fence == "" && strings.HasPrefix(line, "```") {
+			fence = strings.TrimSuffix(line, strings.TrimLeft(line, "`"))
+		}
+		if err := table.Flush(); err != nil {
+			return err
+		}
+		fmt.Fprint(out, line)
+	}
+	return table.Flush()
 }
 
 // ask reads a line, unless the user interrupts. Without a terminal there is no prompt.
