@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	hitBytes  = 340 // optional parameters are shown while a hit stays within this
+	hitBytes  = 400 // optional parameters are shown while a hit stays within this
 	enumShown = 8
 )
 

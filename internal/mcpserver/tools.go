@@ -53,7 +53,7 @@ func (s *Server) tools(caller policy.Caller) []tool {
 	if s.opts.Surface == describe.Dynamic {
 		tools = dynamicTools(s.rules.ReadOnly)
 		for _, a := range s.listed([]*catalog.Action{catalog.Get("group.list_groups")}, caller) {
-			tools = append(tools, ownTool(a, describe.Style{Depth: describe.Bare, NoOptions: true}))
+			tools = append(tools, ownTool(a, describe.Style{Depth: describe.Brief, NoOptions: true}))
 		}
 	} else {
 		for _, d := range catalog.Domains() {
