@@ -21,6 +21,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/hook"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/hosting"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/workflow"
 )
 
@@ -34,6 +35,7 @@ type app struct {
 	instance *gitlab.Instance
 	store    *credential.Store
 	source   *credential.Source
+	monitor  *hosting.Monitor // on HTTP only
 }
 
 // Run runs the program and returns its exit status.
@@ -131,6 +133,10 @@ func (a *app) connect() (err error) {
 		c.GitLab = gitlab.Options{URL: demo.URL, Transport: demo.New()}
 		c.Token, c.TokenFile, c.TokenCommand = demo.Token, "", ""
 	}
+	if c.HTTP.Enabled {
+		a.monitor = hosting.NewMonitor(slog.New(slog.NewJSONHandler(a.errOut, nil)))
+		c.GitLab.Observe = a.monitor.GitLab
+	}
 	if a.instance, err = gitlab.NewInstance(c.GitLab); err != nil {
 		return err
 	}
@@ -143,7 +149,9 @@ func (a *app) engineOptions() engine.Options {
 	hooks := hook.All()
 	maps.Copy(hooks, workflow.All())
 	options := engine.Options{Rules: a.config.Rules, MaxResultBytes: a.config.MaxResultBytes, AllowedDirs: a.config.AllowedDirs, Hooks: hooks}
-	if a.config.LogLevel <= slog.LevelDebug {
+	if a.monitor != nil {
+		options.Observe = a.monitor.Action
+	} else if a.config.LogLevel <= slog.LevelDebug {
 		options.Observe = func(e engine.Event) {
 			a.logger.Debug("call", "action", e.Action.ID, "elapsed", e.Elapsed, "failed", e.Err != nil, "status", engine.StatusOf(e.Err))
 		}

@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/hosting"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/mcpserver"
 )
 
 func (a *app) serve(ctx context.Context, _ []string) error {
 	if a.config.HTTP.Enabled {
-		return errors.New("this build does not serve HTTP")
+		return a.serveHTTP(ctx)
 	}
 	if isTerminal(a.in) {
 		a.note(`gitlab-mcp: serving MCP on stdio, for a client to talk to. See "gitlab-mcp --help"; Ctrl-C quits.`)
@@ -25,6 +26,24 @@ func (a *app) serve(ctx context.Context, _ []string) error {
 		return nil
 	}
 	return err
+}
+
+func (a *app) serveHTTP(ctx context.Context) error {
+	e, options := a.engine(), a.serverOptions()
+	options.StateKey = []byte(a.config.HTTP.StateKey)
+	hosted := hosting.Options{HTTP: a.config.HTTP, Engine: e, Server: mcpserver.New(e, options), Monitor: a.monitor, Logger: a.logger}
+	if a.config.Demo {
+		hosted.Sample = e.Session(a.source)
+	}
+	host, err := hosting.New(hosted)
+	if err != nil {
+		return err
+	}
+	listener, err := host.Listen()
+	if err != nil {
+		return err
+	}
+	return host.Serve(ctx, listener)
 }
 
 func (a *app) serverOptions() mcpserver.Options {
