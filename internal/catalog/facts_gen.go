@@ -976,7 +976,6 @@ var facts = [...]fact{
 	{"POST /projects/{}/badges", "id", "image_url! link_url! name"},
 	{"POST /projects/{}/boards", "id:id", "name!"},
 	{"POST /projects/{}/boards/{}/lists", "id:id board_id:int", "assignee_id:int iteration_id:int label_id:int milestone_id:int"},
-	{"POST /projects/{}/catalog/publish", "id:id", "metadata:{}!"},
 	{"POST /projects/{}/ci/lint", "id", "content! dry_run:bool include_jobs:bool ref"},
 	{"POST /projects/{}/cluster_agents", "id:id", "name!"},
 	{"POST /projects/{}/cluster_agents/{}/tokens", "id:id agent_id:int", "name! description"},

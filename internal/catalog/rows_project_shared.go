@@ -63,7 +63,7 @@ var (
 		Row: "id name milestone.title assignee labels weight", Detail: "hide_backlog_list:flag hide_closed_list:flag lists:list",
 	}
 	badgeView  = &View{Name: "badge", Row: "id name kind link_url image_url rendered_link_url rendered_image_url"}
-	uploadView = &View{Name: "upload", Row: "id filename size uploaded_by.username created_at:day markdown url full_path"}
+	uploadView = &View{Name: "upload", Row: "id filename size uploaded_by.username created_at:day markdown:code url full_path"}
 )
 
 func (o owner) sharedRows() rows {
