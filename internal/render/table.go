@@ -17,7 +17,8 @@ func (w *writer) table(rows []node) {
 	var links []*node
 	title := titleColumn(columns)
 	if i := slices.IndexFunc(columns, func(c column) bool { return c.name == linkField }); i >= 0 && title != linkField {
-		links, columns = columns[i].cells, slices.Delete(columns, i, i+1)
+		links = columns[i].cells
+		columns = slices.Delete(columns, i, i+1)
 	}
 	before := "All have "
 	columns = slices.DeleteFunc(columns, func(c column) bool {
