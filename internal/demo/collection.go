@@ -19,6 +19,7 @@ type collection struct {
 	required    string
 	fields      string // JSON: what callers may write, with the defaults
 	newestFirst bool
+	inherited   bool                       // all that is listed can be read singly too
 	created     func(c *call, item object) // adds the other fields of a new item
 	saved       func(c *call, item object) // follows every create and update
 	listed      func(c *call) []object     // replaces the table as the source of the list
@@ -41,7 +42,12 @@ func (g *GitLab) collect(k collection, routes ...string) {
 			return c.page(c.owner.list(table))
 		})
 		g.handle("POST "+route, func(c *call) any { return k.create(c, table) })
-		g.handle("GET "+route+"/{key}", func(c *call) any { return item(c) })
+		g.handle("GET "+route+"/{key}", func(c *call) any {
+			if k.inherited {
+				return must(k.listed(c), k.keys, c.path("key"), k.noun)
+			}
+			return item(c)
+		})
 		g.handle("PUT "+route+"/{key}", func(c *call) any { return k.update(c, item(c)) })
 		g.handle("DELETE "+route+"/{key}", func(c *call) any {
 			c.owner.remove(table, "id", item(c).str("id"))

@@ -142,7 +142,7 @@ func (g *GitLab) planningRoutes() {
 		noun: "Label", keys: "id name", unique: "name", required: "name color", fields: `{"name":"", "color":"", "description":null, "priority":null}`,
 		created: func(c *call, label object) { c.newLabel(label) },
 		saved:   func(c *call, label object) { label["name"] = cmp.Or(c.param("new_name"), label.str("name")) },
-		listed:  (*call).labels,
+		listed:  (*call).labels, inherited: true,
 	}, inProject+"/labels", inGroup+"/labels")
 	g.collect(collection{
 		noun: "Milestone", unique: "title", required: "title", newestFirst: true, fields: `{"title":"", "description":null, "due_date":null, "start_date":null}`,
