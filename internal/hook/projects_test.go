@@ -140,3 +140,11 @@ func TestProjectsStayInAllowedNamespaces(t *testing.T) {
 		session.Refused(action, params, "ALLOWED_NAMESPACES")
 	}
 }
+
+func TestProjectListKeepsItsLinks(t *testing.T) {
+	server := gitlabtest.New(t)
+	server.Reply("GET /projects", 200, `[{"id":1,"path_with_namespace":"a/b","web_url":"https://gitlab.example.com/a/b"}]`)
+	if text := server.Session(engine.Options{}).Call("project.list", `{}`).Markdown; !strings.Contains(text, "](https://gitlab.example.com/a/b)") {
+		t.Errorf("no link in %s", text)
+	}
+}
