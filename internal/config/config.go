@@ -70,7 +70,9 @@ func Load(flags *pflag.FlagSet, environ []string) (*Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%sENV_FILE: %w", prefix, err)
 		}
-		layers = append(layers, file)
+		if layers = append(layers, file); len(file) == 0 {
+			c.Warnings = append(c.Warnings, path+" holds no settings")
+		}
 		for _, name := range []string{"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"} {
 			names := []string{name, strings.ToLower(name)}
 			if value := first(layers, names...); value != "" && first(layers[:2], names...) == "" {
@@ -180,6 +182,9 @@ func (c *Config) warnOfUnknown(layers []layer, settings []setting) {
 				c.Warnings = append(c.Warnings, name+" is not a setting and is ignored; gitlab-mcp --help lists them")
 			}
 		}
+	}
+	if first(layers, "GITLAB_URL") == "" && first(layers, "GITLAB_HOST", "GITLAB_API_URL") != "" {
+		c.Warnings = append(c.Warnings, "the instance is gitlab.com: GITLAB_URL chooses it, not GITLAB_HOST or GITLAB_API_URL")
 	}
 	slices.Sort(c.Warnings)
 }

@@ -70,6 +70,12 @@ func TestBadValuesNameTheValidOnes(t *testing.T) {
 	}
 }
 
+func TestLikelyMistakesAreWarnedOf(t *testing.T) {
+	if got := mustLoad(t, "# nothing", "GITLAB_HOST=h").Warnings; len(got) != 2 {
+		t.Error(got)
+	}
+}
+
 func TestAutopilotCountsOnlyWhileYoloIsUnset(t *testing.T) {
 	for given, want := range map[string]bool{
 		"AUTOPILOT=yes": true, "AUTOPILOT=odd": false, "GITLAB_MCP_YOLO_MODE=TRUE AUTOPILOT=0": true,

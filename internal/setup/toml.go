@@ -19,7 +19,11 @@ func (c Client) mergeTOML(text, newline string, e Entry) (string, error) {
 		Servers map[string]tomlEntry `toml:"mcp_servers"`
 	}
 	if err := toml.Unmarshal([]byte(text), &file); err != nil {
-		return "", fmt.Errorf("it is not valid TOML in UTF-8: %s", strings.TrimPrefix(err.Error(), "toml: "))
+		if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := fault.Position()
+			err = fmt.Errorf("line %d: %w", line, err)
+		}
+		return "", fmt.Errorf("it is not valid TOML in UTF-8: %w", err)
 	}
 	if old, exists := file.Servers[e.Name]; exists {
 		same := old.Command == e.Command
