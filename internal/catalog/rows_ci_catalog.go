@@ -3,7 +3,7 @@ package catalog
 func ciCatalogRows() rows {
 	resource := &View{
 		Name: "resource", Home: "full_path",
-		Row:    "full_path description star_count usage=last30_day_usage_count verification_level latest_released_at:day",
+		Row:    "full_path description star_count usage verification_level latest_released_at:day",
 		Detail: "name topics recent_versions=recent.name versions:version",
 		Nested: map[string]*View{"version": {Name: "version"}},
 	}
