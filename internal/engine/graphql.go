@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
@@ -25,9 +26,9 @@ func (c *Call) sendGraphQL(ctx context.Context) (*Reply, error) {
 		args = args.With(catalog.Paid, true)
 	}
 	request := bind.GraphQL(c.Action, args)
-	reply, err := c.Query(ctx, request)
+	reply, err := c.exchange(ctx, request)
 	if errors.Is(err, ErrNotInSchema) && args.Has(catalog.Paid) {
-		reply, err = c.Query(ctx, bind.GraphQL(c.Action, c.Args))
+		reply, err = c.exchange(ctx, bind.GraphQL(c.Action, c.Args))
 	}
 	switch {
 	case err != nil:
@@ -47,12 +48,20 @@ func (c *Call) sendGraphQL(ctx context.Context) (*Reply, error) {
 			reply.Paging.Next = bind.Args{}.With("after", reply.Paging.EndCursor)
 		}
 	}
-	reply.JSON = plain(result)
+	reply.JSON = c.plain(result)
 	return reply, nil
 }
 
-// Query sends a GraphQL request and returns its data as it came. Errors beside the data are a failure too.
-func (c *Call) Query(ctx context.Context, request *gitlab.Request) (*Reply, error) {
+// Query runs a caller's own document, which bind.CheckQuery has accepted, and returns its data as it came.
+func (c *Call) Query(ctx context.Context, document, operation string, variables json.RawMessage) (*Reply, error) {
+	if len(c.engine.rules.Namespaces) > 0 {
+		return nil, c.outside("a raw query can reach every other")
+	}
+	return c.exchange(ctx, bind.GraphQLRequest(document, operation, variables))
+}
+
+// exchange takes errors beside the data for a failure too, unless a write has taken effect.
+func (c *Call) exchange(ctx context.Context, request *gitlab.Request) (*Reply, error) {
 	reply, err := c.transmit(ctx, request)
 	if err != nil {
 		return nil, err
@@ -78,7 +87,7 @@ func (c *Call) mutated(reply *Reply) (*Reply, error) {
 	case payload.IsObject() && c.Action.Root == "":
 		reply.Status, reply.JSON = http.StatusNoContent, gjson.Result{}
 	case result.Type != gjson.Null:
-		reply.JSON = plain(result)
+		reply.JSON = c.plain(result)
 	case commands.IsObject(): // a comment that held only commands leaves no note
 		reply.JSON = commands
 	default:

@@ -35,7 +35,7 @@ func graphQLQuery(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.Query(ctx, bind.GraphQLRequest(document, operation, json.RawMessage(c.Args["variables"])))
+	reply, err := c.Query(ctx, document, operation, json.RawMessage(c.Args["variables"]))
 	if err != nil {
 		return nil, err
 	}

@@ -193,10 +193,12 @@ func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
 		"listWorkItemDiscussions": `{"data":{"namespace":{"workItem":{"widgets":[{},{"discussions":{"nodes":[{"id":"gid://gitlab/Discussion/ab12"}]}}]}}}}`,
 		"listCustomEmoji":         `{"data":{"group":{"customEmoji":{"nodes":[{"id":"gid://gitlab/CustomEmoji/2"}]}}}}`,
 		"listSecurityCategories":  `{"data":{"group":{"parent":null,"securityCategories":[{"id":"gid://gitlab/Security::Category/2"}]}}}`,
-		"deleteNote":              `{"data":{"destroyNote":{"errors":[]}}}`,
-		"deleteCustomEmoji":       `{"data":{"destroyCustomEmoji":{"errors":[]}}}`,
-		"createNote":              `{"data":{"createNote":{"note":{"id":"gid://gitlab/Note/3"},"errors":[]}}}`,
-		"updateWorkItem":          `{"data":{"workItemUpdate":{"workItem":{"iid":"5"},"errors":[]}}}`,
+		"getWorkItem": `{"data":{"namespace":{"workItem":{"widgets":[{"parent":{"title":"hush","namespace":{"fullPath":"other"}}},
+			{"linkedItems":{"nodes":[{"workItem":{"title":"hush","namespace":{"fullPath":"other"}}},{"workItem":{"title":"ours","namespace":{"fullPath":"acme/app"}}}]}}]}}}}`,
+		"deleteNote":        `{"data":{"destroyNote":{"errors":[]}}}`,
+		"deleteCustomEmoji": `{"data":{"destroyCustomEmoji":{"errors":[]}}}`,
+		"createNote":        `{"data":{"createNote":{"note":{"id":"gid://gitlab/Note/3"},"errors":[]}}}`,
+		"updateWorkItem":    `{"data":{"workItemUpdate":{"workItem":{"iid":"5"},"errors":[]}}}`,
 	})
 	for _, route := range []string{"/groups/acme", "/groups/3", "/namespaces/acme"} {
 		g.Reply("GET "+route, http.StatusOK, `{"id":3,"full_path":"acme"}`)
@@ -215,6 +217,9 @@ func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
 	g.Refused("search.graphql_query", `{"query":"{a}"}`, "limited to acme")
 	g.wroteNothing()
 
+	if result := g.Call("group.epic_get", epic+`"fields":["*"]}`); strings.Contains(result.Structured, "hush") || !strings.Contains(result.Structured, "ours") {
+		t.Errorf("the relatives are %s", result.Structured)
+	}
 	g.Call("group.epic_note_delete", epic+`"note_id":2}`)
 	g.Call("group.epic_update", epic+`"title":"t"}`)
 	g.Call("custom_emoji.delete", `{"group_id":"acme","emoji_id":2}`)
