@@ -70,6 +70,7 @@ func (g *GitLab) pipelineRoutes() {
 	g.list(inProject+"/jobs", func(c *call) []object { return reversed(c.project.list(".jobs")) })
 	g.handle("GET "+inJob, func(c *call) any { return c.owner })
 	g.handle("GET "+inJob+"/trace", func(c *call) any { return download{"text/plain", trace(c.owner)} })
+	g.handle("POST "+inJob+"/play", func(*call) any { panic(refuse(http.StatusBadRequest, "400 Bad request - Unplayable Job")) }) // none is manual
 	g.handle("POST "+inJob+"/cancel", func(c *call) any { return c.cancel(c.owner) })
 	g.handle("POST "+inJob+"/retry", func(c *call) any {
 		if c.owner.str("status") == "running" || c.owner.is(".retried") {

@@ -93,8 +93,8 @@ func (s *Server) manifest(caller policy.Caller) manifest {
 			m.Entries = append(m.Entries, describe.EntryOf(catalog.Get("group.list_groups"), describe.Individual))
 		}
 	}
-	if s.subscribable != nil {
-		m.Subscriptions = &subscriptions{s.subscribable}
+	if !s.opts.Minimal {
+		m.Subscriptions = &subscriptions{subscribableURIs()}
 	}
 	m.VisibleToolCount, m.EntryCount = len(m.VisibleTools), len(m.Entries)
 	return m

@@ -39,8 +39,6 @@ type Server struct {
 	sdk   *mcp.Server
 	http  *mcp.StreamableHTTPHandler
 	lists sync.Map // policy.Caller → func() json.RawMessage
-
-	subscribable []string // the URI templates that can be subscribed to, for the manifest
 }
 
 const serverName = "gitlab-mcp"
@@ -57,7 +55,16 @@ func New(e *engine.Engine, opts Options) *Server {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	}
+	listeners := &subscribers{}
+	if !opts.Minimal {
+		sdkOptions.Capabilities.Prompts, sdkOptions.CompletionHandler = &mcp.PromptCapabilities{}, complete
+		sdkOptions.SubscribeHandler, sdkOptions.UnsubscribeHandler = listeners.subscribe, unsubscribe
+	}
 	s.sdk = mcp.NewServer(&mcp.Implementation{Name: serverName, Version: opts.Version}, sdkOptions)
+	if !opts.Minimal {
+		s.sdk.AddSendingMiddleware(listeners.sending)
+		s.sdk.AddReceivingMiddleware(s.serveResources, s.servePrompts, listeners.receiving)
+	}
 	s.sdk.AddReceivingMiddleware(s.receive)
 	s.addManifest()
 	s.http = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.sdk }, &mcp.StreamableHTTPOptions{

@@ -37,6 +37,8 @@ type stdio struct {
 	incoming chan jsonrpc.Message
 	input    context.Context // done at the end of input
 
+	subscribed sync.Map // URI of a resources/subscribe → context.CancelFunc
+
 	writing sync.Mutex
 	out     io.Writer
 

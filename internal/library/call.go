@@ -1,0 +1,47 @@
+// Package library holds the resources, prompts and completions. Each is data that
+// names actions, which the engine runs, so policy, masking and the size budget hold.
+package library
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+)
+
+// A call is an action's id followed by its parameters, each written as
+//
+//	name         the variable of that name
+//	name=value   where $variable in the value is filled in
+//
+// Empty values are left out, and the engine converts the others to their types.
+type call string
+
+type variables map[string]string
+
+func (c call) action() string {
+	id, _, _ := strings.Cut(string(c), " ")
+	return id
+}
+
+func (c call) params(vars variables) string {
+	params := map[string]string{}
+	for _, word := range strings.Fields(string(c))[1:] {
+		name, value, given := strings.Cut(word, "=")
+		if !given {
+			value = "$" + name
+		}
+		if value = os.Expand(value, func(variable string) string { return vars[variable] }); value != "" {
+			params[name] = value
+		}
+	}
+	return bind.Encode(params)
+}
+
+// run keeps the result within budget bytes; 0 is the engine's own limit.
+func (c call) run(ctx context.Context, s *engine.Session, vars variables, budget int) (*render.Result, error) {
+	return s.Run(ctx, engine.Request{Action: c.action(), Params: []byte(c.params(vars)), ReadOnly: true, Budget: budget})
+}

@@ -1,0 +1,76 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/library"
+)
+
+// serveResources adds the library's resources to the manifest's. They are not registered
+// with the SDK, which would compile every template and refuse unescaped slashes.
+func (s *Server) serveResources(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if req, ok := req.(*mcp.ReadResourceRequest); ok && !strings.HasPrefix(req.Params.URI, manifestURI) {
+			return readResource(ctx, req)
+		}
+		result, err := next(ctx, method, req)
+		if err != nil {
+			return nil, err
+		}
+		switch list := result.(type) {
+		case *mcp.ListResourcesResult:
+			for _, r := range library.Resources {
+				if !r.IsTemplate() && s.offers(ctx, r.Action()) {
+					list.Resources = append(list.Resources, &mcp.Resource{URI: r.URI(), Name: r.Name, Description: r.Description, MIMEType: r.MIME()})
+				}
+			}
+		case *mcp.ListResourceTemplatesResult:
+			for _, r := range library.Resources {
+				if r.IsTemplate() && s.offers(ctx, r.Action()) {
+					list.ResourceTemplates = append(list.ResourceTemplates, &mcp.ResourceTemplate{URITemplate: r.URI(), Name: r.Name, Description: r.Description, MIMEType: r.MIME()})
+				}
+			}
+		}
+		return result, nil
+	}
+}
+
+// offers reports whether to list what needs the action. Without exclusions it spares building the catalog.
+func (s *Server) offers(ctx context.Context, action string) bool {
+	return len(s.rules.Exclude) == 0 || action == "" || s.rules.Check(catalog.Get(action), sessionOf(ctx).Assumed()) == nil
+}
+
+type resourceContents struct {
+	mcp.ResultBase
+	*mcp.Cacheable
+	ResultType string                  `json:"resultType,omitempty"`
+	Contents   []*mcp.ResourceContents `json:"contents"`
+}
+
+func readResource(ctx context.Context, req *mcp.ReadResourceRequest) (mcp.Result, error) {
+	uri := req.Params.URI
+	content, err := library.Read(ctx, sessionOf(ctx), uri)
+	if err != nil {
+		return nil, resourceError(uri, err)
+	}
+	result := &resourceContents{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: content.MIME, Text: content.Text, Blob: content.Blob}}}
+	if req.ProtocolVersion() >= modernVersion {
+		result.ResultType, result.Cacheable = "complete", &mcp.Cacheable{CacheScope: "private"}
+	}
+	return result, nil
+}
+
+func resourceError(uri string, err error) error {
+	if !errors.Is(err, library.ErrNotFound) {
+		return rpcError(jsonrpc.CodeInternalError, "%v", err)
+	}
+	notFound, _ := errors.AsType[*jsonrpc.Error](mcp.ResourceNotFoundError(uri))
+	notFound.Message += strings.TrimPrefix(err.Error(), library.ErrNotFound.Error())
+	return notFound
+}
