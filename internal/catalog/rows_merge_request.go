@@ -98,7 +98,8 @@ func paidMergeRequestRows() rows {
 		read("approval_rules", "GET "+mr+"/approval_rules", "List a merge request's approval rules").shows(mergeApprovalRuleView),
 		read("approval_rule_get", "GET "+rule, "Get one approval rule of a merge request").shows(mergeApprovalRuleView),
 		write("approval_rule_create", "POST "+mr+"/approval_rules", "Require approvals on one merge request").shows(mergeApprovalRuleView).common("user_ids group_ids"),
-		write("approval_rule_update", "PUT "+rule, "Change a merge request's approval rule").shows(mergeApprovalRuleView).common("approvals_required user_ids group_ids"),
+		write("approval_rule_update", "PUT "+rule, "Change a merge request's approval rule").shows(mergeApprovalRuleView).common("approvals_required user_ids group_ids").
+			confirmIf("approvals_required=0"),
 		destroy("approval_rule_delete", "DELETE "+rule, "Delete a merge request's approval rule"),
 		read("approval_settings_project_get", "GET /projects/:project_id"+settings, "Get who may approve in a project, and what is locked"),
 		destroy("approval_settings_project_update", "PUT /projects/:project_id"+settings, "Change who may approve in a project").common("allow_author_approval retain_approvals_on_push"),

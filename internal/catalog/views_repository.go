@@ -16,7 +16,7 @@ var (
 
 	fileView = &View{
 		Name: "file", Row: "file_path ref size blob_id=blob_id|sha last_commit_id executable=execute_filemode:flag",
-		Detail: "commit_id content_type total_lines start_line end_line content:code",
+		Detail: "commit_id type total_lines start_line end_line content:code content_base64:code",
 	}
 	fileMetadataView = &View{Name: "file", Row: fileView.Row + " commit_id content_sha256"}
 	blameView        = &View{Name: "range", Row: "start_line end_line commit author date:day title lines:code"}

@@ -20,6 +20,7 @@ func All() map[catalog.Hook]engine.Hook {
 		// one table for each file
 		registryHooks(),
 		settingHooks(),
+		fileHooks(), instanceHooks(), pipelineHooks(), reviewHooks(), submoduleHooks(),
 	} {
 		maps.Copy(all, topic)
 	}

@@ -1,0 +1,115 @@
+package hook
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+)
+
+func reviewHooks() table {
+	return table{
+		"unresolved_threads": unresolvedThreads,
+		"withheld_diffs":     withheldDiffs,
+		"approval_state":     approvalState,
+		"cancel_auto_merge":  cancelAutoMerge,
+		"emoji_name":         emojiName,
+	}
+}
+
+// unresolvedThreads reads every page, as GitLab has no such filter.
+func unresolvedThreads(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	if !c.Args.Bool("unresolved") {
+		return c.Send(ctx)
+	}
+	var open []gjson.Result
+	total := 0
+	for page, err := range c.Pages(ctx, c.Action.ID, c.Args.Pick(c.Action.Routes[0].Placeholders()...)) {
+		if err != nil {
+			return nil, err
+		}
+		for _, thread := range page.JSON.Array() {
+			total++
+			if slices.ContainsFunc(thread.Get("notes").Array(), unresolved) {
+				open = append(open, thread)
+			}
+		}
+	}
+	c.Notice("Unresolved: %d of all %d threads.", len(open), total)
+	return engine.ReplyOf(engine.ListOf(open)), nil
+}
+
+func unresolved(note gjson.Result) bool {
+	return note.Get("resolvable").Bool() && !note.Get("resolved").Bool()
+}
+
+// withheldDiffs says what GitLab's diff limits kept back, which would otherwise read as "no change".
+func withheldDiffs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	const (
+		namesShown = 30
+		fileLimit  = 1000 // GitLab's default
+	)
+	reply, err := c.Send(ctx)
+	if err != nil {
+		return nil, err
+	}
+	diffs := reply.JSON
+	if diffs.IsObject() {
+		diffs = diffs.Get("diffs")
+	}
+	var withheld []string
+	files := diffs.Array()
+	for _, file := range files {
+		if (file.Get("too_large").Bool() || file.Get("collapsed").Bool()) && file.Get("diff").Str == "" {
+			withheld = append(withheld, strconv.Quote(file.Get("new_path").String()))
+		}
+	}
+	if len(withheld) > namesShown {
+		withheld = append(withheld[:namesShown], fmt.Sprintf("%d more", len(withheld)-namesShown))
+	}
+	if withheld != nil {
+		c.Notice("Incomplete: GitLab withheld the diff of %s as too large or collapsed. repository.file_get reads a file at either ref.", strings.Join(withheld, ", "))
+	}
+	total, _ := strconv.Atoi(reply.Header.Get("X-Total"))
+	if max(total, len(files)) >= fileLimit || reply.JSON.Get("compare_timeout").Bool() || strings.HasSuffix(reply.JSON.Get("real_size").Str, "+") {
+		c.Notice("Possibly incomplete: the change reaches GitLab's diff limits, past which files are missing from every page.")
+	}
+	return reply, nil
+}
+
+// approvalState adds who approved: without rules, GitLab's own answer names nobody.
+func approvalState(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	reply, err := c.Send(ctx)
+	if err != nil {
+		return nil, err
+	}
+	approvals, err := c.Do(ctx, "merge_request.approval_config", c.Args.Pick("project_id", "merge_request_iid"))
+	if err != nil {
+		c.Notice("Approvals outside these rules are unknown: %v", err)
+		return reply, nil
+	}
+	state := fieldsOf(reply.JSON)
+	maps.Copy(state, fieldsOf(approvals.JSON).Pick("approved", "approved_by", "approvals_left"))
+	return engine.ReplyOf(state.JSON()), nil
+}
+
+// cancelAutoMerge reads the outcome from the body: GitLab answers 201 to a refusal too.
+func cancelAutoMerge(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	reply, err := c.Send(ctx)
+	if err == nil && reply.JSON.Get("status").Str == "error" {
+		return nil, fmt.Errorf("nothing was canceled, perhaps because auto-merge was not set; GitLab says %q", reply.JSON.Get("message").String())
+	}
+	return reply, err
+}
+
+// emojiName takes :thumbsup: as people type it in a comment.
+func emojiName(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	c.Args.Set("name", strings.Trim(c.Args.String("name"), ": "))
+	return c.Send(ctx)
+}
