@@ -37,7 +37,9 @@ func (g *GitLab) pipelineRoutes() {
 		return nil
 	})
 	g.list(inPipeline+"/variables", func(c *call) []object { return c.owner.list(".variables") })
-	g.list(inPipeline+"/bridges", func(c *call) []object { return c.owner.list(".bridges") })
+	for _, route := range []string{"/bridges", "/trigger_jobs"} {
+		g.list(inPipeline+route, func(c *call) []object { return c.owner.list(".bridges") })
+	}
 	g.list(inPipeline+"/jobs", func(c *call) []object {
 		return reversed(where(c.owner.list(".jobs"), func(job object) bool { return c.params.is("include_retried") || !job.is(".retried") }))
 	})
@@ -205,11 +207,11 @@ func trace(job object) string {
 		output, outcome = sample().texts[job.str("name")+".log"], "\x1b[31;1mERROR: Job failed: exit code 1\x1b[0;m\n"
 	}
 	section("step_script", `Executing "step_script" stage of the job script`, command(step.str("script"))+output)
-	cleanup := command("rm -rv .cache/build")
+	cleanup := []byte(command("rm -rv .cache/build"))
 	for i := range 120 {
-		cleanup += fmt.Sprintf("removed '.cache/build/%02x/%.16s-d'\n", i, hash(i))
+		cleanup = fmt.Appendf(cleanup, "removed '.cache/build/%02x/%.16s-d'\n", i, hash(i))
 	}
-	section("after_script", "Running after_script", cleanup)
+	section("after_script", "Running after_script", string(cleanup))
 	section("cleanup_file_variables", "Cleaning up project directory and file based variables", "")
 	return log.String() + outcome
 }

@@ -249,7 +249,7 @@ func TestOfficialClient(t *testing.T) {
 			check(api.MergeRequests.GetMergeRequest(42, 1, nil))
 			check(api.Discussions.ListMergeRequestDiscussions(42, 1, nil))
 			check(api.Jobs.ListPipelineJobs(42, 115, nil))
-			check(api.Jobs.ListPipelineBridges(42, 115, nil))
+			check(api.Jobs.ListPipelineTriggerJobs(42, 115, nil))
 			check(api.Pipelines.GetPipelineTestReport(42, 115))
 			check(api.Commits.GetCommit(42, "main", nil))
 			check(api.Releases.ListReleases(42, nil))

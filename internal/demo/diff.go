@@ -61,8 +61,8 @@ func align(a, b []string) []diffLine {
 	if width := len(b) + 1; len(a)*width < 1<<22 {
 		table := make([]int32, (len(a)+1)*width)
 		common = func(i, j int) int { return int(table[i*width+j]) }
-		for i := len(a) - 1; i >= 0; i-- {
-			for j := len(b) - 1; j >= 0; j-- {
+		for i := range slices.Backward(a) {
+			for j := range slices.Backward(b) {
 				if table[i*width+j] = int32(max(common(i+1, j), common(i, j+1))); a[i] == b[j] {
 					table[i*width+j] = int32(common(i+1, j+1) + 1)
 				}

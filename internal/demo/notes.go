@@ -63,7 +63,7 @@ func (c *call) addNote(thread object, body string, position object) object {
 	note := object{
 		".thread": thread, "id": c.nextID("Note"), "type": nil, "body": body, "author": c.actor, "created_at": c.timestamp(), "updated_at": c.timestamp(),
 		"system": false, "internal": c.params.is("internal"), "resolvable": false, "project_id": c.project["id"],
-		"noteable_id": c.owner["id"], "noteable_iid": c.owner["iid"], "noteable_type": c.owner[".type"],
+		"noteable_id": c.owner["id"], "noteable_iid": c.owner["iid"], "noteable_type": c.owner[".type"], //nolint:misspell // GitLab's spelling.
 	}
 	if !thread.is("individual_note") {
 		note.set(object{"type": "DiscussionNote", "resolvable": true, "resolved": false, "resolved_by": nil, "resolved_at": nil})

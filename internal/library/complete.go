@@ -63,7 +63,7 @@ func Complete(ctx context.Context, s *engine.Session, p *Prompt, argument, typed
 			}
 		}
 	}
-	starting, holding := []string{}, []string{}
+	var starting, holding []string
 	for _, value := range values {
 		switch at := strings.Index(strings.ToLower(value), strings.ToLower(vars["typed"])); {
 		case at == 0:
@@ -72,6 +72,6 @@ func Complete(ctx context.Context, s *engine.Session, p *Prompt, argument, typed
 			holding = append(holding, value)
 		}
 	}
-	values = append(starting, holding...)
+	values = slices.Concat(starting, holding)
 	return values[:min(len(values), MaxCompletions)], more || len(values) > MaxCompletions
 }

@@ -15,5 +15,5 @@ func complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.CompleteResul
 	}
 	argument := req.Params.Argument
 	values, more := library.Complete(ctx, sessionOf(ctx), library.PromptNamed(req.Params.Ref.Name), argument.Name, argument.Value, others)
-	return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: values, HasMore: more}}, nil
+	return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: append([]string{}, values...), HasMore: more}}, nil
 }

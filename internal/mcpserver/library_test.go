@@ -124,7 +124,7 @@ func TestResourceURIs(t *testing.T) {
 	}
 	for _, uri := range []string{"gitlab://nothing", "file:///README.md", "gitlab://guides/other", "gitlab://project/42/issue/99", "gitlab://project/%zz"} {
 		_, err := c.tryResource(uri)
-		if refusal, _ := errors.AsType[*jsonrpc.Error](err); refusal == nil || refusal.Code != mcp.CodeResourceNotFound || gjson.GetBytes(refusal.Data, "uri").Str != uri {
+		if refusal, _ := errors.AsType[*jsonrpc.Error](err); refusal == nil || refusal.Code != jsonrpc.CodeInvalidParams || gjson.GetBytes(refusal.Data, "uri").Str != uri {
 			t.Errorf("%s: got %v, want not found", uri, err)
 		}
 	}
@@ -280,4 +280,22 @@ func TestAllListsFitTheirTokens(t *testing.T) {
 	if t.Logf("%d tokens", tokens); err != nil || tokens > 5000 {
 		t.Errorf("%v; want at most 5000", err)
 	}
+}
+
+func BenchmarkLibrary(b *testing.B) {
+	c := setup{}.connect(b)
+	b.Run("resource", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := c.tryResource("gitlab://project/42/issue/1"); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("prompt", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := c.prompt("review_mr", arguments{"project_id": "42", "merge_request_iid": "1"}); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }
