@@ -51,6 +51,6 @@ var LeftOut = []struct{ Pattern, Reason string }{
 	{`^(PUT|DELETE) /(projects|groups)/{}/labels(/promote)?$`, "the deprecated form that takes the label outside the path"},
 	{`^DELETE /groups/{}/ldap_group_links/{}$`, "the deprecated form without a provider"},
 	{` /groups/{}/(-/)?(epics|related_epic_links)(/|$)`, "deprecated since epics became work items"},
-	{` /projects/{}/(approval_settings(/|$)|pages_access$|product_analytics/)`, "serves GitLab's web interface or its Pages daemon"},
+	{` /projects/{}/(approval_settings(/|$)|pages_access$)`, "serves GitLab's web interface or its Pages daemon"},
 	{`^POST /projects/{}/catalog/publish$`, "a release job's own step, taken with its job token"},
 }

@@ -36,6 +36,8 @@ func searchRows() rows {
 			shows(&View{Name: "project", Row: "id path_with_namespace description default_branch last_activity_at:day web_url", Home: "path_with_namespace"}),
 		scoped(read("snippets", instance, "Search snippets by title"), "snippet_titles", ofIssues+ofCode).shows(snippetView).words("gists"),
 		read("code_semantic", project+"/semantic", "Search a project's code by meaning").tier(Premium).rename("q=query").common("directory_path limit").words("natural language duo embeddings"),
+		read("glql", "POST /glql", "Run a GitLab Query Language (GLQL) query").rename("glql_yaml=query").root("data").words("embedded view").
+			hint(`Such as: project = "acme/shop" AND state = opened AND assignee = currentUser(). For the next page, pass pageInfo.endCursor as after.`),
 		graphQLQueryRow(),
 	})
 }

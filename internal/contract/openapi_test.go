@@ -166,7 +166,7 @@ func (o *operation) check(route catalog.Route, m message, c corrections) error {
 		for name, value := range values {
 			in, described := o.inputs[name]
 			switch {
-			case described && in.inBody && !inBody:
+			case described && in.inBody && !inBody && m.method != "HEAD": // the description gives HEAD a body, which it cannot have
 				faults = append(faults, fmt.Errorf("%s belongs in the body", name))
 			case inBody && slices.Contains([]string{"GET", "HEAD", "DELETE"}, m.method):
 				faults = append(faults, fmt.Errorf("%s belongs in the query", name))

@@ -28,6 +28,7 @@ func TestEveryRowKeepsToTheDescription(t *testing.T) {
 	server, session := recorder(t)
 	calls, requests := 0, 0
 	for _, a := range catalog.All() {
+		// A composed action's steps are rows themselves, and GitLab.com's own actions are refused on loopback.
 		if len(a.Routes) == 0 || a.Routes[0].IsGraphQL() || a.Is(catalog.DotCom) {
 			continue
 		}

@@ -23,7 +23,7 @@ func SampleArgs(a *catalog.Action, all bool) bind.Args {
 		a = a.For(variant)
 	}
 	for _, p := range a.Params() {
-		wanted := p.Required || slices.Contains(needed, p.Name) || all && !isTransferOption(&p)
+		wanted := p.Required || slices.Contains(needed, p.Name) || all && !isTransferOption(&p) && !isAlternative(a, &p)
 		switch {
 		case !wanted || args.Has(p.Name):
 		case p.Type == catalog.File:
@@ -54,6 +54,14 @@ func leastNames(a *catalog.Action) (names []string) {
 
 func isTransferOption(p *catalog.Param) bool {
 	return p.Local && slices.Contains([]string{"content_base64", "filename", "output_path", "overwrite"}, p.Name)
+}
+
+// isAlternative tells the parameters that a hook refuses beside another.
+func isAlternative(a *catalog.Action, p *catalog.Param) bool {
+	if a.ID == "job.trace" {
+		return p.Name == "tail" || p.Name == "diagnose"
+	}
+	return p.Local && slices.Contains(a.Hooks, "place_comment")
 }
 
 func sample(p *catalog.Param, all bool) any {
@@ -100,7 +108,7 @@ func sample(p *catalog.Param, all bool) any {
 // SampleAnswer accepts any request, with an answer on which the hooks can carry a call with SampleArgs through.
 func SampleAnswer(w http.ResponseWriter, r *http.Request) {
 	body := `{"id":1,"iid":1,"title":"sample"}`
-	if r.Method == http.MethodGet && slices.Contains([]string{"milestones"}, path.Base(r.URL.Path)) {
+	if r.Method == http.MethodGet && path.Base(r.URL.Path) == "milestones" {
 		body = "[" + body + "]"
 	}
 	Answer(http.StatusOK, body)(w, r)
