@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -57,7 +58,7 @@ func Run(version string, args []string, in io.Reader, out, errOut io.Writer) int
 		a.store.Wait()
 	}
 	if err != nil {
-		a.note("gitlab-mcp: %v", err)
+		a.note("gitlab-mcp: %s", strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))
 		return 1
 	}
 	return 0

@@ -40,7 +40,7 @@ func gitLab(w http.ResponseWriter, r *http.Request) {
 	answer := func(status int, body string) {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		_, _ = io.WriteString(w, body)
 	}
 	switch path := r.URL.Path; {
 	case path == "/oauth/authorize":
@@ -50,7 +50,7 @@ func gitLab(w http.ResponseWriter, r *http.Request) {
 	case path == "/oauth/revoke":
 		answer(200, `{}`)
 	case !strings.HasPrefix(path, "/api/"):
-		io.WriteString(w, "<html>Sign in</html>")
+		_, _ = io.WriteString(w, "<html>Sign in</html>")
 	case token == "" || token == "expired":
 		answer(401, `{"message":"401 Unauthorized"}`)
 	case token == "mcp":
@@ -84,9 +84,9 @@ func tunnel(to net.Addr) http.HandlerFunc {
 		defer server.Close()
 		client, _, _ := http.NewResponseController(w).Hijack()
 		defer client.Close()
-		io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
-		go io.Copy(client, server)
-		io.Copy(server, client)
+		_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+		go func() { _, _ = io.Copy(client, server) }()
+		_, _ = io.Copy(server, client)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 func TestTablesAreAlignedOutsideFences(t *testing.T) {
 	const fenced = "````md\n```\n|a|b|\n\tc\n````\n"
 	var out strings.Builder
-	printAligned(&out, "|id|title|\n|-|-|\n|1234|a\\|b\x1b|\n"+fenced+"|x|y|")
+	_ = printAligned(&out, "|id|title|\n|-|-|\n|1234|a\\|b\x1b|\n"+fenced+"|x|y|")
 	if want := "id    title\n1234  a|b\\u001b\n" + fenced + "x  y\n"; out.String() != want {
 		t.Errorf("got\n%s\nwant\n%s", &out, want)
 	}
@@ -22,7 +22,7 @@ func FuzzValuesSurviveTheCommandLine(f *testing.F) {
 		var out strings.Builder
 		var got struct{ Title string }
 		params, _ := parseParams([]string{"title=" + value})
-		terminal{out: &out}.printJSON(params)
+		_ = terminal{out: &out}.printJSON(params)
 		if err := json.Unmarshal([]byte(out.String()), &got); err != nil || utf8.ValidString(value) && got.Title != value || strings.ContainsAny(out.String(), "\x1b\r\u009b") {
 			t.Errorf("%q became %q, %v", value, &out, err)
 		}

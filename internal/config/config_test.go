@@ -22,7 +22,7 @@ func load(t testing.TB, file string, given ...string) (*config.Config, error) {
 	config.AddFlags(flags)
 	if file != "" {
 		path := filepath.Join(t.TempDir(), "settings")
-		os.WriteFile(path, []byte(file), 0o600)
+		_ = os.WriteFile(path, []byte(file), 0o600)
 		given = append(given, "GITLAB_MCP_ENV_FILE="+path)
 	}
 	if err := flags.Parse(given); err != nil {
@@ -42,7 +42,7 @@ func mustLoad(t *testing.T, file string, given ...string) *config.Config {
 
 func TestDefaultsAndPrecedence(t *testing.T) {
 	t.Chdir(t.TempDir())
-	os.WriteFile(".env", []byte("GITLAB_URL=elsewhere.test"), 0o600)
+	_ = os.WriteFile(".env", []byte("GITLAB_URL=elsewhere.test"), 0o600)
 	c := mustLoad(t, "")
 	if c.GitLab.URL != "https://gitlab.com" || c.GitLab.Timeout != 30*time.Second || c.MaxResultBytes != 32768 || c.ToolSurface != "dynamic" || c.Rules.Tier != nil || c.HTTP.Addr != "127.0.0.1:8080" {
 		t.Errorf("defaults: %+v", c)
@@ -98,7 +98,7 @@ func TestOneCredentialIsChosen(t *testing.T) {
 
 func TestDefaultFolders(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "home")
-	os.MkdirAll(filepath.Join(home, "project"), 0o700)
+	_ = os.MkdirAll(filepath.Join(home, "project"), 0o700)
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
 	for dir, allowed := range map[string]bool{"/": false, home: false, filepath.Dir(home): false, filepath.Join(home, "project"): true} {

@@ -109,7 +109,7 @@ func TestTokenFileIsReadAgain(t *testing.T) {
 	path := filepath.Join(home, "token")
 	client := instance.Client(source(instance, config.Config{TokenFile: path}))
 	for _, step := range [][2]string{{"\n", "GITLAB_MCP_TOKEN_FILE: there is no token"}, {"a b", "spaces"}, {"stale", "401"}, {"\uFEFF\"access-0\"\r\n", "<nil>"}} {
-		os.WriteFile(path, []byte(step[0]), 0o600)
+		_ = os.WriteFile(path, []byte(step[0]), 0o600)
 		if err := tenCalls(t, client); !strings.Contains(fmt.Sprint(err), step[1]) {
 			t.Errorf("%q gave %v", step[0], err)
 		}
@@ -146,7 +146,7 @@ func TestOneRefreshForAllCallsAndProcesses(t *testing.T) {
 	for _, old := range []credential.Credential{{Token: "rejected"}, {Token: "expired", Expiry: time.Now()}} {
 		instance, p, _ := start(t)
 		old.RefreshToken, old.ClientID = "refresh-0", "app"
-		credential.NewStore(instance).Save(t.Context(), old, false)
+		_, _ = credential.NewStore(instance).Save(t.Context(), old, false)
 		process := func() *gitlab.Client { return instance.Client(source(instance, config.Config{})) }
 		if err := errors.Join(tenCalls(t, process(), process(), process()), tenCalls(t, process())); err != nil || p.grants != 1 {
 			t.Errorf("%s: %d refreshes, %v", old.Token, p.grants, err)
@@ -173,7 +173,7 @@ func TestWhereLoginsAreKept(t *testing.T) {
 		}
 		own, _ := source(instance, config.Config{}).Token(t.Context())
 		other, _ := source(at("other.test"), config.Config{}).Token(t.Context())
-		store.Delete(t.Context())
+		_, _ = store.Delete(t.Context())
 		after, _ := source(instance, config.Config{}).Token(t.Context())
 		if kept, _ := keyring.Get("gitlab-mcp", instance.URL().String()); own != "secret" || other+after+kept != "" {
 			t.Errorf("own %q, another instance's %q, after logout %q and %q", own, other, after, kept)
@@ -183,9 +183,9 @@ func TestWhereLoginsAreKept(t *testing.T) {
 
 func TestAStoreOfAnotherFormatIsNotOverwritten(t *testing.T) {
 	instance, _, _ := start(t)
-	os.MkdirAll(filepath.Dir(storePath()), 0o700)
+	_ = os.MkdirAll(filepath.Dir(storePath()), 0o700)
 	for text, want := range map[string]string{`{"version":2}`: "upgrade", "{": "damaged"} {
-		os.WriteFile(storePath(), []byte(text), 0o600)
+		_ = os.WriteFile(storePath(), []byte(text), 0o600)
 		_, err := credential.NewStore(instance).Save(t.Context(), credential.Credential{Token: "t"}, false)
 		if after, _ := os.ReadFile(storePath()); !strings.Contains(fmt.Sprint(err), want) || string(after) != text {
 			t.Errorf("%s became %s, %v", text, after, err)
@@ -195,8 +195,8 @@ func TestAStoreOfAnotherFormatIsNotOverwritten(t *testing.T) {
 
 func TestGlabLendsOnlyThatHostsToken(t *testing.T) {
 	_, _, home := start(t)
-	os.WriteFile(filepath.Join(home, "config.yml"), []byte("token: global\nhosts:\n  a.test:\n    token: !!null for-a\n  b.test:\n    token:\n    user: someone\n"), 0o600)
-	keyring.Set("glab:b.test", "", "for-b")
+	_ = os.WriteFile(filepath.Join(home, "config.yml"), []byte("token: global\nhosts:\n  a.test:\n    token: !!null for-a\n  b.test:\n    token:\n    user: someone\n"), 0o600)
+	_ = keyring.Set("glab:b.test", "", "for-b")
 	for address, want := range map[string]string{"a.test": "for-a", "b.test": "for-b", "http://a.test": "", "a.test:8443": "", "x.a.test": ""} {
 		if got, err := source(at(address), config.Config{}).Token(t.Context()); got != want || err != nil {
 			t.Errorf("%s got %q, %v", address, got, err)

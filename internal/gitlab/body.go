@@ -78,7 +78,7 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 	b.restart()
 	n, err := b.ReadCloser.Read(p)
 	b.pause()
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = b.explain(err)
 	}
 	return n, err

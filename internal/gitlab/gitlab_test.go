@@ -49,7 +49,7 @@ func answer(status int, body string, header ...string) http.HandlerFunc {
 			w.Header().Set(header[i], header[i+1])
 		}
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		_, _ = io.WriteString(w, body)
 	}
 }
 
@@ -72,7 +72,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func TestURLsAsPeopleWriteThem(t *testing.T) {
 	for given, want := range map[string]string{
-		"": "https://gitlab.com", " GitLab.com/ ": "https://gitlab.com", "https://h:443/gitlab/api/v4/": "https://h/gitlab",
+		"": "https://gitlab.com", "GitLab.com/\n": "https://gitlab.com", "https://h:443/gitlab/api/v4/": "https://h/gitlab",
 		"HTTP://h:80?x#y": "http://h", "h:8443/api/v4": "https://h:8443", "[::1]:80": "https://[::1]:80",
 	} {
 		if got, err := gitlab.ParseURL(given); err != nil || got.String() != want {
@@ -220,7 +220,7 @@ func TestRedirects(t *testing.T) {
 	client, seen := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/end":
-			io.WriteString(w, r.Header.Get("Authorization"))
+			_, _ = io.WriteString(w, r.Header.Get("Authorization"))
 		case "/away":
 			http.Redirect(w, r, other.URL+"?back=http://"+r.Host+"/end", http.StatusFound)
 		case "/denied":
@@ -323,7 +323,7 @@ func TestTheTimeoutCountsFromTheLastProgress(t *testing.T) {
 		do := func(r *gitlab.Request, pause time.Duration, size int) (*gitlab.Response, error) {
 			return instance(t, gitlab.Options{Transport: transport(func(r *http.Request) (*http.Response, error) {
 				if r.Body != nil {
-					io.Copy(io.Discard, r.Body)
+					_, _ = io.Copy(io.Discard, r.Body)
 				}
 				return &http.Response{StatusCode: http.StatusOK, ContentLength: -1, Body: io.NopCloser(&drip{r.Context(), pause, size})}, r.Context().Err()
 			})}).Client(nil).Do(t.Context(), r)

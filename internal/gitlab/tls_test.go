@@ -54,6 +54,19 @@ func TestPrivateAuthorityAndClientCertificate(t *testing.T) {
 	wantError(t, err, "GITLAB_MCP_CLIENT_KEY")
 }
 
+// TLS 1.3 refuses a missing client certificate only after the handshake.
+func TestAMissingClientCertificateInTLS13(t *testing.T) {
+	for _, http2 := range []bool{false, true} {
+		server := httptest.NewUnstartedServer(nil)
+		server.Config.ErrorLog, server.EnableHTTP2 = log.New(io.Discard, "", 0), http2
+		server.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert, MinVersion: tls.VersionTLS13}
+		server.StartTLS()
+		_, err := instance(t, gitlab.Options{URL: server.URL, SkipTLSVerify: true}).Client(nil).Do(t.Context(), read)
+		wantError(t, err, "GITLAB_MCP_CLIENT_CERT")
+		server.Close()
+	}
+}
+
 func TestHTTPSToAPlainPort(t *testing.T) {
 	server := httptest.NewServer(nil)
 	defer server.Close()
@@ -68,15 +81,15 @@ func TestAnHTTP2ResetDoesNotResendAWrite(t *testing.T) {
 	server := httptest.NewUnstartedServer(nil)
 	server.TLS = &tls.Config{NextProtos: []string{"h2"}}
 	server.Config.TLSNextProto = map[string]func(*http.Server, *tls.Conn, http.Handler){"h2": func(_ *http.Server, conn *tls.Conn, _ http.Handler) {
-		io.CopyN(io.Discard, conn, 24) // the preface
-		conn.Write([]byte{0, 0, 0, settings, 0, 0, 0, 0, 0})
+		_, _ = io.CopyN(io.Discard, conn, 24) // the preface
+		_, _ = conn.Write([]byte{0, 0, 0, settings, 0, 0, 0, 0, 0})
 		for frame := make([]byte, 9); seen.Load() < 2; {
 			if _, err := io.ReadFull(conn, frame); err != nil {
 				return
 			}
-			if io.CopyN(io.Discard, conn, int64(binary.BigEndian.Uint32(frame)>>8)); frame[3] == headers {
+			if _, _ = io.CopyN(io.Discard, conn, int64(binary.BigEndian.Uint32(frame)>>8)); frame[3] == headers {
 				seen.Add(1)
-				conn.Write([]byte{0, 0, 4, reset, 0, frame[5], frame[6], frame[7], frame[8], 0, 0, 0, protocolError})
+				_, _ = conn.Write([]byte{0, 0, 4, reset, 0, frame[5], frame[6], frame[7], frame[8], 0, 0, 0, protocolError})
 			}
 		}
 	}}

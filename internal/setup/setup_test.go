@@ -87,7 +87,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 	} {
 		client, _ := setup.Named(c[0])
 		path := filepath.Join(t.TempDir(), "file")
-		os.WriteFile(path, []byte(c[1]), 0o600)
+		_ = os.WriteFile(path, []byte(c[1]), 0o600)
 		_, err := client.Install(path, entry)
 		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), c[2]) || string(after) != c[1] {
 			t.Errorf("%q became %q, %v", c[1], after, err)
@@ -98,8 +98,8 @@ func TestWhatIsLeftAlone(t *testing.T) {
 func TestModeAndLinkAreKept(t *testing.T) {
 	dir := t.TempDir()
 	target, link := filepath.Join(dir, "dotfile"), filepath.Join(dir, "link")
-	os.WriteFile(target, []byte("{}"), 0o600)
-	os.Chmod(target, 0o640)
+	_ = os.WriteFile(target, []byte("{}"), 0o600)
+	_ = os.Chmod(target, 0o640)
 	if err := os.Symlink(target, link); err != nil {
 		t.Skip(err)
 	}
@@ -117,7 +117,7 @@ func FuzzMerge(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		merge(t, "gemini", text)
-		merge(t, "codex", text)
+		_, _ = merge(t, "gemini", text)
+		_, _ = merge(t, "codex", text)
 	})
 }
