@@ -15,7 +15,7 @@ var (
 			blocking_discussions_resolved changes_count user_notes_count diverged_commits_count rebase_in_progress squash:flag
 			remove_source_branch=force_remove_source_branch:flag discussion_locked:flag merge_after created_at updated_at merged_at merged_by=merge_user|merged_by
 			squash_commit_sha closed_at closed_by diff_refs description:prose description_html:prose`,
-		Nested: map[string]*View{"pipeline": {Name: "pipeline", Row: "id status web_url"}},
+		Nested: map[string]*View{"pipeline": {Name: "pipeline", Row: "id project_id status web_url"}},
 	}
 	mergeRequestReceiptView = &View{Name: "merge_request", Row: mergeRequestRow + mergeState + "milestone.title"}
 	// mergeRequestAnywhereView is for lists that span projects.
@@ -53,7 +53,7 @@ func mergeRequestRows() rows {
 		list("list_global", "GET /merge_requests", "List my merge requests across all projects").shows(mergeRequestAnywhereView).is(Everyday).common("scope").
 			words("assigned to me waiting for my review mine everywhere").hint("Without scope, GitLab lists only the merge requests that you created.").aka("list_all").then("get"),
 		read("get", "GET "+mr, "Get a merge request with its merge status and pipeline").shows(mergeRequestView).is(Everyday).words("details conflicts mergeable").
-			then("mr_review.changes_get mr_review.discussion_list"),
+			then("review_context mr_review.discussion_list"),
 		edit(write("create", "POST /projects/:project_id/merge_requests", "Open a merge request")).without("add_labels remove_labels").accepts("source_branch=head target_branch=base").
 			common("description reviewer_ids assignee_ids labels remove_source_branch squash").words("new propose submit branch draft").hint("Start the title with Draft: to open a draft.").then("get"),
 		edit(write("update", "PUT "+mr, "Edit, assign, label, close or reopen a merge request")).

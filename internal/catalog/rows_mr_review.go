@@ -30,7 +30,7 @@ func mrReviewRows() rows {
 	threads = slices.DeleteFunc(threads, func(a *Action) bool { return a.Name == "discussion_create" })
 	return slices.Concat(mrReviewWorkflows(), rows{
 		read("changes_get", "GET "+mr+"/diffs", "Read a merge request's diff, file by file").shows(diffView).is(Everyday).via("withheld_diffs").
-			aka("diffs").aka("diff").words("changed files patch").then("discussion_list"),
+			aka("diffs").aka("diff").words("changed files patch").then("submit discussion_list"),
 		read("raw_diffs", "GET "+mr+"/raw_diffs", "Download a merge request's diff as one patch").is(Download),
 		read("diff_versions_list", "GET "+mr+"/versions", "List the pushes to a merge request as diff versions").shows(diffVersionView).words("revisions since last review").
 			then("diff_version_get repository.compare"),

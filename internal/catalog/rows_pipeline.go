@@ -29,11 +29,11 @@ func pipelineRows() rows {
 	)
 	return slices.Concat(pipelineWorkflows(), rows{
 		read("list", "GET "+pipelines, "List a project's pipelines").shows(pipelineView).is(Everyday).common("status ref sha source username").words("ci builds workflow runs recent").then("get job.list"),
-		read("get", "GET "+pipeline, "Get a pipeline's status and timing").shows(pipelineView).is(Everyday).words("ci build workflow run").then("job.list"),
+		read("get", "GET "+pipeline, "Get a pipeline's status and timing").shows(pipelineView).is(Everyday).words("ci build workflow run").then("diagnose job.list"),
 		read("latest", "GET "+pipelines+"/latest", "Get the newest pipeline of a branch").shows(pipelineView).is(Everyday).common("ref").via("latest_pipeline").
-			words("ci build status passing green red current last").then("job.list"),
+			words("ci build status passing green red current last").then("diagnose job.list"),
 		write("create", "POST /projects/:project_id/pipeline", "Run a new pipeline on a branch or tag").shows(pipelineView).is(Everyday).common("variables inputs").
-			takes("variables:[{key! value:text variable_type:(env_var|file)}]").aka("run").words("ci build start kick off trigger workflow dispatch").then("get"),
+			takes("variables:[{key! value:text variable_type:(env_var|file)}]").aka("run").words("ci build start kick off trigger workflow dispatch").then("wait"),
 		write("retry", "POST "+pipeline+"/retry", "Retry a pipeline's failed and canceled jobs").shows(pipelineView).is(Everyday).words("rerun restart ci build"),
 		write("cancel", "POST "+pipeline+"/cancel", "Cancel a running pipeline").shows(pipelineView).is(Everyday).words("stop abort ci build"),
 		destroy("delete", "DELETE "+pipeline, "Delete a pipeline with its logs and artifacts"),

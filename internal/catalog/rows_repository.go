@@ -48,7 +48,7 @@ func repositoryFileRows() rows {
 	}
 	return rows{
 		reader("file_get", "GET "+file, "Read a file, or a range of its lines").shows(fileView).is(Everyday).local(lineRange).common("start_line end_line").via("file_content").
-			aka("get_file").aka("read_file").words("cat open view contents source code readme").then("file_history file_blame"),
+			aka("get_file").aka("read_file").words("cat open view contents source code readme").then("edit file_history"),
 		reader("file_raw", "GET "+file+"/raw", "Download a file's exact bytes").is(Download).words("binary lfs save"),
 		reader("file_metadata", "HEAD "+file, "Get a file's size and last commit without its content").shows(fileMetadataView).via("file_headers").words("exists checksum"),
 		read("file_raw_metadata", "HEAD "+file+"/raw", "Get the size and checksum of a raw download").declares("ref lfs:bool").defaults("ref=HEAD").common("ref").
