@@ -145,7 +145,7 @@ func (s *schemaServer) object(def *ast.Definition, set ast.SelectionSet, into ma
 		case *ast.Field:
 			value := s.value(def, f, f.Definition.Type)
 			if earlier, ok := into[f.Alias].([]any); ok {
-				value = append(earlier, value.([]any)...)
+				value = slices.Concat(earlier, value.([]any))
 			}
 			into[f.Alias] = value
 		}

@@ -1,0 +1,14 @@
+package bind
+
+import (
+	"testing"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+)
+
+func BenchmarkGraphQL(b *testing.B) {
+	a, args := catalog.Get("issue.work_item_list"), Args{"full_path": `"acme/app"`, "labels": `["bug"]`}
+	for b.Loop() {
+		GraphQL(a, args)
+	}
+}
