@@ -150,3 +150,13 @@ func (a *Action) RunsQuickActions(param string) bool {
 	}
 	return false
 }
+
+// ParamText returns the names and values of the action's parameters as loose
+// text. A search can index that for every action at a fraction of the cost of Params.
+func (a *Action) ParamText() string {
+	if len(a.Routes) == 0 {
+		return ""
+	}
+	f, _ := factOf(a.Routes[0].Shape())
+	return f.params
+}

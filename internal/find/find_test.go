@@ -1,0 +1,90 @@
+package find_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/find"
+)
+
+func everything(*catalog.Action) bool { return true }
+
+// measure holds a file of "query, tab, right actions" lines to the promised accuracy. -v lists the misses.
+func measure(t *testing.T, file string, leastFirst, leastTopFive int) {
+	t.Helper()
+	data, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var total, first, topFive int
+	for line := range strings.Lines(string(data)) {
+		query, right, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if query == "query" || query == "" || query[0] == '#' {
+			continue
+		}
+		hits, _ := find.Search(query, 5, everything)
+		var ids []string
+		for _, a := range hits {
+			ids = append(ids, a.ID)
+		}
+		rank := slices.IndexFunc(ids, func(id string) bool { return slices.Contains(strings.Fields(right), id) })
+		total++
+		if rank >= 0 {
+			topFive++
+		}
+		if rank == 0 {
+			first++
+		} else {
+			t.Logf("rank %d: %q wants %s, got %v", rank+1, query, right, ids[:min(len(ids), 3)])
+		}
+	}
+	t.Logf("%d queries: first %d, top five %d", total, first, topFive)
+	if total == 0 || first*100 < leastFirst*total || topFive*100 < leastTopFive*total {
+		t.Errorf("of %d queries, %d have the right action first and %d in the top five", total, first, topFive)
+	}
+}
+
+func TestWeakMatchSaysSo(t *testing.T) {
+	for query, want := range map[string]bool{
+		"order a pizza with extra cheese": true, "zzzz qqqq": true, "": true, "что это": true,
+		"list merge requests": false, "creat isue": false, "whoami": false,
+	} {
+		if _, weak := find.Search(query, 5, everything); weak != want {
+			t.Errorf("%q: weak is %v", query, weak)
+		}
+	}
+}
+
+func TestOnlyAllowedActionsAreFound(t *testing.T) {
+	hits, _ := find.Search("delete a branch", 20, func(a *catalog.Action) bool { return a.Effect == catalog.Read })
+	if len(hits) != 20 || slices.ContainsFunc(hits, func(a *catalog.Action) bool { return a.Effect != catalog.Read }) {
+		t.Errorf("got %d hits, or a write among them", len(hits))
+	}
+}
+
+func FuzzSearch(f *testing.F) {
+	for _, seed := range []string{"list open PRs in a/b", `comment "x y" on !7?`, "' ` #", "re-run teh pipline"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, query string) {
+		if hits, weak := find.Search(query, 5, everything); len(hits) > 5 || len(hits) == 0 && !weak {
+			t.Errorf("%q: %d hits, weak %v", query, len(hits), weak)
+		}
+	})
+}
+
+func BenchmarkSearch(b *testing.B) {
+	for name, query := range map[string]string{
+		"usual": "list open merge requests in a project",
+		"long":  strings.Repeat("pleese shwo teh faild pipelnes porject comits brnaches relaeses varaibles ", 4)[:256],
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				find.Search(query, 5, everything)
+			}
+		})
+	}
+}

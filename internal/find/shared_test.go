@@ -1,0 +1,11 @@
+//go:build shared
+
+package find_test
+
+import (
+	"testing"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+)
+
+func TestReferenceQueries(t *testing.T) { measure(t, gitlabtest.Shared(t, "spec/queries.tsv"), 80, 95) }
