@@ -140,14 +140,14 @@ func bareParams(a *catalog.Action, routes ...catalog.Route) catalog.Params {
 }
 
 func signature(p *catalog.Param) string {
-	s := fmt.Sprint(strings.Replace(p.Type.String(), "text", "string", 1), p.Enum)
+	parts := []any{strings.Replace(p.Type.String(), "text", "string", 1), p.Enum}
 	if p.Item != nil {
-		s += signature(p.Item)
+		parts = append(parts, signature(p.Item))
 	}
 	for _, f := range p.Fields {
-		s += fmt.Sprint(f.Name, f.Required, signature(&f))
+		parts = append(parts, f.Name, f.Required, signature(&f))
 	}
-	return s
+	return fmt.Sprint(parts...)
 }
 
 // check reports how a request on that route breaks the description.

@@ -108,7 +108,7 @@ func sample(p *catalog.Param, all bool) any {
 // SampleAnswer accepts any request, with an answer on which the hooks can carry a call with SampleArgs through.
 func SampleAnswer(w http.ResponseWriter, r *http.Request) {
 	body := `{"id":1,"iid":1,"title":"sample"}`
-	if r.Method == http.MethodGet && path.Base(r.URL.Path) == "milestones" {
+	if r.Method == http.MethodGet && slices.Contains([]string{"milestones", "diffs"}, path.Base(r.URL.Path)) {
 		body = "[" + body + "]"
 	}
 	Answer(http.StatusOK, body)(w, r)
