@@ -31,7 +31,7 @@ func jobRows() rows {
 		return read(name, route, summary).takes(statuses).accepts("scope=status").common("scope")
 	}
 	return slices.Concat(jobWorkflows(), rows{
-		list("list", "GET "+pipeline+"/jobs", "List a pipeline's jobs").shows(jobView).is(Everyday).words("failed steps stages ci").then("trace retry"),
+		list("list", "GET "+pipeline+"/jobs", "List a pipeline's jobs").shows(jobView).is(Everyday).words("failed steps stages ci").then("trace"),
 		list("list_project", "GET "+jobs, "List a project's jobs across pipelines").shows(projectJobView).words("recent running ci").then("get"),
 		list("list_bridges", "GET "+pipeline+"/bridges", "List a pipeline's trigger jobs and downstream pipelines").shows(bridgeView).words("child multi-project").then("list"),
 		read("get", "GET "+job, "Get a job's status, runner and artifacts").shows(jobView).is(Everyday).then("trace retry"),

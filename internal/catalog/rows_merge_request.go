@@ -48,11 +48,11 @@ func mergeRequestRows() rows {
 	common := issuableFamily(mr, "a merge request", mergeRequestView)
 	rowNamed(common, "time_stats_get").Name = "time_stats"
 	return slices.Concat(mergeRequestWorkflows(), rows{
-		list("list", "GET /projects/:project_id/merge_requests", "List a project's merge requests").shows(mergeRequestView).is(Everyday).words("open").then("get create"),
+		list("list", "GET /projects/:project_id/merge_requests", "List a project's merge requests").shows(mergeRequestView).is(Everyday).words("open").then("get"),
 		list("list_group", "GET /groups/:group_id/merge_requests", "List the merge requests of all projects in a group").shows(mergeRequestAnywhereView).then("get"),
 		list("list_global", "GET /merge_requests", "List my merge requests across all projects").shows(mergeRequestAnywhereView).is(Everyday).common("scope").
 			words("assigned to me waiting for my review mine everywhere").hint("Without scope, GitLab lists only the merge requests that you created.").aka("list_all").then("get"),
-		read("get", "GET "+mr, "Get a merge request with its merge status and pipeline").shows(mergeRequestView).is(Everyday).words("details conflicts mergeable").
+		read("get", "GET "+mr, "Get a merge request and its merge status").shows(mergeRequestView).is(Everyday).words("details pipeline conflicts mergeable").
 			then("review_context mr_review.discussion_list"),
 		edit(write("create", "POST /projects/:project_id/merge_requests", "Open a merge request")).without("add_labels remove_labels").accepts("source_branch=head target_branch=base").
 			common("description reviewer_ids assignee_ids labels remove_source_branch squash").words("new propose submit branch draft").hint("Start the title with Draft: to open a draft.").then("get"),

@@ -22,8 +22,8 @@ func mrReviewRows() rows {
 	notes, threads := noteFamily("note_", mr, "a merge request"), discussionFamily("discussion_", mr, "a merge request")
 	rowNamed(notes, "note_list").is(Everyday).aka("comments").then("note_create discussion_list")
 	rowNamed(notes, "note_create").is(Everyday).aka("comment")
-	rowNamed(threads, "discussion_list").is(Everyday).then("discussion_reply discussion_resolve")
-	rowNamed(threads, "discussion_add_note").is(Everyday).aka("discussion_add_note").Name = "discussion_reply"
+	rowNamed(threads, "discussion_list").is(Everyday).then("discussion_reply")
+	rowNamed(threads, "discussion_add_note").is(Everyday).then("discussion_resolve").aka("discussion_add_note").Name = "discussion_reply"
 	rowNamed(threads, "discussion_update_note").Name = "discussion_note_update"
 	rowNamed(threads, "discussion_delete_note").Name = "discussion_note_delete"
 	// A thread here may sit on a line of the diff, so a workflow starts it.

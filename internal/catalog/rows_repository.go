@@ -92,7 +92,7 @@ func repositoryCommitRows() rows {
 	}
 	return append(family,
 		read("commit_list", "GET "+commits, "List the commits of a branch").shows(commitView).is(Everyday).accepts("ref_name=ref,branch,branch_name").
-			common("ref_name since until author path").words("git log history recent").then("commit_get commit_diff"),
+			common("ref_name since until author path").words("git log history recent").then("commit_diff"),
 		write("commit_create", "POST "+commits, "Commit changes to several files at once").shows(commitReceiptView).is(Everyday).without("file").
 			takes(commitFields+"actions:[{action:(create|update|delete|move|chmod)! file_path! previous_path "+fileFields+"}]! start_sha start_project:id force:bool allow_empty:bool stats:bool").
 			accepts(commitNames).common("start_branch").confirmIf("force").via("commit_actions").words("push multiple rename move").

@@ -29,7 +29,7 @@ func searchRows() rows {
 		search("milestones", "milestones", "Search milestones by their text", ofIssues+ofCode+" ref").
 			shows(&View{Name: "milestone", Row: "id iid project_id title state due_date web_url", Home: "web_url"}),
 		search("notes", "notes", "Search comments", ofIssues+ofCode+" ref").hint(advanced).
-			shows(&View{Name: "note", Row: "id project_id noteable_type noteable_iid author created_at:day body:prose"}),
+			shows(&View{Name: "note", Row: "id project_id noteable_type noteable_iid author created_at:day body:prose"}), //nolint:misspell // GitLab's spelling
 		search("users", "users", "Search people by name or username", ofIssues+ofCode+" ref").shows(&View{Name: "user", Row: "id username name state web_url"}).is(Anywhere),
 		search("wiki", "wiki_blobs", "Search wiki pages", ofIssues+ofCode).shows(matches).hint(advanced).words("documentation").then("wiki.get"),
 		scoped(read("projects", group, "Search projects by name or description").or(instance), "projects", ofIssues+ofCode).common("group_id").words("find repositories").

@@ -1,3 +1,4 @@
+//nolint:errcheck // only the requests of GitLab's client matter, and the test counts them
 package engine_test
 
 import (
