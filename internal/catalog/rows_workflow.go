@@ -38,10 +38,10 @@ var (
 	inboxView = &View{
 		Name: "inbox", Row: "shown review_requests:review my_merge_requests:mine assigned_issues:issue todos:todo",
 		Nested: map[string]*View{
-			"review": {Name: "merge_request", Row: "title author draft:flag updated_at:day url=web_url"},
-			"mine":   {Name: "merge_request", Row: "title reviewers blockers updated_at:day url=web_url"},
-			"issue":  {Name: "issue", Row: "title labels due_date updated_at:day url=web_url"},
-			"todo":   {Name: "todo", Row: "id action=action_name title=target.title|body author created_at:day url=target_url"},
+			"review": {Name: "merge_request", Row: "iid title author draft:flag updated_at:day web_url"},
+			"mine":   {Name: "merge_request", Row: "iid title reviewers blockers updated_at:day web_url"},
+			"issue":  {Name: "issue", Row: "iid title labels due_date updated_at:day web_url"},
+			"todo":   {Name: "todo", Row: "id action=action_name title=target.title|body author created_at:day target_url"},
 		},
 	}
 )
@@ -77,7 +77,7 @@ func pipelineWorkflows() rows {
 func mergeRequestWorkflows() rows {
 	return rows{
 		read("review_context", composed, "Get a merge request's diff, threads and blockers for review").is(Everyday).via("review_context").shows(reviewView).
-			local("project_id:id! merge_request_iid:int! paths:[string] since_sha skip_files:int names_only:bool").common("paths since_sha").
+			local("project_id:id! merge_request_iid:int! paths:[string] since_sha start_file:int names_only:bool").common("paths since_sha").
 			aka("review").words("code summarize changes unresolved patch").then("mr_review.submit").
 			hint("A patch line starts with its number in the new file, or in the old one if it was removed."),
 		destroy("merge", "PUT "+mergeRequestPath+"/merge", "Merge a merge request, now or when its checks pass").is(Everyday).via("merge").shows(mergeRequestReceiptView).

@@ -63,7 +63,7 @@ func testCases(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		suites = append(suites, suite.JSON())
 	}
 	if others > 0 {
-		c.Notice("Cases of another status are left out (%d); status selects them.", others)
+		c.Notice("Tests of another status are left out (%d); pipeline.test_report takes status.", others)
 	}
 	return engine.ReplyOf(fieldsOf(reply.JSON).With("test_suites", suites).With("test_cases", cases).JSON()), nil
 }

@@ -72,9 +72,10 @@ func newLine(number int, cleaned []byte, width int, wanted ...string) Line {
 	if len(text) > width {
 		head, rest := text[:width/2], text[len(text)-width/2:]
 		if at := indexAny(lower(nil, []byte(text)), wanted); at > width/4 && at < len(text)-width/2 {
-			rest = text[at-width/8:at+width/2] + cutMark
+			rest = strings.TrimRightFunc(text[at-width/8:at+width/2], inWord) + cutMark
 		}
-		text = head + cutMark + rest
+		// Whole words only: the caller's own credential is masked later, and has no shape to go by.
+		text = strings.TrimRightFunc(head, inWord) + cutMark + strings.TrimLeftFunc(rest, inWord)
 	}
 	return Line{number, strings.ToValidUTF8(text, "\uFFFD")}
 }
@@ -98,6 +99,9 @@ func (l Line) size() int {
 	return max(len(l.Text)+10, 3*tokens)
 }
 
+func inWord(c rune) bool {
+	return c < 0x80 && (isLetter(byte(c)) || isDigit(byte(c)) || c == '-' || c == '_')
+}
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
 

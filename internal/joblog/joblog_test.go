@@ -94,6 +94,10 @@ func TestSecretsAreNeitherCutOpenNorSearchable(t *testing.T) {
 	for pad := lineWidth/2 - 30; pad < lineWidth/2+5; pad++ {
 		edge := strings.Repeat(" ", pad)
 		line := "a" + edge + secret + strings.Repeat(" b", 500) + " " + secret + edge + "c"
+		shapeless := strings.ReplaceAll(line, "glpat-", "")
+		if got := selected(t, shapeless, Query{}).String(); strings.Contains(strings.ReplaceAll(got, secret[6:], ""), "Zq") {
+			t.Fatalf("cut open: %s", got)
+		}
 		if got := selected(t, line, Query{}).String(); strings.Contains(got, "Zq7") {
 			t.Fatalf("leaked: %s", got)
 		}

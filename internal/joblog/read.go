@@ -88,8 +88,8 @@ func (r *reader) fill(text []byte) (whole, unfinished []byte, ended bool) {
 // half a secret would escape masking.
 func (r *reader) shorten(line []byte) []byte {
 	r.shortened = true
-	inWord := func(c rune) bool { return !unicode.IsSpace(c) && c != ',' }
-	head, tail := bytes.TrimRightFunc(line[:lineEnd], inWord), bytes.TrimLeftFunc(line[len(line)-lineEnd:], inWord)
+	unbroken := func(c rune) bool { return !unicode.IsSpace(c) && c != ',' }
+	head, tail := bytes.TrimRightFunc(line[:lineEnd], unbroken), bytes.TrimLeftFunc(line[len(line)-lineEnd:], unbroken)
 	head, _, _ = bytes.Cut(head, []byte(cutMark))
 	return append(append(head, cutMark...), tail...)
 }

@@ -44,12 +44,13 @@ func looksGenerated(file string) bool {
 type changes struct {
 	paths              []string
 	skip, budget, kept int
-	namesOnly          bool
+	namesOnly, goesOn  bool
 	written, generated []change
 }
 
 func newChanges(c *engine.Call) *changes {
-	return &changes{paths: c.Args.Strings("paths"), skip: max(0, c.Args.Int("skip_files")), budget: c.Budget(), namesOnly: c.Args.Bool("names_only")}
+	start := c.Args.Int("start_file")
+	return &changes{paths: c.Args.Strings("paths"), skip: max(0, start-1), goesOn: start > 0, budget: c.Budget(), namesOnly: c.Args.Bool("names_only")}
 }
 
 // wants reports whether a file is among the caller's paths, which are files, folders or globs.
@@ -115,11 +116,11 @@ func (s *changes) fit(c *engine.Call, answer object, room int) {
 	}
 	next := min(s.skip, len(all))
 	// A later call for patches does not name every file again.
-	namesAll := s.skip == 0 || s.namesOnly
+	namesAll := !s.goesOn || s.namesOnly
 	forPatches := room * 7 / 8
 	if namesAll {
 		names, _ := listNames(all[next:], room)
-		forPatches = max(room-cost(names), room/8)
+		forPatches = room - cost(names)
 	}
 	var patched []object
 	var named []change
@@ -151,20 +152,19 @@ func (s *changes) fit(c *engine.Call, answer object, room int) {
 		c.Notice("Patches marked long are left out or cut: ask for each alone with paths.")
 	}
 	if next < len(all) && !s.namesOnly {
-		c.Notice("The patches of %d more files are left out: repeat with skip_files=%d, or choose with paths.", len(all)-next, next)
+		c.Notice("The patches of %d more files are left out: repeat with start_file=%d, or choose with paths.", len(all)-next, next+1)
 	}
 	if namesAll {
 		named = append(named, all[next:]...)
 	}
 	names, count := listNames(named, room)
 	if count < len(named) {
-		c.Notice("%d more files are not named: repeat with names_only=true and skip_files=%d.", len(named)-count,
-			slices.IndexFunc(all, func(f change) bool { return f.NewPath == named[count].NewPath }))
+		c.Notice("%d more files are not named: repeat with names_only=true and start_file=%d.", len(named)-count,
+			1+slices.IndexFunc(all, func(f change) bool { return f.NewPath == named[count].NewPath }))
 	}
-	if slices.ContainsFunc(all, func(f change) bool { return f.withheld }) {
-		c.Notice("Incomplete: GitLab withholds the patches marked too large. Read those files with repository.file_get, with sha as ref.")
+	if answer["files"] = patched; names != "" {
+		answer["other_files"] = names
 	}
-	answer["files"], answer["other_files"] = patched, names
 }
 
 func (f change) label() string {

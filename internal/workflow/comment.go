@@ -22,11 +22,17 @@ type comment struct {
 	suggestion gjson.Result // empty text suggests deleting the lines
 }
 
-func commentOf(get func(name string) gjson.Result, body string) comment {
-	return comment{
+func commentOf(c *engine.Call, get func(name string) gjson.Result, body string) comment {
+	m := comment{
 		path: cleanPath(get("path").Str), body: get(body).Str, start: int(get("start_line").Int()), end: int(get("line").Int()),
 		side: patch.Side(get("side").Str), suggestion: get("suggestion"),
 	}
+	// Some clients fill every field, and must not propose deleting code by that.
+	if m.suggestion.Exists() && m.suggestion.Str == "" && (m.body != "" || m.path == "") {
+		c.Notice("An empty suggestion was ignored. To suggest deleting lines, send it in a comment without a body.")
+		m.suggestion = gjson.Result{}
+	}
+	return m
 }
 
 func (m comment) String() string {
@@ -118,10 +124,10 @@ func placeComment(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if c.Action.Params().Find(body) == nil {
 		body = "note"
 	}
-	m := commentOf(c.Args.Get, body)
+	m := commentOf(c, c.Args.Get, body)
 	switch {
-	case m.path == "" && len(c.Args.Pick("line", "start_line", "side", "suggestion", "sha")) > 0:
-		return nil, errors.New("line, start_line, side, suggestion and sha need path")
+	case m.path == "" && (m.start != 0 || m.end != 0 || m.suggestion.Exists()):
+		return nil, errors.New("line, start_line and suggestion need path")
 	case m.path != "" && c.Args.Has("position"):
 		return nil, errors.New("give path and line, or position, but not both")
 	case m.path == "":

@@ -221,7 +221,9 @@ func (t tree) actions() []object {
 			deleted = append(deleted, object{"action": "delete", "file_path": f.origin, "last_commit_id": f.lastCommit})
 		case f.path != f.origin:
 			action["action"], action["previous_path"] = "move", f.origin
-			fallthrough
+			if kept = append(kept, action); action["content"] == "" { // on a move, empty content means unchanged
+				kept = append(kept, object{"action": "update", "file_path": f.path, "content": ""})
+			}
 		default:
 			kept = append(kept, action)
 		}

@@ -40,6 +40,9 @@ func TestEditsComposeInOneCommit(t *testing.T) {
 	has(t, file(s, "empty"), "content_base64", "AP8NCg==")
 	has(t, file(s, "new"), "content", "y")
 	s.Refused("repository.file_get", `{"project_id":42,"ref":"work","file_path":"dos.txt"}`, "404")
+
+	s.Call("repository.edit", edits(`{"path":"new","move_to":"blank","old_text":"y","new_text":""}`))
+	has(t, file(s, "blank"), "size", "0")
 }
 
 func TestAnEditThatDoesNotApplyWritesNothing(t *testing.T) {

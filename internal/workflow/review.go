@@ -27,11 +27,11 @@ func reviewContext(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		steps = append(steps, func() { filesErr = walk(ctx, c, "mr_review.changes_get", args, files.add) })
 	}
 	// Whoever narrows the files or goes on to further ones has seen the rest.
-	whole := !c.Args.Has("paths") && files.skip == 0
+	whole := !c.Args.Has("paths") && !files.goesOn
 	if whole {
 		steps = append(steps, approvals.from(ctx, c, "merge_request.approval_config", args))
 	}
-	if files.skip == 0 {
+	if !files.goesOn {
 		steps = append(steps, func() {
 			threadsErr = walk(ctx, c, "mr_review.discussion_list", args, func(thread gjson.Result) {
 				if isUnresolved(thread) && files.wants(thread.Get("notes.0.position.new_path").Str) {
@@ -57,7 +57,7 @@ func reviewContext(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		}
 	}
 	answer["description"], answer["blockers"], answer["approvals"] = description, causes(mr.Result), raw(approvals.Result)
-	if threadsErr == nil && files.skip == 0 {
+	if threadsErr == nil && !files.goesOn {
 		answer["unresolved_count"] = len(threads)
 	}
 	room := c.Budget()*15/16 - 1500 - cost(description)

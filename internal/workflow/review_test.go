@@ -21,7 +21,7 @@ func TestLargeDiffIsListedAndCutAtFiles(t *testing.T) {
 	_, s := withMR(t, changed("package-lock.json", 1000), changed("a.go", 400), changed("long.go", 1500), changed("b.go", 400), changed("c.go", 400))
 	first := s.Call(review, onMR(""))
 	has(t, first.JSON, "files.0.path", "a.go", "added", "3700", "sha", head, "approved_by.0", "reviewer")
-	shows(t, first, "400+\tif a < b", "long.go +1500 -0 long", "package-lock.json +1000 -0 long generated", "c.go +400 -0", "skip_files=")
+	shows(t, first, "400+\tif a < b", "long.go +1500 -0 long", "package-lock.json +1000 -0 long generated", "c.go +400 -0", "start_file=")
 	hides(t, first, "resume", `\u003c`)
 	shows(t, s.Call(review, onMR(`"paths":["long.go"]`)), "\n1+\tif a", "resume=")
 	has(t, s.Call(review, onMR(`"paths":["./c.go","b.*"]`)).JSON, "files.#.path", `["b.go","c.go"]`)
@@ -37,10 +37,10 @@ func manyFiles(count, lines int) (files []obj) {
 func TestEveryPatchOfAThousandFilesCanBeReached(t *testing.T) {
 	_, s := withMR(t, manyFiles(1000, 5)...)
 	result := s.Call(review, onMR(""))
-	if named := strings.Count(result.Markdown, "handler_"); named < 900 && !strings.Contains(result.Markdown, "names_only") || named < 700 {
+	if named := strings.Count(result.Markdown, "handler_"); named != 1000 {
 		t.Errorf("%d files are named", named)
 	}
-	seen, next := map[string]int{}, regexp.MustCompile(`repeat with skip_files=(\d+)`)
+	seen, next := map[string]int{}, regexp.MustCompile(`repeat with start_file=(\d+)`)
 	for {
 		hides(t, result, "resume")
 		for _, path := range result.JSON.Get("files.#.path").Array() {
@@ -50,14 +50,33 @@ func TestEveryPatchOfAThousandFilesCanBeReached(t *testing.T) {
 		if match == nil {
 			break
 		}
-		result = s.Call(review, onMR(`"skip_files":`+match[1]))
+		result = s.Call(review, onMR(`"start_file":`+match[1]))
 	}
 	for _, file := range manyFiles(1000, 0) {
 		if path := file["new_path"].(string); seen[path] != 1 {
 			t.Fatalf("%s was shown %d times", path, seen[path])
 		}
 	}
-	shows(t, s.Call(review, onMR(`"names_only":true,"skip_files":900`)), "handler_0900.go +5 -0", "handler_0999.go +5 -0")
+	shows(t, s.Call(review, onMR(`"names_only":true,"start_file":901`)), "handler_0900.go +5 -0", "handler_0999.go +5 -0")
+}
+
+func TestNamesThatDoNotFitCanBeReached(t *testing.T) {
+	server, _ := withMR(t, manyFiles(1000, 1)...)
+	s := server.Session(engine.Options{MaxResultBytes: 8000})
+	named, params, next := 0, "", regexp.MustCompile(`names_only=true and start_file=(\d+)`)
+	for {
+		result := s.Call(review, onMR(params))
+		hides(t, result, "resume")
+		named += strings.Count(result.Markdown, "handler_")
+		match := next.FindStringSubmatch(result.Markdown)
+		if match == nil {
+			break
+		}
+		params = `"names_only":true,"start_file":` + match[1]
+	}
+	if named != 1000 {
+		t.Errorf("%d files were named", named)
+	}
 }
 
 func TestWithheldFilesAreNamed(t *testing.T) {
@@ -112,6 +131,7 @@ func TestCommentPositions(t *testing.T) {
 	has(t, sent("discussion_create", "\"path\":\"a.go\",\"start_line\":11,\"line\":13,\"body\":\"x\",\"suggestion\":\"```\\n/close\""),
 		"position.line_range.start.line_code", code+"_11_11", "position.line_range.end.line_code", code+"_12_13", "body", "x\n\n````suggestion:-2+0\n```\n/close\n````")
 	has(t, sent("discussion_create", `"path":"a.go","line":11,"suggestion":""`), "body", "```suggestion:-0+0\n```")
+	has(t, sent("discussion_create", `"path":"a.go","line":11,"body":"x","suggestion":""`), "body", "x")
 	has(t, sent("discussion_create", `"body":"general","suggestion":"","path":"","line":0`), "body", "general", "position", "")
 
 	s.Refused("mr_review.discussion_create", onMR(`"path":"a.go","line":14,"body":"x"`), "new lines 10-13")

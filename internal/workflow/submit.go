@@ -25,7 +25,7 @@ type post struct {
 func submitReview(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	var comments []comment
 	for _, given := range c.Args.Get("comments").Array() {
-		comments = append(comments, commentOf(given.Get, "body"))
+		comments = append(comments, commentOf(c, given.Get, "body"))
 	}
 	if len(comments) > maxComments {
 		return nil, fmt.Errorf("a review takes at most %d comments", maxComments)
