@@ -82,7 +82,7 @@ var Prompts = []Prompt{
 			{"Webhooks", "project.hook_list project_id"}, {"Deploy keys", "access.deploy_key_list_project project_id"},
 			{"CI variables", "ci_variable.list project_id max_items=100 fields=key,protected,masked,environment_scope"}, labels, milestones}},
 	{"generate_release_notes", "Write release notes", "project_id! from! to=HEAD",
-		"Write release notes for users from these merged changes: breaking changes first, then features and fixes, one line each with its link. Leave out purely internal work.",
+		"Write release notes for users from these merged changes: breaking changes first, then features and fixes, one line each with its reference, such as !12. Leave out purely internal work.",
 		[]part{{"Changes", "release.notes project_id from to"}}},
 	{"audit_commit_hygiene", "Check commit messages", "project_id! from to=HEAD",
 		"Check these commit messages for a clear subject, a reason, one purpose and a consistent style. Propose better wording for the weak ones.",
