@@ -1,4 +1,4 @@
-//nolint:errcheck // only the requests of GitLab's client matter, and the test counts them
+//nolint:errcheck,staticcheck,modernize // only the requests of GitLab's client matter, deprecated ones included, and the test counts them
 package engine_test
 
 import (
