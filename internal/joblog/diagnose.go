@@ -164,7 +164,13 @@ func (q *inquiry) conclude(budget int) []Line {
 	q.sortClues(end)
 	take(q.verdict, q.command)
 	take(ending[max(0, len(ending)-2):]...)
-	clues := slices.DeleteFunc(slices.Clone(q.clues), func(c *clue) bool { return q.rank(c, end) < q.rank(q.clues[0], end)-6 })
+	var clues []*clue
+	shown := map[*message]int{}
+	for _, c := range q.clues {
+		if shown[c.message]++; shown[c.message] <= 3 && q.rank(c, end) >= max(complaint, q.rank(q.clues[0], end)-6) {
+			clues = append(clues, c)
+		}
+	}
 	// The best few come with their surroundings, then as many others as fit, bare at first.
 	for i, c := range clues {
 		if take(c.Line, c.command); i < 3 && q.rank(c, end) >= q.rank(clues[0], end)-3 {

@@ -200,6 +200,14 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 	}
 }
 
+func TestChatterDoesNotFillADiagnosis(t *testing.T) {
+	log := strings.Repeat("$ ./probe.sh\nerror: not up yet\n", 50) + "$ ./index.sh\nindexing\n" + failedLine
+	e, _ := Diagnose(strings.NewReader(log), DiagnosisBudget)
+	if want := "101 $ ./index.sh\n102 indexing\n103 ERROR: Job failed: exit code 1\n"; !strings.HasSuffix(e.String(), want) || strings.Count(e.String(), "not up") > 3 {
+		t.Errorf("got\n%s", e)
+	}
+}
+
 func TestDenseTextKeepsToTheTokenLimit(t *testing.T) {
 	codec, _ := tokenizer.Get(tokenizer.Cl100kBase)
 	random := rand.New(rand.NewPCG(5, 6))
