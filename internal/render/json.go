@@ -7,7 +7,7 @@ import (
 )
 
 // Results are not embedded in HTML, and an escaped < costs a model several tokens.
-func init() { gjson.DisableEscapeHTML = true }
+func init() { gjson.SetEscapeHTML(false) }
 
 func (p *page) json() string {
 	fields := slices.Clip(p.root.children)
