@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,7 +18,7 @@ import (
 const leaked = "glpat-" + "Zq7Zq7Zq7Zq7Zq7Zq7Zq"
 
 // withLog serves a log in which the error comes before one line of 1 MB and 300 lines of clean-up.
-func withLog(t testing.TB, megabytes int) *gitlabtest.Session {
+func withLog(t testing.TB, megabytes int, dirs ...string) *gitlabtest.Session {
 	line := fmt.Sprintf("%-63s\n", "\x1b[32mfetching\x1b[0m 10%\r 60%\rfetched")
 	megabyte := []byte(strings.Repeat(line, 1<<20/len(line)))
 	ending := "section_start:1:step_script\r\x1b[0K$ make\nusing " + leaked + "\nmain.c:3:5: error: totl undeclared\n" + strings.Repeat("blob ", 200000) + "\n" +
@@ -29,11 +30,12 @@ func withLog(t testing.TB, megabytes int) *gitlabtest.Session {
 		}
 		_, _ = io.WriteString(w, ending)
 	})
-	return server.Session(engine.Options{AllowedDirs: []string{t.TempDir()}})
+	return server.Session(engine.Options{AllowedDirs: dirs})
 }
 
 func TestTraceOfALargeLog(t *testing.T) {
-	s := withLog(t, 20)
+	dir := t.TempDir()
+	s := withLog(t, 20, dir)
 	const cause = "327683 main.c:3:5: error: totl undeclared"
 	for _, params := range []string{``, `,"diagnose":true`, `,"search":"UNDECLARED"`, `,"start_line":327680,"end_line":327684`, `,"tail":310`} {
 		result := s.Call("job.trace", `{"project_id":1,"job_id":5`+params+`}`)
@@ -47,6 +49,9 @@ func TestTraceOfALargeLog(t *testing.T) {
 	shows(t, s.Call("job.trace", `{"project_id":1,"job_id":5,"start_line":1}`), "\n1 fetched\n", "repeat with start_line=")
 	shows(t, s.Call("job.trace", `{"project_id":1,"job_id":5,"search":"glpat-Zq"}`), "No line matches")
 	s.Refused("job.trace", `{"project_id":1,"job_id":5,"start_line":9,"end_line":3}`, "end_line")
+	if saved := s.Call("job.trace", fmt.Sprintf(`{"project_id":1,"job_id":5,"output_path":%q}`, filepath.Join(dir, "log"))); saved.JSON.Get("size").Int() < 20<<20 {
+		t.Errorf("saved %s", saved.Structured)
+	}
 }
 
 func BenchmarkTrace(b *testing.B) {
