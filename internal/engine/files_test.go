@@ -1,0 +1,101 @@
+package engine_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+)
+
+const artifacts = "GET /projects/1/jobs/2/artifacts"
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestUpload(t *testing.T) {
+	allowed, outside := t.TempDir(), t.TempDir()
+	must(t, os.WriteFile(filepath.Join(allowed, `a "b".txt`), []byte("from disk"), 0o600))
+	must(t, os.WriteFile(filepath.Join(outside, "key"), []byte("private"), 0o600))
+	must(t, os.Symlink(outside, filepath.Join(allowed, "link")))
+	server, s := agreeable(t, engine.Options{AllowedDirs: []string{allowed}})
+	server.Handle("POST /projects/1/uploads", func(w http.ResponseWriter, r *http.Request) {
+		file, header, err := r.FormFile("file")
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		content, _ := io.ReadAll(file)
+		fmt.Fprintf(w, `{"markdown":%q}`, header.Filename+"="+string(content))
+	})
+	for params, want := range map[string]string{
+		fmt.Sprintf(`"file_path":%q`, filepath.Join(allowed, `a "b".txt`)): `a "b".txt=from disk`,
+		`"content_base64":"aW5saW5lIQ==","filename":"x.txt"`:               "x.txt=inline!",
+	} {
+		if got := s.Call("project.upload", `{"project_id":1,`+params+`}`).JSON.Get("markdown").Str; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	server.Requests()
+	for _, path := range []string{filepath.Join(outside, "key"), filepath.Join(allowed, "link", "key"), allowed + "/../" + filepath.Base(outside) + "/key"} {
+		s.Refused("project.upload", fmt.Sprintf(`{"project_id":1,"file":%q}`, path), "outside the allowed folders")
+	}
+	if sent := server.Requests(); sent != nil {
+		t.Errorf("sent %v", sent)
+	}
+	server.Session(engine.Options{}).Refused("project.upload", fmt.Sprintf(`{"project_id":1,"file":%q}`, filepath.Join(allowed, `a "b".txt`)), "no access to local files")
+}
+
+func TestDownloadIsWholeOrAbsent(t *testing.T) {
+	dir := t.TempDir()
+	server, s := agreeable(t, engine.Options{AllowedDirs: []string{dir}})
+	target := filepath.Join(dir, "out", "a.zip")
+	params := func(more string) string {
+		return fmt.Sprintf(`{"project_id":1,"job_id":2,"output_path":%q%s}`, target, more)
+	}
+	holds := func(want string) {
+		t.Helper()
+		entries, _ := os.ReadDir(filepath.Dir(target))
+		if got, _ := os.ReadFile(target); string(got) != want || len(entries) != min(len(want), 1) {
+			t.Errorf("the file holds %q among %v, want %q", got, entries, want)
+		}
+	}
+	breakOff := func() { server.Reply(artifacts, 200, "half", "Content-Length", "100") }
+
+	breakOff()
+	s.Refused("job.artifacts", params(""), "was not written")
+	holds("")
+	server.Reply(artifacts, 200, "first")
+	s.Call("job.artifacts", params(""))
+	server.Reply(artifacts, 200, "second")
+	s.Refused("job.artifacts", params(""), "overwrite")
+	breakOff()
+	s.Refused("job.artifacts", params(`,"overwrite":true`), "was not written")
+	holds("first")
+	server.Reply(artifacts, 200, "second")
+	s.Call("job.artifacts", params(`,"overwrite":true`))
+	holds("second")
+}
+
+func TestDownloadWithoutAPathIsShown(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	const params = `{"project_id":1,"job_id":2}`
+	server.Reply(artifacts, 200, "\x89PNG\r\n\x1a\n0000")
+	if result := s.Call("job.artifacts", params); result.Image == nil || result.Image.MIME != "image/png" {
+		t.Error(result.Structured)
+	}
+	server.Reply(artifacts, 200, "caf\xe9")
+	if result := s.Call("job.artifacts", params); result.JSON.Get("content_base64").Str != "Y2Fm6Q==" {
+		t.Error(result.Structured)
+	}
+	server.Reply(artifacts, 200, strings.Repeat("x", 9<<20))
+	s.Refused("job.artifacts", params, "output_path")
+}

@@ -1,0 +1,52 @@
+package render_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+)
+
+// FuzzRender covers projection, masking and cutting: any answer, fields and position give valid JSON within the budget.
+func FuzzRender(f *testing.F) {
+	long := strings.Repeat(`line https://u:p@h glpat-abcdefghijkl\n`, 200)
+	f.Add(`[{"id":"a","notes":[{"id":1,"body":"`+long+`","author":{"username":"u","name":"U"}}]}]`, "", "0:1:0:1:40")
+	f.Add(`{"a":[[1,2],{"token":"x"}],"key":"k","value":3,"b":"-----BEGIN PRIVATE KEY-----\n"}`, "a.token,*", "")
+	view := catalog.Get("mr_review.discussion_list").View
+	f.Fuzz(func(t *testing.T, answer, fields, resume string) {
+		at, err := render.ParsePosition(resume)
+		if !json.Valid([]byte(answer)) || err != nil || len(fields) > 100 {
+			return
+		}
+		doc := render.Doc{JSON: gjson.Parse(answer), View: view, Resume: at, Budget: 4096}
+		if fields != "" {
+			doc.Fields = strings.Split(fields, ",")
+		}
+		result := render.Render(doc)
+		if !json.Valid([]byte(result.Structured)) || max(len(result.Structured), len(result.Markdown)) > doc.Budget {
+			t.Fatalf("%d and %d bytes: %s", len(result.Structured), len(result.Markdown), result.Structured)
+		}
+	})
+}
+
+func TestMaskText(t *testing.T) {
+	const key = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7"
+	for text, want := range map[string]string{
+		"token glpat-" + "abcdefgh.01.xyz.":                                        "token M.",
+		"git clone https://ci:p@ss@h/a.git":                                        "git clone https://ci:M@h/a.git",
+		"curl -H 'PRIVATE-TOKEN: abcdefghijklmnop' h":                              "curl -H 'PRIVATE-TOKEN: M' h",
+		"-----BEGIN PRIVATE KEY-----\n" + key + "\n-----END":                       "-----BEGIN PRIVATE KEY-----\nM\n-----END",
+		"https://h:8443/a@b https://ci:$JOB_TOKEN@h npm_config_cache Bearer token": "",
+	} {
+		if want = strings.ReplaceAll(want, "M", render.Mask); want == "" {
+			want = text
+		}
+		if got := render.MaskText(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
