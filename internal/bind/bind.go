@@ -211,7 +211,7 @@ func (b *binder) checkComplete() {
 		}
 	}
 	for _, set := range b.Action.AnyOf {
-		if !slices.ContainsFunc(set, b.Args.Has) && !b.Args.Has("clear") {
+		if !slices.ContainsFunc(set, func(name string) bool { return b.Args.Has(name) || slices.Contains(b.Args.Strings("clear"), name) }) {
 			missing = append(missing, "one of "+strings.Join(set, ", "))
 		}
 	}

@@ -43,7 +43,7 @@ func (b *binder) takeLocator(locator string) {
 			b.named = "; the URL gives " + part.names[0]
 		}
 		switch {
-		case p == nil && b.Action.Effect == catalog.Destructive && part.names[0] != "ref" && (!part.aside || part.names[0] == "note_id"):
+		case p == nil && b.Action.Effect == catalog.Destructive && (!part.aside || part.names[0] == "note_id"):
 			b.fail("the URL names a %s, which this action does not take", part.names[0])
 		case p == nil:
 		case part.names[0] == "ref" && b.Args.Has(p.Name):

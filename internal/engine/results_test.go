@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -213,24 +214,29 @@ func FuzzOtherPeoplesTextStaysData(f *testing.F) {
 		f.Add(seed)
 	}
 	server, s := agreeable(f, engine.Options{})
-	show := func(value string) (kinds []string) {
+	show := func(value string) (kinds []string, err error) {
 		line := bind.Encode("t" + strings.NewReplacer("\n", " ", "\r", " ").Replace(value[:min(len(value), 60)]))
 		issue := `{"iid":1,"title":` + line + `,"labels":[` + line + `],"web_url":"http://h/1","description":` + bind.Encode("d\n"+value) + `}`
 		server.Reply("GET /projects/1/issues/1", 200, issue)
 		server.Reply("GET /projects/1/issues", 200, "["+issue+"]")
 		defer server.Requests()
 		for action, params := range map[string]string{"issue.get": `{"project_id":1,"iid":1}`, "issue.list": `{"project_id":1}`} {
-			markdown, _, _ := strings.Cut(s.Call(action, params).Markdown, "\nNote: ")
+			result, err := s.Run(context.Background(), engine.Request{Action: action, Params: []byte(params)})
+			if err != nil {
+				return nil, err
+			}
+			markdown, _, _ := strings.Cut(result.Markdown, "\nNote: ")
 			markdown, _, _ = strings.Cut(markdown, "\nNext steps:\n")
 			kinds = append(kinds, structureOf(markdown)...)
 		}
 		slices.Sort(kinds)
-		return kinds
+		return kinds, nil
 	}
-	want := show("plain")
+	want, err := show("plain")
+	must(f, err)
 	f.Fuzz(func(t *testing.T, value string) {
-		if got := show(value); !slices.Equal(got, want) {
-			t.Errorf("%q changed the structure:\n%v\n%v", value, got, want)
+		if got, err := show(value); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%q changed the structure (%v):\n%v\n%v", value, err, got, want)
 		}
 	})
 }

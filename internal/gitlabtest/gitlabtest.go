@@ -58,7 +58,7 @@ type Server struct {
 // New starts a server that lives as long as the test.
 func New(t testing.TB) *Server {
 	s := &Server{t: t, routes: map[string]http.HandlerFunc{}}
-	s.Server = httptest.NewServer(http.HandlerFunc(s.serve))
+	s.Server = httptest.NewServer(Recorded(s.serve))
 	t.Cleanup(s.Close)
 	return s
 }
@@ -87,10 +87,16 @@ func Answer(status int, body string, headers ...string) http.HandlerFunc {
 	}
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	request := Request{r.Method, strings.TrimPrefix(r.URL.EscapedPath(), "/api/v4"), r.URL.Query(), r.Header, string(body)}
+// Recorded returns a handler that also gets each request as a Server records it.
+func Recorded(handler func(http.ResponseWriter, *http.Request, Request)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		handler(w, r, Request{r.Method, strings.TrimPrefix(r.URL.EscapedPath(), "/api/v4"), r.URL.Query(), r.Header, string(body)})
+	}
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request, request Request) {
 	s.mu.Lock()
 	s.requests = append(s.requests, request)
 	handler := s.routes[request.Method+" "+request.Path]

@@ -55,10 +55,13 @@ func (p *projector) document() node {
 	if root.kind != object && root.kind != absent {
 		root = branch(object, []node{root.named("result")})
 	}
-	if root.kind = object; len(root.children) == 0 && p.Sent != nil {
-		root = branch(object, []node{leaf(literal, "true", catalog.Plain).named("ok")})
+	switch {
+	case len(root.children) > 0:
+		return root
+	case p.Sent != nil:
+		return branch(object, []node{leaf(literal, "true", catalog.Plain).named("ok")})
 	}
-	return root
+	return branch(object, []node{leaf(literal, "true", catalog.Plain).named("empty")})
 }
 
 // receiptFields are those of a list row, and any that the write set or that cannot be had again.
