@@ -42,6 +42,8 @@ const (
 	RawUpload
 	// ShowsSecret answers with a credential that cannot be had again, so it is not masked.
 	ShowsSecret
+	// PlainValues answers with key and value pairs that, unlike variables, are no secrets.
+	PlainValues
 	// Anywhere touches no project's or group's data, so a namespace allow-list does not apply.
 	Anywhere
 	// AdminMode needs a token with the admin_mode scope.
@@ -142,7 +144,7 @@ func (a *Action) Variants() []string {
 
 // For returns the action with the parameters of one variant added, such as an integration's settings.
 func (a *Action) For(variant string) *Action {
-	own, _ := factOf(strings.TrimSuffix(a.Routes[0].Shape(), "{}") + variant)
+	own := factOf(strings.TrimSuffix(a.Routes[0].Shape(), "{}") + variant)
 	special := &Action{
 		ID: a.ID, Domain: a.Domain, Name: a.Name, Summary: a.Summary, Effect: a.Effect, Tier: a.Tier, View: a.View,
 		Routes: a.Routes, Hooks: a.Hooks, Hint: a.Hint, traits: a.traits, next: a.next,

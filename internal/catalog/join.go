@@ -10,12 +10,13 @@ import (
 // A fact holds what GitLab's API descriptions say of one route.
 type fact struct{ route, path, params string }
 
-func factOf(shape string) (fact, bool) {
+// factOf returns no parameters for a route that the descriptions lack.
+func factOf(shape string) fact {
 	i, found := slices.BinarySearchFunc(facts[:], shape, func(f fact, shape string) int { return strings.Compare(f.route, shape) })
 	if !found {
-		return fact{}, false
+		return fact{}
 	}
-	return facts[i], true
+	return facts[i]
 }
 
 // Params returns the action's own parameters: the facts of its routes, as the row corrects them.
@@ -33,7 +34,7 @@ func (a *Action) Options() Params {
 func (a *Action) join() {
 	params := a.pathParams()
 	for _, route := range a.Routes {
-		f, _ := factOf(route.Shape())
+		f := factOf(route.Shape())
 		for _, p := range mustParse(f.params) {
 			known := slices.ContainsFunc(params, func(q Param) bool { return q.Name == p.Name && !q.InPath })
 			fixed := slices.ContainsFunc(a.Fixed, func(s Setting) bool { return s.Name == p.Name })
@@ -64,7 +65,7 @@ func (a *Action) join() {
 // pathParams makes a placeholder required only when every route has it.
 func (a *Action) pathParams() (params Params) {
 	for _, route := range a.Routes {
-		f, _ := factOf(route.Shape())
+		f := factOf(route.Shape())
 		theirs := mustParse(f.path)
 		for i, name := range route.Placeholders() {
 			if params.Find(name) != nil {
@@ -157,6 +158,6 @@ func (a *Action) ParamText() string {
 	if len(a.Routes) == 0 {
 		return ""
 	}
-	f, _ := factOf(a.Routes[0].Shape())
+	f := factOf(a.Routes[0].Shape())
 	return f.params
 }

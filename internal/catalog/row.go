@@ -160,8 +160,8 @@ func (a *Action) each(list string, change func(p *Param, value string)) *Action 
 
 // named searches from the end, so that it finds a body parameter before the placeholder that it clashes with.
 func named(params Params, name string) *Param {
-	for i := len(params) - 1; i >= 0; i-- {
-		if params[i].Name == name {
+	for i, p := range slices.Backward(params) {
+		if p.Name == name {
 			return &params[i]
 		}
 	}

@@ -23,7 +23,7 @@ func instanceRows() rows {
 		destroy("application_create", "POST /applications", "Register an OAuth application and get its secret").shows(application).is(ShowsSecret),
 		destroy("application_renew_secret", "POST /applications/:application_id/renew-secret", "Replace an OAuth application's secret").shows(application).is(ShowsSecret).words("rotate"),
 		destroy("application_delete", "DELETE /applications/:application_id", "Remove an OAuth application"),
-		read("feature_list", "GET /features", "List GitLab's own feature flags that are set").is(ShowsSecret), // its gates look like variables
+		read("feature_list", "GET /features", "List GitLab's own feature flags that are set").is(PlainValues), // its gates look like variables
 		read("feature_list_definitions", "GET /features/definitions", "List all feature flags that GitLab defines").shows(&View{Name: "definition", Row: "name type milestone default_enabled"}),
 		read("ldap_group_list", "GET /ldap/:provider/groups", "Search the groups in LDAP").or("GET /ldap/groups").tier(Premium).common("search"),
 		read("web_commit_key_get", "GET /web_commits/public_key", "Get the public key that signs web commits"),

@@ -31,7 +31,7 @@ func maintenanceRows() rows {
 func customAttribute(effect Effect, verb string, method, tail Route, summary string) *Action {
 	on := func(owner Route) Route { return method + " " + owner + "/custom_attributes" + tail }
 	return row(effect, "custom_attr_"+verb, on("/projects/:project_id"), summary).or(on("/groups/:group_id")).or(on("/users/:user_id")).
-		anyOf("user_id group_id project_id").shows(&View{Name: "attribute"}).is(ShowsSecret)
+		anyOf("user_id group_id project_id").shows(&View{Name: "attribute"}).is(PlainValues)
 }
 
 func searchIndexRows() rows {

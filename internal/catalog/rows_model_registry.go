@@ -40,9 +40,9 @@ func experimentRows() rows {
 		write("experiment_set_tag", "POST "+experiments+"/set-experiment-tag", "Put a tag on an experiment"),
 		destroy("experiment_delete", "POST "+experiments+"/delete", "Delete an experiment with its runs"),
 		// MLflow writes metrics and parameters as a key beside a value; they are what a run is read for.
-		read("run_search", "POST "+runs+"/search", "List an experiment's runs with their metrics").is(FullScope | ShowsSecret).common("order_by").words("candidates best compare"),
-		read("run_get", "GET "+runs+"/get", "Get a run's metrics and parameters").root("run").is(ShowsSecret).without("run_uuid").words("candidate"),
-		read("run_metric_history", "GET "+mlflow+"/metrics/get-history", "List every logged value of a run's metric").is(ShowsSecret),
+		read("run_search", "POST "+runs+"/search", "List an experiment's runs with their metrics").is(FullScope | PlainValues).common("order_by").words("candidates best compare"),
+		read("run_get", "GET "+runs+"/get", "Get a run's metrics and parameters").root("run").is(PlainValues).without("run_uuid").words("candidate"),
+		read("run_metric_history", "GET "+mlflow+"/metrics/get-history", "List every logged value of a run's metric").is(PlainValues),
 		write("run_create", "POST "+runs+"/create", "Start a run in an experiment").root("run").takes(mlflowTags).without("user_id").words("candidate"),
 		write("run_update", "POST "+runs+"/update", "Set a run's status or end time").root("run_info").common("status"),
 		write("run_log_metric", "POST "+runs+"/log-metric", "Record one metric of a run").hint("timestamp is in milliseconds since 1970."),

@@ -27,14 +27,15 @@ func (c *Call) render(ctx context.Context, reply *Reply) *render.Result {
 
 func (c *Call) doc(reply *Reply) render.Doc {
 	doc := render.Doc{
-		JSON:       reply.JSON,
-		View:       cmp.Or(reply.View, c.Action.View),
-		Reveal:     c.Args.Bool("reveal") || c.Action.Is(catalog.ShowsSecret),
-		Credential: c.client.Secret(),
-		Paging:     reply.Paging,
-		Resume:     c.resume,
-		MaxItems:   c.Args.Int("max_items"),
-		Budget:     c.Budget(),
+		JSON:        reply.JSON,
+		View:        cmp.Or(reply.View, c.Action.View),
+		Reveal:      c.Args.Bool("reveal") || c.Action.Is(catalog.ShowsSecret),
+		Credential:  c.client.Secret(),
+		PlainValues: c.Action.Is(catalog.PlainValues),
+		Paging:      reply.Paging,
+		Resume:      c.resume,
+		MaxItems:    c.Args.Int("max_items"),
+		Budget:      c.Budget(),
 	}
 	if doc.View == nil {
 		doc.View = genericView(c.Action)

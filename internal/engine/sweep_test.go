@@ -176,7 +176,7 @@ func TestSweepNoPlantedSecretInAnyResult(t *testing.T) {
 			sweep(t, server, s, engine.Request{}, extra, func(o outcome) {
 				masked += min(strings.Count(o.text, "[masked:secret]"), 1)
 				// A download is a file's content, and a new token cannot be had again.
-				planted := strings.Contains(o.text, "PLANTED") && !o.action.Is(catalog.ShowsSecret)
+				planted := strings.Contains(o.text, "PLANTED") && !o.action.Is(catalog.ShowsSecret|catalog.PlainValues)
 				if (planted || strings.Contains(o.text, gitlabtest.Token)) && !o.action.Is(catalog.Download) {
 					t.Errorf("%s %v: %.300s", o.action.ID, extra, o.text[max(strings.Index(o.text, "PLANTED")-100, 0):])
 				}

@@ -105,11 +105,12 @@ func fenceFor(text string) string {
 
 // hasLiveMarkup reports whether Markdown could make a heading, an image, a link definition or HTML of the text.
 func hasLiveMarkup(text string) bool {
-	if strings.Contains(text, "![") || strings.Contains(text, "]:") || strings.Contains(text, "<") || strings.Contains(text, "# ") || strings.Contains(text, "#\t") {
+	if strings.Contains(text, "![") || strings.Contains(text, "]:") || strings.Contains(text, "<") || strings.Contains(text, "# ") ||
+		strings.Contains(text, "#\t") || strings.Contains(text, "#\r") || strings.Contains(text, "#\n") {
 		return true
 	}
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.Trim(line, " \t>"); line != "" && strings.Trim(line, "=-#") == "" {
+		if line = strings.Trim(line, " \t>"); line != "" && strings.Trim(line, "=-") == "" {
 			return true
 		}
 	}

@@ -31,7 +31,7 @@ func (p *projector) mask(m member, style catalog.Style) string {
 func (p *projector) isSecret(m member, style catalog.Style) bool {
 	if m.key == "value" && style != catalog.Secret {
 		// CI variables, and a webhook's headers and URL variables.
-		return !p.Reveal && gjson.Get(m.parent, "key").Exists()
+		return !p.Reveal && !p.PlainValues && gjson.Get(m.parent, "key").Exists()
 	}
 	return !p.Reveal && (style == catalog.Secret || m.value.Type == gjson.String && IsSecretName(m.key))
 }

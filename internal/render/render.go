@@ -28,18 +28,19 @@ type Image struct {
 
 // Doc is what there is to show, and how.
 type Doc struct {
-	JSON       gjson.Result
-	View       *catalog.View
-	Fields     []string  // in place of the view's
-	Sent       bind.Args // of a write, which gets a receipt; nil for a read
-	Reveal     bool      // show secrets
-	Credential string    // masked even so
-	Paging     *Paging
-	Resume     Position
-	MaxItems   int
-	Notices    []string
-	NextSteps  []string
-	Budget     int // bytes in each form
+	JSON        gjson.Result
+	View        *catalog.View
+	Fields      []string  // in place of the view's
+	Sent        bind.Args // of a write, which gets a receipt; nil for a read
+	Reveal      bool      // show secrets
+	Credential  string    // masked even so
+	PlainValues bool      // a value beside a key is no secret
+	Paging      *Paging
+	Resume      Position
+	MaxItems    int
+	Notices     []string
+	NextSteps   []string
+	Budget      int // bytes in each form
 }
 
 const keepLinks = "Keep the clickable links when you present these"
@@ -48,10 +49,7 @@ const keepLinks = "Keep the clickable links when you present these"
 func Render(d Doc) *Result {
 	p := newProjector(&d)
 	root := p.document()
-	d.Notices = append(slices.Clip(d.Notices), p.notices()...)
-	for i, notice := range d.Notices {
-		d.Notices[i] = MaskText(notice, d.Credential)
-	}
+	d.Notices = d.fitNotices(slices.Concat(d.Notices, p.notices()))
 	if root.kind == list && hasLinks(root) && d.Sent == nil {
 		d.NextSteps = append([]string{keepLinks}, d.NextSteps...)
 	}
@@ -67,6 +65,20 @@ func Render(d Doc) *Result {
 		}
 		room = min(room, shown.size) * d.Budget / longest * 19 / 20
 	}
+}
+
+// fitNotices masks the notices and leaves most of the budget to the answer.
+func (d *Doc) fitNotices(notices []string) []string {
+	room := d.Budget / 3
+	for i, notice := range notices {
+		notices[i] = MaskText(notice, d.Credential)
+		if len(notices[i]) > room {
+			notices[i] = strings.ToValidUTF8(notices[i][:room], "") + "… (notices are cut to fit the size limit)"
+			return notices[:i+1]
+		}
+		room -= len(notices[i])
+	}
+	return notices
 }
 
 // Weight estimates the bytes that the document would take if nothing were cut.
