@@ -16,7 +16,7 @@ func edits(list string) string {
 }
 
 func withFiles(t *testing.T) (*gitlabtest.Server, *gitlabtest.Session) {
-	server, s := onDemo(t, engine.Options{})
+	server, s := onDemo(t)
 	s.Call("repository.edit", `{"start_branch":"main",`+edits(`{"path":"dos.txt","content":"one\r\ntwo\r\nthree\r\n"},{"path":"unix.txt","content":"aaa\nb\nb\n\tc"},
 		{"path":"empty","content":""},{"path":"image.bin","content":"AP8NCg==","encoding":"base64"}`)[1:])
 	server.Requests()
@@ -79,7 +79,7 @@ func TestAFileChangedMeanwhileIsNotOverwritten(t *testing.T) {
 }
 
 func TestEditOpensAMergeRequest(t *testing.T) {
-	server, s := onDemo(t, engine.Options{})
+	server, s := onDemo(t)
 	params := func(path string) string {
 		return `{"create_merge_request":true,` + edits(`{"path":"` + path + `","content":"x"}`)[1:]
 	}

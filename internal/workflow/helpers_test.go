@@ -30,10 +30,10 @@ func onMR(more string) string {
 	return strings.Replace(`{"project_id":1,"merge_request_iid":7,`+more+`}`, ",}", "}", 1)
 }
 
-func onDemo(t testing.TB, options engine.Options) (*gitlabtest.Server, *gitlabtest.Session) {
+func onDemo(t testing.TB) (*gitlabtest.Server, *gitlabtest.Session) {
 	server := gitlabtest.New(t)
 	server.Fallback = demo.New()
-	return server, server.Session(options)
+	return server, server.Session(engine.Options{})
 }
 
 func withMR(t testing.TB, files ...obj) (*gitlabtest.Server, *gitlabtest.Session) {
@@ -68,7 +68,7 @@ func changed(path string, lines int) obj {
 }
 
 func writes(server *gitlabtest.Server) []gitlabtest.Request {
-	return slices.DeleteFunc(server.Requests(), func(r gitlabtest.Request) bool { return r.Method == "GET" || r.Method == "HEAD" })
+	return slices.DeleteFunc(server.Requests(), func(r gitlabtest.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead })
 }
 
 func wantNoWrite(t *testing.T, server *gitlabtest.Server) {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestInbox(t *testing.T) {
-	server, s := onDemo(t, engine.Options{})
+	server, s := onDemo(t)
 	result := s.Call("user.inbox", `{}`)
 	for _, list := range []string{"review_requests", "my_merge_requests", "assigned_issues", "todos"} {
 		if !result.JSON.Get(list + ".0.title").Exists() {
@@ -25,7 +25,7 @@ func TestInbox(t *testing.T) {
 }
 
 func TestReleaseNotes(t *testing.T) {
-	_, s := onDemo(t, engine.Options{})
+	_, s := onDemo(t)
 	const between = `{"project_id":42,"from":"v1.0.0","to":"v1.1.0"`
 	has(t, s.Call("release.notes", between+"}").JSON, "groups.#.label", `["bug","feature"]`, "groups.0.merge_requests.0.title", "Refuse empty events")
 	has(t, s.Call("release.notes", between+`,"labels":["Feature"]}`).JSON, "groups.#.label", `["Feature","Other"]`)
@@ -33,7 +33,7 @@ func TestReleaseNotes(t *testing.T) {
 }
 
 func TestBulkUpdate(t *testing.T) {
-	server, s := onDemo(t, engine.Options{})
+	server, s := onDemo(t)
 	result := s.Call("issue.bulk_update", `{"project_id":42,"issue_iids":[999,1,"#2",1],"add_labels":"triaged","assignee_ids":["demo-reviewer"]}`)
 	has(t, result.JSON, "issues.#.outcome", `["failed","updated","updated"]`, "updated", "2")
 	has(t, s.Call("issue.list", `{"project_id":42,"labels":"triaged","assignee_username":"demo-reviewer"}`).JSON, "issues.#", "2")

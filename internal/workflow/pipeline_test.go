@@ -67,7 +67,7 @@ func BenchmarkTrace(b *testing.B) {
 }
 
 func TestDiagnoseOnTheDemo(t *testing.T) {
-	_, s := onDemo(t, engine.Options{})
+	_, s := onDemo(t)
 	result := s.Call("pipeline.diagnose", `{"project_id":42,"merge_request_iid":1}`)
 	has(t, result.JSON, "status", "failed", "allowed_failures.#", "1", "failed_tests.#", "1", "downstream_pipelines.#", "1")
 	shows(t, result, "--- FAIL", "ERROR: Job failed")

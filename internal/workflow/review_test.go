@@ -201,7 +201,7 @@ func TestMergeExplainsARefusalAndNeverRetries(t *testing.T) {
 }
 
 func TestReviewOnTheDemo(t *testing.T) {
-	_, s := onDemo(t, engine.Options{})
+	_, s := onDemo(t)
 	const mr = `{"project_id":42,"merge_request_iid":1`
 	context := s.Call(review, mr+"}")
 	shows(t, context, "This also sleeps after the last attempt")

@@ -27,11 +27,12 @@ func wait(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		if ended || waited >= limit {
 			answer := objectOf(reply.JSON)
 			answer["timed_out"] = !ended
-			if !ended {
+			switch {
+			case !ended:
 				c.Notice("Still %s after %.0f seconds: call again, or raise timeout_seconds.", status, waited)
-			} else if status == "manual" {
+			case status == "manual":
 				c.Notice("It waits for a person: job.play starts a manual job.")
-			} else if status == "failed" && c.Args.Has("pipeline_id") {
+			case status == "failed" && c.Args.Has("pipeline_id"):
 				jobs := do(ctx, c, "job.list", c.Args.Pick("project_id", "pipeline_id").With("scope", []string{"failed"}).With("per_page", 100))
 				noteGap(c, "the failed jobs", jobs.err)
 				answer["failed_jobs"] = raw(jobs.Result)
