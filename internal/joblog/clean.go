@@ -36,7 +36,16 @@ func clean(buffer, raw []byte) []byte {
 		}
 		text = append(text[:start], written...)
 	}
+	if isKeyLine(text) {
+		return append(text[:0], render.Mask...)
+	}
 	return text
+}
+
+// isKeyLine knows a full line of a PEM or OpenSSH key by itself, since a range or a search can leave out the header that masking goes by.
+func isKeyLine(text []byte) bool {
+	notBase64 := func(c rune) bool { return c >= 0x80 || !isLetter(byte(c)) && !isDigit(byte(c)) && c != '+' && c != '/' }
+	return (len(text) == 64 || len(text) == 70) && !bytes.ContainsFunc(text, notBase64) && bytes.ContainsAny(text, "GHIJKLMNOPQRSTUVWXYZ")
 }
 
 // skipSequence passes over the rest of a terminal's escape sequence.

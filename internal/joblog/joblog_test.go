@@ -102,6 +102,10 @@ func TestSecretsAreNeitherCutOpenNorSearchable(t *testing.T) {
 			t.Fatalf("leaked: %s", got)
 		}
 	}
+	key, digest := strings.Repeat("Zq7+", 16), strings.Repeat("a1", 32)
+	if got := selected(t, "header\n"+key+"\n"+digest, Query{From: 2}).String(); strings.Contains(got, "Zq7") || !strings.Contains(got, digest) {
+		t.Errorf("a range inside a key gave %s", got)
+	}
 	if e := selected(t, "token "+secret+"\n", Query{Search: secret[:9]}); len(e.Lines) > 0 {
 		t.Errorf("a guess at the secret matched: %v", e.Lines)
 	}
