@@ -60,6 +60,8 @@ func (c *Call) adviceOn(ctx context.Context, refusal *gitlab.Error) string {
 		return moved
 	}
 	switch status := refusal.Status; {
+	case refusal.Code == gitlab.CodeNotGitLab: // the message names the cause, and the status is not about the object
+		return ""
 	case refusal.Code == "insufficient_scope":
 		return fmt.Sprintf("The token lacks a scope; GitLab accepts: %s. A token that has only the mcp scope cannot use the API: "+
 			"sign in through a pre-registered application with api or read_api.", cmp.Or(refusal.Scope, "api"))
