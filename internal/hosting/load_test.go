@@ -72,7 +72,8 @@ func round(t *testing.T, n int) {
 		if i > n || peakMiB(cmd) > signInMiB {
 			return false
 		}
-		u := signedIn{fmt.Sprintf("Authorization: Bearer glpat-0123456789abcdef-user-%d\r\n", i), fmt.Appendf(nil, "Issue of owner%d.", i)}
+		// Each user has an address of their own, as behind a proxy.
+		u := signedIn{fmt.Sprintf("Authorization: Bearer glpat-0123456789abcdef-user-%d\r\nX-Forwarded-For: 10.0.%d.%d\r\n", i, i>>8, i&255), fmt.Appendf(nil, "Issue of owner%d.", i)}
 		header, reply := c.post(u.headers, initialize)
 		if !bytes.Contains(reply, []byte("protocolVersion")) {
 			fail("signing in", reply)

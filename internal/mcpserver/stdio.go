@@ -36,6 +36,7 @@ type stdio struct {
 	stop     context.CancelCauseFunc
 	incoming chan jsonrpc.Message
 	input    context.Context // done at the end of input
+	endInput context.CancelFunc
 
 	subscribed sync.Map // URI of a resources/subscribe → context.CancelFunc
 
@@ -57,18 +58,11 @@ func (s *Server) ServeStdio(ctx context.Context, session *engine.Session, in io.
 	}
 	outer := ctx
 	ctx, t.stop = context.WithCancelCause(context.WithValue(ctx, peerKey{}, peer{session, t}))
-	input, endInput := context.WithCancel(ctx)
-	defer endInput()
-	t.input = input
+	t.input, t.endInput = context.WithCancel(ctx)
 	if t.session, err = s.sdk.Connect(ctx, connector{t, ctx.Done()}, nil); err != nil {
 		return err
 	}
-	go func() {
-		err := t.readLines(ctx, bufio.NewReaderSize(in, 16<<10))
-		endInput()
-		t.pending.Wait()
-		t.stop(err)
-	}()
+	go t.read(ctx, bufio.NewReaderSize(in, 16<<10))
 	<-ctx.Done()
 	_ = t.session.Wait()
 	if err := context.Cause(ctx); outer.Err() == nil && !errors.Is(err, io.EOF) {
@@ -77,20 +71,27 @@ func (s *Server) ServeStdio(ctx context.Context, session *engine.Session, in io.
 	return nil
 }
 
-func (t *stdio) readLines(ctx context.Context, in *bufio.Reader) error {
-	for ctx.Err() == nil {
-		line, err := in.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
+// read takes lines until one is a tool call. It runs that itself and leaves the reading
+// to a new goroutine, so that the call does not wait for another thread to wake.
+func (t *stdio) read(ctx context.Context, in *bufio.Reader) {
+	var err error
+	for err == nil && ctx.Err() == nil {
+		var line []byte
+		if line, err = in.ReadSlice('\n'); errors.Is(err, bufio.ErrBufferFull) {
 			line, err = t.readLongLine(in, bytes.Clone(line))
 		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 {
-			t.accept(ctx, line)
+		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+			continue
 		}
-		if err != nil {
-			return err
+		if run := t.accept(ctx, line); run != nil {
+			go t.read(ctx, in)
+			run()
+			return
 		}
 	}
-	return nil
+	t.endInput()
+	t.pending.Wait()
+	t.stop(err)
 }
 
 // readLongLine refuses and skips a line over the limit.
@@ -118,49 +119,52 @@ func (t *stdio) readLongLine(in *bufio.Reader, line []byte) ([]byte, error) {
 	}
 }
 
-func (t *stdio) accept(ctx context.Context, line []byte) {
+// accept deals with a line, except that it returns a tool call for the caller to run.
+func (t *stdio) accept(ctx context.Context, line []byte) (run func()) {
 	if !json.Valid(line) {
 		t.refuse(gjson.GetBytes(line, "id"), jsonrpc.CodeParseError, "the line is not JSON: %v", json.Unmarshal(line, new(struct{})))
-		return
+		return nil
 	}
 	id, call := directCall(string(line), func(params []byte) { t.send(progressMessage(params)) })
 	if call != nil && (call.isModern() || t.session.InitializeParams() != nil) {
-		t.start(ctx, id, call)
-		return
+		return t.prepare(ctx, id, call)
 	}
 	message, err := jsonrpc.DecodeMessage(bytes.Clone(line))
 	if err != nil {
 		t.refuse(id, jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message: %.200s", err.Error())
-		return
+		return nil
 	}
 	if req, ok := message.(*jsonrpc.Request); ok {
 		if req.Method == "notifications/cancelled" {
 			t.cancel(gjson.GetBytes(req.Params, "requestId"))
 		}
 		// A subscription is answered only when it ends, so nothing waits for it.
-		if req.IsCall() && req.Method != "subscriptions/listen" && !t.admit(id, nil) {
-			return
+		if req.IsCall() && req.Method != "subscriptions/listen" && !t.admit(id, req.ID, nil) {
+			return nil
 		}
 	}
 	select {
 	case t.incoming <- message:
 	case <-ctx.Done():
 	}
+	return nil
 }
 
-func (t *stdio) start(ctx context.Context, id gjson.Result, call *toolCall) {
+func (t *stdio) prepare(ctx context.Context, id gjson.Result, call *toolCall) (run func()) {
+	key := keyOf(id)
 	ctx, cancel := context.WithCancelCause(ctx)
-	if !t.admit(id, cancel) {
+	if !t.admit(id, key, cancel) {
 		cancel(nil)
-		return
+		return nil
 	}
-	go t.server.reply(ctx, id, call, func(response []byte, _ error) {
+	send := func(response []byte, _ error) {
 		defer cancel(nil)
 		if errors.Is(context.Cause(ctx), errCancelled) {
 			response = nil
 		}
-		t.finish(keyOf(id), response)
-	})
+		t.finish(key, response)
+	}
+	return func() { t.server.reply(ctx, id, call, send) }
 }
 
 func keyOf(id gjson.Result) jsonrpc.ID {
@@ -169,7 +173,7 @@ func keyOf(id gjson.Result) jsonrpc.ID {
 }
 
 // admit counts a request as in flight, or refuses it.
-func (t *stdio) admit(id gjson.Result, cancel context.CancelCauseFunc) bool {
+func (t *stdio) admit(id gjson.Result, key jsonrpc.ID, cancel context.CancelCauseFunc) bool {
 	select {
 	case t.slots <- struct{}{}:
 	case <-time.After(slotPatience):
@@ -177,9 +181,9 @@ func (t *stdio) admit(id gjson.Result, cancel context.CancelCauseFunc) bool {
 		return false
 	}
 	t.mu.Lock()
-	_, used := t.inFlight[keyOf(id)]
+	_, used := t.inFlight[key]
 	if !used {
-		t.inFlight[keyOf(id)] = cancel
+		t.inFlight[key] = cancel
 		t.pending.Add(1)
 	}
 	t.mu.Unlock()
