@@ -110,7 +110,7 @@ func TestWhatTheSDKJudges(t *testing.T) {
 }
 
 func TestProgressMakesTheAnswerAStream(t *testing.T) {
-	send(start(t, "dynamic", config.HTTP{}).mcp, "user-1", toolCall(`{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":0.01}}`, `,"_meta":{"progressToken":5}`)).
+	send(start(t, "dynamic", config.HTTP{}).mcp, "user-1", toolCall(`{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}}`, `,"_meta":{"progressToken":5}`)).
 		is(t, 200, "text/event-stream", `"progressToken":5`, `"status":"success"`)
 }
 

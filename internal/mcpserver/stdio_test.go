@@ -133,7 +133,7 @@ func TestProgress(t *testing.T) {
 		statuses = statuses[len(statuses)-1:]
 		return answering("application/json", `{"id":1,"status":"`+status+`"}`)(r)
 	})}.wire(t)
-	has(t, w.request("tools/call", `{"name":"`+read+`","arguments":{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":0.01}},"_meta":{"progressToken":"p"}}`),
+	has(t, w.request("tools/call", `{"name":"`+read+`","arguments":{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}},"_meta":{"progressToken":"p"}}`),
 		"method", "notifications/progress", "params.progressToken", "p")
 	if !t.Failed() {
 		has(t, w.receive(), "result.structuredContent.status", "success")
