@@ -37,10 +37,10 @@ func rowNamed(family rows, name string) *Action {
 func noteFamily(prefix, base, noun string) rows {
 	notes, note := Route(base+"/notes"), Route(base+"/notes/:note_id")
 	return rows{
-		read(prefix+"list", "GET "+notes, "List the comments on "+noun).shows(noteView).common("sort activity_filter").words("notes conversation history"),
+		read(prefix+"list", "GET "+notes, "List the comments on "+noun).shows(noteView).common("sort activity_filter").words("history said latest"),
 		read(prefix+"get", "GET "+note, "Get one comment on "+noun).shows(noteView),
 		write(prefix+"create", "POST "+notes, "Comment on "+noun).shows(noteReceiptView).without("confidential").common("internal").
-			accepts("body=note,comment,text,message internal=confidential").words("add post write tell ask say"),
+			accepts("body=note,comment,text,message internal=confidential").words("post tell ask say reply ping internal message"),
 		write(prefix+"update", "PUT "+note, "Edit a comment on "+noun).shows(noteReceiptView).without("confidential").requires("body").words("fix correct reword"),
 		destroy(prefix+"delete", "DELETE "+note, "Delete a comment on "+noun),
 	}
@@ -52,7 +52,7 @@ func discussionFamily(prefix, base, noun string) rows {
 	note := thread + "/notes/:note_id"
 	return rows{
 		read(prefix+"list", "GET "+threads, "List the threads on "+noun+" with their comments").shows(discussionView).
-			local("unresolved:bool").common("unresolved").via("unresolved_threads").words("conversations open feedback"),
+			local("unresolved:bool").common("unresolved").via("unresolved_threads").words("unresolved open feedback outstanding reviewer review-comment"),
 		read(prefix+"get", "GET "+thread, "Get one thread on "+noun).shows(discussionView).words("conversation"),
 		write(prefix+"create", "POST "+threads, "Start a thread on "+noun).shows(discussionReceiptView).words("conversation"),
 		write(prefix+"add_note", "POST "+thread+"/notes", "Reply in a thread on "+noun).shows(noteReceiptView).words("answer respond comment"),
@@ -65,7 +65,7 @@ func discussionFamily(prefix, base, noun string) rows {
 
 func resolveThreadRow(base, noun string) *Action {
 	return write("discussion_resolve", Route("PUT "+base+"/discussions/:discussion_id"), "Resolve or reopen a thread on "+noun).shows(discussionReceiptView).
-		defaults("resolved=true").common("resolved").aka("discussion_unresolve", "resolved=false").words("conversation unresolve done")
+		defaults("resolved=true").common("resolved").aka("discussion_unresolve", "resolved=false").words("conversation unresolve done addressed mark")
 }
 
 // emojiFamily covers reactions to the object and, as <prefix>note_..., to its comments.
@@ -76,7 +76,7 @@ func emojiFamily(prefix, base, noun string) (family rows) {
 			read(prefix+"list", "GET "+awards, "List the reactions to "+noun).shows(awardView).words("award votes"),
 			read(prefix+"get", "GET "+awards+"/:award_id", "Get one reaction to "+noun).shows(awardView),
 			write(prefix+"create", "POST "+awards, "React with an emoji to "+noun).shows(awardView).accepts("name=emoji").via("emoji_name").
-				words("award thumbs up like upvote reaction").hint("name is the emoji's name, such as thumbsup."),
+				words("award like heart").hint("name is the emoji's name, such as thumbsup."),
 			destroy(prefix+"delete", "DELETE "+awards+"/:award_id", "Take back a reaction to "+noun),
 		)
 	}

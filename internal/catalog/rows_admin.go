@@ -12,15 +12,16 @@ func adminRows() rows {
 func instanceRows() rows {
 	application := &View{Name: "application"}
 	return rows{
-		read("metadata_get", "GET /metadata", "Get GitLab's version and edition"),
-		read("app_statistics_get", "GET /application/statistics", "Count the instance's users, projects, issues and more"),
-		read("settings_get", "GET /application/settings", "Get the instance's settings").words("configuration application").hint("There are hundreds: name those you need in fields."),
+		read("metadata_get", "GET /metadata", "Get GitLab's version and edition").words("gitlab-version running enterprise community revision"),
+		read("app_statistics_get", "GET /application/statistics", "Count the instance's users, projects, issues and more").words("totals"),
+		read("settings_get", "GET /application/settings", "Get the instance's settings").
+			words("configuration application signup").hint("There are hundreds: name those you need in fields."),
 		read("appearance_get", "GET /application/appearance", "Get the instance's branding and banners"),
-		write("appearance_update", "PUT /application/appearance", "Change the instance's branding and banners").words("logo title"),
+		write("appearance_update", "PUT /application/appearance", "Change the instance's branding and banners").words("logo title login-page favicon header footer"),
 		read("plan_limits_get", "GET /application/plan_limits", "Get a plan's size and count limits").words("quota"),
 		write("plan_limits_change", "PUT /application/plan_limits", "Change a plan's size and count limits").words("quota"),
 		read("application_list", "GET /applications", "List the instance's OAuth applications").shows(application),
-		destroy("application_create", "POST /applications", "Register an OAuth application and get its secret").shows(application).is(ShowsSecret),
+		destroy("application_create", "POST /applications", "Register an OAuth application and get its secret").shows(application).is(ShowsSecret).words("client sso redirect"),
 		destroy("application_renew_secret", "POST /applications/:application_id/renew-secret", "Replace an OAuth application's secret").shows(application).is(ShowsSecret).words("rotate"),
 		destroy("application_delete", "DELETE /applications/:application_id", "Remove an OAuth application"),
 		read("feature_list", "GET /features", "List GitLab's own feature flags that are set").is(PlainValues), // its gates look like variables
@@ -34,9 +35,9 @@ func instanceRows() rows {
 func licenseRows() rows {
 	license := &View{Name: "license"}
 	return rows{
-		read("license_get", "GET /license/:license_id", "Get the license's plan, seats and expiry").or("GET /license").shows(license).words("subscription current"),
+		read("license_get", "GET /license/:license_id", "Get the license's plan, seats and expiry").or("GET /license").shows(license).words("subscription current expire renewal tier"),
 		read("license_list", "GET /licenses", "List all licenses added to the instance").shows(license).tier(Premium),
-		write("license_add", "POST /license", "Activate a license key").shows(license),
+		write("license_add", "POST /license", "Activate a license key").shows(license).words("install"),
 		destroy("license_delete", "DELETE /license/:license_id", "Remove a license from the instance"),
 		write("license_refresh_billable_users", "PUT /license/:license_id/refresh_billable_users", "Recount a license's billable users").tier(Premium).words("seats"),
 		read("license_usage_export", "GET /license/usage_export", "Download the history of seat usage as CSV").tier(Premium).is(Download).fixed("format=csv"),
@@ -51,9 +52,10 @@ func noticeRows() rows {
 	return rows{
 		read("broadcast_message_list", "GET "+messages, "List the instance's announcements").shows(messageView).words("banner"),
 		read("broadcast_message_get", "GET "+message, "Get one announcement").shows(messageView),
-		write("broadcast_message_create", "POST "+messages, "Show an announcement to all users").shows(messageView).common("starts_at ends_at broadcast_type").words("banner maintenance"),
+		write("broadcast_message_create", "POST "+messages, "Show an announcement to all users").shows(messageView).common("starts_at ends_at broadcast_type").
+			words("banner maintenance everyone notice downtime"),
 		write("broadcast_message_update", "PUT "+message, "Change an announcement").shows(messageView).common("message ends_at"),
-		destroy("broadcast_message_delete", "DELETE "+message, "Take down an announcement"),
+		destroy("broadcast_message_delete", "DELETE "+message, "Take down an announcement").words("banner"),
 		read("topic_list", "GET /topics", "List or search project topics").shows(topicView).common("search"),
 		read("topic_get", "GET "+topic, "Get one project topic").shows(topicView),
 		write("topic_create", "POST /topics", "Define a new project topic").shows(topicView),
@@ -66,7 +68,7 @@ func noticeRows() rows {
 func diagnosticRows() rows {
 	table := &View{Name: "table"}
 	return rows{
-		read("sidekiq_queue_metrics", "GET /sidekiq/queue_metrics", "Get the backlog and latency of background queues"),
+		read("sidekiq_queue_metrics", "GET /sidekiq/queue_metrics", "Get the backlog and latency of background queues").words("backed-up"),
 		read("sidekiq_process_metrics", "GET /sidekiq/process_metrics", "List the processes that run background jobs"),
 		read("sidekiq_job_stats", "GET /sidekiq/job_stats", "Count processed, failed and waiting background jobs"),
 		read("sidekiq_compound_metrics", "GET /sidekiq/compound_metrics", "Get Sidekiq's queues, processes and counts together"),
@@ -87,7 +89,7 @@ func systemHookRows() rows {
 	return rows{
 		read("system_hook_list", "GET /hooks", "List the instance-wide webhooks").shows(view),
 		read("system_hook_get", "GET "+hook, "Get one instance-wide webhook").shows(view),
-		destroy("system_hook_add", "POST /hooks", "Send the instance's events to a URL").shows(view).words("webhook create"),
+		destroy("system_hook_add", "POST /hooks", "Send the instance's events to a URL").shows(view).words("webhook create global"),
 		write("system_hook_edit", "PUT "+hook, "Change an instance-wide webhook").shows(view).confirmIf("url url_variables"),
 		write("system_hook_test", "POST "+hook, "Fire an instance-wide webhook with sample data"),
 		destroy("system_hook_delete", "DELETE "+hook, "Remove an instance-wide webhook"),
@@ -103,7 +105,7 @@ func importRows() rows {
 	view := &View{Name: "import", Row: "id status source_url has_failures:flag created_at updated_at"}
 	entity := &View{Name: "entity", Plural: "entities", Row: "id bulk_import_id status entity_type source_full_path destination_full_path has_failures:flag", Detail: "*"}
 	return rows{
-		write("bulk_import_start", "POST /bulk_imports", "Migrate groups or projects from another GitLab").shows(view).words("direct transfer"),
+		write("bulk_import_start", "POST /bulk_imports", "Migrate groups or projects from another GitLab").shows(view).words("direct transfer copy old server instance"),
 		read("bulk_import_list", "GET /bulk_imports", "List migrations from other GitLab instances").shows(view),
 		read("bulk_import_get", "GET "+migration, "Get a migration's status").shows(view),
 		write("bulk_import_cancel", "POST "+migration+"/cancel", "Stop a running migration").shows(view),
@@ -151,7 +153,7 @@ func infrastructureRows() rows {
 		read("secure_file_list", "GET "+files, "List a project's secure files for CI").shows(secureFile).words("keystore certificate"),
 		read("secure_file_get", "GET "+file, "Get a secure file's checksum and expiry").shows(secureFile),
 		read("secure_file_download", "GET "+file+"/download", "Save a secure file to disk").is(Download).local(toDisk),
-		write("secure_file_create", "POST "+files, "Upload a secure file for CI jobs").shows(secureFile),
+		write("secure_file_create", "POST "+files, "Upload a secure file for CI jobs").shows(secureFile).words("keystore certificate provisioning-profile signing store"),
 		destroy("secure_file_delete", "DELETE "+file, "Remove a secure file"),
 
 		read("terraform_state_download", "GET "+state+"/versions/:serial", "Save a Terraform state to disk").or("GET " + state).is(Download).without("ID").local(toDisk).common("serial").words("opentofu tfstate"),
@@ -162,7 +164,7 @@ func infrastructureRows() rows {
 		destroy("terraform_state_delete", "DELETE "+state, "Delete a Terraform state with all its versions"),
 		destroy("terraform_version_delete", "DELETE "+state+"/versions/:serial", "Delete one version of a Terraform state").takes("serial:int"),
 		read("terraform_protection_rule_list", "GET /projects/:project_id/terraform/state_protection_rules", "List who may write each Terraform state").shows(&View{Name: "rule"}),
-		destroy("dependency_proxy_delete", "DELETE /groups/:group_id/dependency_proxy/cache", "Purge a group's dependency proxy cache").words("clear docker"),
+		destroy("dependency_proxy_delete", "DELETE /groups/:group_id/dependency_proxy/cache", "Purge a group's dependency proxy cache").words("clear docker flush"),
 	})
 }
 

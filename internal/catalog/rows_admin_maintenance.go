@@ -4,7 +4,8 @@ func maintenanceRows() rows {
 	const batched, records = "/admin/batched_background_migrations", "/admin/data_management/:model_name"
 	migration, record := &View{Name: "migration"}, &View{Name: "record"}
 	return rows{
-		write("settings_update", "PUT /application/settings", "Change the instance's settings").via("changed_settings").words("configuration application").
+		write("settings_update", "PUT /application/settings", "Change the instance's settings").via("changed_settings").
+			words("configuration application signup registration maintenance-mode rate-limit default restrict").
 			confirmIf("signup_enabled allow_local_requests_from_web_hooks_and_services allow_local_requests_from_system_hooks"),
 		write("feature_set", "POST /features/:name", "Turn one of GitLab's own feature flags on or off").takes("value!").hint("value is true, false or a percentage."),
 		destroy("feature_delete", "DELETE /features/:name", "Return one of GitLab's own feature flags to its default"),

@@ -4,7 +4,7 @@ func doraMetricsRows() rows {
 	metrics := func(owner string, base Route) *Action {
 		return read(owner, "GET "+base+"/dora/metrics", "Get a "+owner+"'s DORA metric over time").shows(&View{Name: "metric", Row: "date value"}).
 			takes("metric:(deployment_frequency|lead_time_for_changes|time_to_restore_service|change_failure_rate)! interval:(all|monthly|daily)").
-			common("start_date end_date interval").words("deployment frequency lead time change failure rate restore devops")
+			common("start_date end_date interval").words("devops mttr deployment-frequency lead-time failure-rate time-restore often")
 	}
 	return rows{
 		metrics("project", "/projects/:project_id"),

@@ -27,15 +27,16 @@ func epicRows() rows {
 	return onTier(Premium, rows{
 		inGroup(read("epic_list", "GQL listWorkItems", "List a group's epics")).root("namespace.workItems").shows(epic).fixed("types=EPIC").without("status").
 			defaults("include_descendants=true").gates(Ultimate, "health_status").common("state search labels").words("roadmap initiatives portfolio").then("epic_get epic_issue_list"),
-		reads(read("epic_get", "GQL getWorkItem", "Get an epic with its description and children")).root("namespace.workItem").shows(epic).then("epic_issue_list epic_note_list"),
+		reads(read("epic_get", "GQL getWorkItem", "Get an epic with its description and children")).root("namespace.workItem").shows(epic).then("epic_issue_list epic_note_list").
+			words("details"),
 		editsWorkItem(Group, inGroup(write("epic_create", "GQL createWorkItem", "Create an epic"))).root("workItemCreate.workItem").shows(epic).without("iteration_id status").
 			common("description labels parent_iid start_date due_date").words("roadmap initiative").then("epic_issue_assign"),
 		editsWorkItem(Group, write("epic_update", "GQL updateWorkItem", "Edit, label, close or reopen an epic")).local("group_id:path! epic_iid:int! add_labels:[string] remove_labels:[string]").
 			accepts("group_id=full_path epic_iid=iid,work_item_iid").root("workItemUpdate.workItem").shows(epic).without("iteration_id status").
-			common("title description state_event add_labels due_date").aka("epic_close", "state_event=CLOSE").aka("epic_reopen", "state_event=REOPEN"),
+			common("title description state_event add_labels due_date").aka("epic_close", "state_event=CLOSE").aka("epic_reopen", "state_event=REOPEN").words("rename title date"),
 		onEpic(destroy("epic_delete", "GQL deleteWorkItem", "Delete an epic for good"), "work_item"),
 
-		reads(read("epic_issue_list", "GQL listWorkItemChildren", "List an epic's issues and child epics")).root(widget + ".#(children).children").shows(issue),
+		reads(read("epic_issue_list", "GQL listWorkItemChildren", "List an epic's issues and child epics")).root(widget + ".#(children).children").shows(issue).words("under"),
 		child(write("epic_issue_assign", "GQL placeWorkItem", "Put an issue into an epic"), "epic_adopt").without("relative_position").words("add link attach parent"),
 		child(destroy("epic_issue_remove", "GQL placeWorkItem", "Take an issue out of an epic"), "epic_release").without("relative_position").words("unlink detach"),
 		child(write("epic_issue_update", "GQL placeWorkItem", "Move an issue before or after another in its epic"), "epic_reorder").

@@ -6,7 +6,7 @@ func externalStatusCheckRows() rows {
 	return rows{
 		read("list_project", "GET "+checks, "List the outside services that check a project's merge requests").shows(view),
 		read("list_project_checks", "GET "+checks, "Same as list_project").shows(view),
-		destroy("create_project", "POST "+checks, "Send a project's merge requests to a service for checking").shows(view),
+		destroy("create_project", "POST "+checks, "Send a project's merge requests to a service for checking").shows(view).words("gate"),
 		write("update_project", "PUT "+checks+"/:check_id", "Change a status check's name, URL or branches").shows(view).confirmIf("external_url protected_branch_ids"),
 		destroy("delete_project", "DELETE "+checks+"/:check_id", "Remove a status check from a project"),
 		read("list_project_mr_checks", "GET "+mr+"/status_checks", "List a merge request's status checks with their results").shows(view),

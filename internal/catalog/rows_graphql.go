@@ -46,5 +46,5 @@ func terraformStateReadRows() rows {
 
 func graphQLQueryRow() *Action {
 	return read("graphql_query", composed, "Run a GraphQL query for what no action covers").local("query! variables:{} operation_name").common("variables").
-		via("graphql_query").aka("graphql").words("raw custom api gql").hint("Queries only, of at most 10,000 characters. Secrets and every field named value are masked.")
+		via("graphql_query").aka("graphql").words("raw custom api gql arbitrary").hint("Queries only, of at most 10,000 characters. Secrets and every field named value are masked.")
 }

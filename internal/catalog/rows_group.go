@@ -22,18 +22,19 @@ func groupLifeRows() rows {
 	const paid = "membership_lock wiki_access_level shared_runners_minutes_limit extra_shared_runners_minutes_limit ldap_cn ldap_access"
 	const other = "share_group_id=shared_group_id,shared_with_group_id,target_group_id"
 	share := func(name, summary string) *Action {
-		return destroy(name, "POST "+group+"/share", summary).shows(groupView).rename("group_id=share_group_id").accepts(other+" group_access=access_level,role").gates(Ultimate, "member_role_id")
+		return destroy(name, "POST "+group+"/share", summary).shows(groupView).rename("group_id=share_group_id").accepts(other+" group_access=access_level,role").gates(Ultimate, "member_role_id").
+			words("share")
 	}
 	unshare := func(name, summary string) *Action {
 		return destroy(name, "DELETE "+group+"/share/:share_group_id", summary).accepts(other)
 	}
 	return rows{
 		read("get", "GET "+group, "Get a group and its settings").shows(groupView).is(Everyday).defaults("with_projects=false").
-			words("organization details info").then("projects subgroups members").hint(`fields ["*"] shows every setting.`),
+			words("organization details info visibility id").then("projects subgroups members").hint(`fields ["*"] shows every setting.`),
 		write("create", "POST /groups", "Create a group or subgroup").shows(groupView).is(Everyday).without("avatar").accepts("parent_id=parent,parent_path,parent_group_id,namespace").
 			common("parent_id description visibility").confirmIf("visibility=public").gates(Premium, paid).words("new organization team").then("project.create group_member_add"),
 		write("update", "PUT "+group, "Change a group's name, description or settings").shows(groupView).aka("edit").without("avatar").common("name description visibility").
-			confirmIf("visibility=public visibility=internal require_two_factor_authentication=false").words("rename organization public private").
+			confirmIf("visibility=public visibility=internal require_two_factor_authentication=false").words("rename organization public private visibility require-2fa").
 			gates(Premium, paid+" file_template_project_id prevent_forking_outside_group ip_restriction_ranges allowed_email_domains_list").
 			gates(Ultimate, `unique_project_download_limit unique_project_download_limit_interval_in_seconds unique_project_download_limit_allowlist
 				unique_project_download_limit_alertlist auto_ban_user_on_excessive_projects_download`),
@@ -42,7 +43,8 @@ func groupLifeRows() rows {
 		write("archive", "POST "+group+"/archive", "Archive a group, making it read-only").shows(groupView),
 		write("unarchive", "POST "+group+"/unarchive", "Make an archived group writable again").shows(groupView),
 		destroy("transfer", "POST "+group+"/transfer", "Move a group under another, or to the top level").shows(groupView).rename("group_id=parent_id").
-			accepts("parent_id=parent,parent_group_id,target_group_id").common("parent_id").hint("Without parent_id it becomes a top-level group. " + delayedTransfer),
+			accepts("parent_id=parent,parent_group_id,target_group_id").common("parent_id").hint("Without parent_id it becomes a top-level group. " + delayedTransfer).
+			words("parent"),
 		destroy("transfer_project", "POST "+group+"/projects/:project_id", "Move a project into a group (administrators)").shows(groupView),
 		destroy("transfer_to_organization", "POST "+group+"/transfer_to_organization", "Move a top-level group to another organization").shows(groupView),
 		share("share_with_group", "Give another group access to a group").aka("share").words("invite team"),
@@ -63,12 +65,12 @@ func groupListRows() rows {
 	const group = "/groups/:group_id"
 	return rows{
 		read("list", "GET /groups", "List your groups, with filters and sorting").shows(groupView).is(Everyday).common("search owned top_level_only all_available").
-			words("organizations teams").then("get projects"),
-		read("search", "GET /groups", "Find groups by name or path").shows(groupView).requires("search").rename("search=query").common("all_available"),
+			words("organizations teams my belong member").then("get projects"),
+		read("search", "GET /groups", "Find groups by name or path").shows(groupView).requires("search").rename("search=query").common("all_available").words("lookup"),
 		read("subgroups", "GET "+group+"/descendant_groups", "List a group's subgroups at every depth").shows(groupView).is(Everyday).common("search").words("descendants nested").then("projects"),
 		read("subgroups_direct", "GET "+group+"/subgroups", "List only the groups directly under a group").shows(groupView).words("children"),
 		read("projects", "GET "+group+"/projects", "List the projects in a group").shows(projectView).is(Everyday).aka("list_projects").common("search include_subgroups archived order_by").
-			words("repositories repos organization").then("project.get"),
+			words("repositories repos organization under").then("project.get"),
 		read("issues", "GET "+group+"/issues", "List a group's issues").shows(issueAnywhereView).common("state labels search assignee_username milestone").
 			gates(Premium, "weight epic_id iteration_id iteration_title").gates(Ultimate, "health_status").then("issue.get"),
 		read("release_list", "GET "+group+"/releases", "List the releases of all projects in a group").shows(releaseView).words("versions"),

@@ -15,10 +15,11 @@ func groupSeatRows() rows {
 	const group = "/groups/:group_id"
 	const billable, member = group + "/billable_members", group + "/members/:user_id"
 	return rows{
-		read("group_billable_members_list", "GET "+billable, "List who takes a paid seat in a top-level group").shows(seatView).common("search sort").words("billing license subscription"),
+		read("group_billable_members_list", "GET "+billable, "List who takes a paid seat in a top-level group").shows(seatView).common("search sort").
+			words("billing license subscription paying"),
 		read("group_billable_member_memberships_list", "GET "+billable+"/:user_id/memberships", "List where a billable user is a direct member").shows(seatSourceView),
 		read("group_billable_member_indirect_list", "GET "+billable+"/:user_id/indirect", "List a billable user's access through invited groups").shows(seatSourceView),
-		destroy("group_billable_member_remove", "DELETE "+billable+"/:user_id", "Free a seat: remove a user from a whole group tree"),
+		destroy("group_billable_member_remove", "DELETE "+billable+"/:user_id", "Free a seat: remove a user from a whole group tree").words("offboard"),
 		read("group_member_list_pending", "GET "+group+"/pending_members", "List the members who await a seat or an invitation's answer").shows(seatView),
 		destroy("group_member_approve", "PUT "+group+"/members/:member_id/approve", "Give a pending member a seat"),
 		destroy("group_member_approve_all", "POST "+group+"/members/approve_all", "Give every pending member a seat"),
@@ -49,7 +50,7 @@ func groupIdentityRows() rows {
 		destroy("ldap_link_add", "POST "+ldap, "Give an LDAP group or filter access to a group").anyOf("cn filter").gates(Ultimate, "member_role_id"),
 		destroy("ldap_link_delete", "DELETE "+ldap, "Remove an LDAP link by its CN or filter").anyOf("cn filter"),
 		destroy("ldap_link_delete_for_provider", "DELETE "+ldap+"/:provider/:cn", "Remove one provider's LDAP link by its CN"),
-		write("ldap_sync", "POST "+group+"/ldap_sync", "Sync a group's members with LDAP now"),
+		write("ldap_sync", "POST "+group+"/ldap_sync", "Sync a group's members with LDAP now").words("resync"),
 		read("saml_link_list", "GET "+saml, "List a group's SAML links").shows(groupLinkView).words("sso"),
 		read("saml_link_get", "GET "+saml+"/:saml_group_name", "Get a group's SAML link"),
 		destroy("saml_link_add", "POST "+saml, "Give a SAML group access to a group").gates(Ultimate, "member_role_id").words("sso"),

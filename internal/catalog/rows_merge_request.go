@@ -48,37 +48,43 @@ func mergeRequestRows() rows {
 	common := issuableFamily(mr, "a merge request", mergeRequestView)
 	rowNamed(common, "time_stats_get").Name = "time_stats"
 	return slices.Concat(mergeRequestWorkflows(), rows{
-		list("list", "GET /projects/:project_id/merge_requests", "List a project's merge requests").shows(mergeRequestView).is(Everyday).words("open").then("get"),
-		list("list_group", "GET /groups/:group_id/merge_requests", "List the merge requests of all projects in a group").shows(mergeRequestAnywhereView).then("get"),
+		list("list", "GET /projects/:project_id/merge_requests", "List a project's merge requests").shows(mergeRequestView).is(Everyday).
+			words("open merged closed draft stale targeting authored filter").then("get"),
+		list("list_group", "GET /groups/:group_id/merge_requests", "List the merge requests of all projects in a group").shows(mergeRequestAnywhereView).then("get").
+			words("across open"),
 		list("list_global", "GET /merge_requests", "List my merge requests across all projects").shows(mergeRequestAnywhereView).is(Everyday).common("scope").
-			words("assigned to me waiting for my review mine everywhere").hint("Without scope, GitLab lists only the merge requests that you created.").aka("list_all").then("get"),
-		read("get", "GET "+mr, "Get a merge request and its merge status").shows(mergeRequestView).is(Everyday).words("details pipeline conflicts mergeable").
+			words("assigned everywhere authored opened waiting my-review").hint("Without scope, GitLab lists only the merge requests that you created.").aka("list_all").then("get"),
+		read("get", "GET "+mr, "Get a merge request and its merge status").shows(mergeRequestView).is(Everyday).words("details conflicts mergeable ready state description").
 			then("review_context mr_review.discussion_list"),
 		edit(write("create", "POST /projects/:project_id/merge_requests", "Open a merge request")).without("add_labels remove_labels").accepts("source_branch=head target_branch=base").
-			common("description reviewer_ids assignee_ids labels remove_source_branch squash").words("new propose submit branch draft").hint("Start the title with Draft: to open a draft.").then("get"),
+			common("description reviewer_ids assignee_ids labels remove_source_branch squash").
+			words("propose submit raise draft branch").hint("Start the title with Draft: to open a draft.").then("get"),
 		edit(write("update", "PUT "+mr, "Edit, assign, label, close or reopen a merge request")).
-			common("title description state_event add_labels remove_labels reviewer_ids assignee_ids target_branch").words("rename retarget request review reviewer mark draft ready").
+			common("title description state_event add_labels remove_labels reviewer_ids assignee_ids target_branch").
+			words("rename title description retarget reviewer assignee abandon draft ready undraft request-review ask-review add-reviewer remove-reviewer add-label remove-label set-milestone target-branch remove-draft add-assignee").
 			aka("close", "state_event=close").aka("reopen", "state_event=reopen").aka("edit").hint("A title that starts with Draft: marks a draft. labels and reviewer_ids replace the whole list."),
 		destroy("delete", "DELETE "+mr, "Delete a merge request for good"),
-		write("rebase", "PUT "+mr+"/rebase", "Rebase a merge request onto its target branch").words("update sync latest behind").then("get").
+		write("rebase", "PUT "+mr+"/rebase", "Rebase a merge request onto its target branch").words("update sync latest behind outdated update-branch").then("get").
 			hint("It runs in the background: get with include_rebase_in_progress tells the outcome."),
-		write("cancel_auto_merge", "POST "+mr+"/cancel_merge_when_pipeline_succeeds", "Stop a merge request from merging automatically").shows(&View{Name: "merge_request", Row: "status iid title state web_url"}).via("cancel_auto_merge"),
+		write("cancel_auto_merge", "POST "+mr+"/cancel_merge_when_pipeline_succeeds", "Stop a merge request from merging automatically").shows(&View{Name: "merge_request", Row: "status iid title state web_url"}).via("cancel_auto_merge").
+			words("disable abort"),
 		write("merge_ref", "GET "+mr+"/merge_ref", "Write the trial merge to its ref and return the commit").is(AnyScope).words("preview result"),
 		read("commits", "GET "+mr+"/commits", "List a merge request's commits").shows(commitView).is(Everyday).then("repository.commit_diff"),
-		read("pipelines", "GET "+mr+"/pipelines", "List a merge request's pipelines").shows(pipelineView).takes(paged).words("checks ci builds").then("job.list"),
-		write("create_pipeline", "POST "+mr+"/pipelines", "Run a new pipeline for a merge request").shows(pipelineView).words("ci checks start"),
-		read("reviewers", "GET "+mr+"/reviewers", "List a merge request's reviewers and their verdicts").words("requested changes").
+		read("pipelines", "GET "+mr+"/pipelines", "List a merge request's pipelines").shows(pipelineView).takes(paged).words("checks ci builds status passing").then("job.list"),
+		write("create_pipeline", "POST "+mr+"/pipelines", "Run a new pipeline for a merge request").shows(pipelineView).words("ci checks start trigger"),
+		read("reviewers", "GET "+mr+"/reviewers", "List a merge request's reviewers and their verdicts").words("requested changes who").
 			shows(&View{Name: "reviewer", Row: "id=user.id username=user.username name=user.name state created_at:day"}),
-		read("issues_closed", "GET "+mr+"/closes_issues", "List the issues that merging will close").shows(issueAnywhereView).words("fixes"),
-		read("related_issues", "GET "+mr+"/related_issues", "List the issues that a merge request mentions").shows(issueAnywhereView),
+		read("issues_closed", "GET "+mr+"/closes_issues", "List the issues that merging will close").shows(issueAnywhereView).words("fixes resolves"),
+		read("related_issues", "GET "+mr+"/related_issues", "List the issues that a merge request mentions").shows(issueAnywhereView).words("linked references"),
 		read("context_commits_list", "GET "+mr+"/context_commits", "List the commits shown beside a merge request for context").shows(commitView),
 		write("context_commits_create", "POST "+mr+"/context_commits", "Show earlier commits beside a merge request for context").shows(commitView),
 		destroy("context_commits_delete", "DELETE "+mr+"/context_commits", "Take context commits off a merge request"),
 
-		write("approve", "POST "+mr+"/approve", "Approve a merge request").shows(approvalsView).is(Everyday).common("sha").words("lgtm sign off").
+		write("approve", "POST "+mr+"/approve", "Approve a merge request").shows(approvalsView).is(Everyday).common("sha").words("lgtm sign-off looks-good").
 			hint("With sha, it is approved only if that is still the head."),
-		write("unapprove", "POST "+mr+"/unapprove", "Withdraw my approval of a merge request").shows(approvalsView).words("revoke"),
-		read("approval_config", "GET "+mr+"/approvals", "See who approved a merge request and how many must").shows(approvalsView).is(Everyday).aka("approvals").words("approvers status"),
+		write("unapprove", "POST "+mr+"/unapprove", "Withdraw my approval of a merge request").shows(approvalsView).words("revoke retract remove undo"),
+		read("approval_config", "GET "+mr+"/approvals", "See who approved a merge request and how many must").shows(approvalsView).is(Everyday).aka("approvals").
+			words("approvers status needed left enough missing"),
 		destroy("approval_reset", "PUT "+mr+"/reset_approvals", "Clear all approvals of a merge request").hint("Only a project or group access token may."),
 	},
 		common, onTier(Premium, paidMergeRequestRows()), emojiFamily("emoji_mr_", mr, "a merge request"),
@@ -93,7 +99,7 @@ func paidMergeRequestRows() rows {
 		settings = "/merge_request_approval_setting"
 	)
 	return rows{
-		read("approval_state", "GET "+mr+"/approval_state", "See which approval rules a merge request has met").via("approval_state").words("code owners").
+		read("approval_state", "GET "+mr+"/approval_state", "See which approval rules a merge request has met").via("approval_state").words("code owners satisfied required").
 			shows(&View{Name: "approval_state", Row: "approved approved_by=approved_by.user approvals_left approval_rules_overwritten:flag rules:rule", Nested: map[string]*View{"rule": mergeApprovalRuleView}}),
 		read("approval_rules", "GET "+mr+"/approval_rules", "List a merge request's approval rules").shows(mergeApprovalRuleView),
 		read("approval_rule_get", "GET "+rule, "Get one approval rule of a merge request").shows(mergeApprovalRuleView),
@@ -102,14 +108,15 @@ func paidMergeRequestRows() rows {
 			confirmIf("approvals_required=0"),
 		destroy("approval_rule_delete", "DELETE "+rule, "Delete a merge request's approval rule"),
 		read("approval_settings_project_get", "GET /projects/:project_id"+settings, "Get who may approve in a project, and what is locked"),
-		destroy("approval_settings_project_update", "PUT /projects/:project_id"+settings, "Change who may approve in a project").common("allow_author_approval retain_approvals_on_push"),
+		destroy("approval_settings_project_update", "PUT /projects/:project_id"+settings, "Change who may approve in a project").common("allow_author_approval retain_approvals_on_push").
+			words("prevent author self committers own"),
 		read("approval_settings_group_get", "GET /groups/:group_id"+settings, "Get who may approve in a group, and what is locked"),
 		destroy("approval_settings_group_update", "PUT /groups/:group_id"+settings, "Change who may approve in a group").common("allow_author_approval retain_approvals_on_push"),
 		read("dependencies_list", "GET "+mr+"/blocks", "List the merge requests that must merge before this one").shows(mergeDependencyView).words("blocked by"),
 		read("dependents_list", "GET "+mr+"/blockees", "List the merge requests that wait for this one").shows(mergeDependencyView).words("blocking"),
 		read("dependency_get", "GET "+mr+"/blocks/:block_id", "Get one dependency of a merge request").shows(mergeDependencyView),
 		write("dependency_create", "POST "+mr+"/blocks", "Make a merge request wait for another").shows(mergeDependencyView).
-			anyOf("blocking_merge_request_iid blocking_merge_request_id").words("block depends"),
+			anyOf("blocking_merge_request_iid blocking_merge_request_id").words("block depends until after before"),
 		destroy("dependency_delete", "DELETE "+mr+"/blocks/:block_id", "Stop a merge request waiting for another").words("unblock"),
 	}
 }

@@ -25,10 +25,11 @@ func packageFileRows() rows {
 		Nested: map[string]*View{"pipeline": {Name: "pipeline", Row: "id status ref sha created_at web_url"}, "version": {Name: "version", Row: "id version"}},
 	}
 	return rows{
-		read("list", "GET /projects/:project_id/packages", "List the packages published in a project").shows(view).common(filters).words("npm maven pypi nuget helm").then("get file_list"),
+		read("list", "GET /projects/:project_id/packages", "List the packages published in a project").shows(view).common(filters).
+			words("npm maven pypi nuget helm registry versions").then("get file_list"),
 		read("group_list", "GET /groups/:group_id/packages", "List the packages published across a group").shows(view).common(filters),
 		read("get", "GET "+one, "Get a package and its other versions").shows(view).then("file_list"),
-		read("pipelines", "GET "+one+"/pipelines", "List the pipelines that published a package").shows(view.Nested["pipeline"]),
+		read("pipelines", "GET "+one+"/pipelines", "List the pipelines that published a package").shows(view.Nested["pipeline"]).words("built"),
 		destroy("delete", "DELETE "+one, "Delete one version of a package"),
 		read("file_list", "GET "+one+"/package_files", "List the files in a package").shows(packageFileView).then("file_download"),
 		read("file_download", "GET "+one+"/package_files/:package_file_id/download", "Download a file of any package by its id").is(Download),
@@ -44,8 +45,9 @@ func genericPackageRows() rows {
 	}
 	return rows{
 		read("download", "GET "+inFolder, "Download a generic package's file by name and version").or("GET " + atTop).declares("").is(Download),
-		upload("publish", "Upload a file as a generic package").words("binary artifact"),
-		upload("publish_and_link", "Upload a file and attach it to a release").local("tag_name! link_name link_type:(other|runbook|image|package)").via("publish_and_link").words("asset binary"),
+		upload("publish", "Upload a file as a generic package").words("binary artifact push registry"),
+		upload("publish_and_link", "Upload a file and attach it to a release").local("tag_name! link_name link_type:(other|runbook|image|package)").via("publish_and_link").
+			words("asset binary tarball installer"),
 		write("publish_directory", composed, "Upload a folder's files as one generic package").via("publish_directory").shows(packageFileView).
 			local("project_id:id! package_name! package_version! directory_path! include_pattern status:(default|hidden)").accepts("directory_path=directory,dir,path").common("include_pattern").
 			hint("include_pattern is a glob over file names, such as *.tar.gz."),
@@ -74,7 +76,7 @@ func registryProtectionRows(prefix string, all Route, what string) rows {
 	view := &View{Name: "rule"}
 	return rows{
 		read(prefix+"list", "GET "+all, "List the rules that protect "+what).shows(view),
-		write(prefix+"create", "POST "+all, "Restrict who may push or delete "+what).shows(view).common(levels),
+		write(prefix+"create", "POST "+all, "Restrict who may push or delete "+what).shows(view).common(levels).words("prevent overwrite"),
 		destroy(prefix+"update", "PATCH "+all+"/:rule_id", "Change a rule that protects "+what).shows(view).common(levels),
 		destroy(prefix+"delete", "DELETE "+all+"/:rule_id", "Remove a rule that protects "+what),
 	}

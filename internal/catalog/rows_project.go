@@ -42,27 +42,28 @@ func projectLifeRows() rows {
 	}
 	return rows{
 		read("get", "GET "+project, "Get a project: default branch, clone URLs, merge settings").shows(projectView).is(Everyday).common("statistics").
-			words("repository repo details info size").then("repository.tree issue.list merge_request.list").hint(`fields ["*"] shows every setting.`),
-		creates(write("create", "POST /projects", "Create a project")).anyOf("name path").is(Everyday).words("new repository repo").then("get member_add"),
+			words("details info size visibility id metadata default-branch clone-url").then("repository.tree issue.list merge_request.list").hint(`fields ["*"] shows every setting.`),
+		creates(write("create", "POST /projects", "Create a project")).anyOf("name path").is(Everyday).words("blank empty initialize template").then("get member_add"),
 		creates(write("create_for_user", "POST /projects/user/:user_id", "Create a project owned by another user (administrators)")),
 		write("update", "PUT "+project, "Change a project's name, description or settings").shows(projectView).is(Everyday).aka("edit").
 			without("avatar tag_list").common("name description default_branch visibility topics merge_method").confirmIf(opensProject+" visibility=internal mirror").
-			words("rename repository repo configure public private squash").gates(Ultimate, topProject).
+			words("rename configure public private internal visibility squash topics default-branch merge-method fast-forward enable-wiki disable-wiki").gates(Ultimate, topProject).
 			gates(Premium, paidProject+` issues_template merge_requests_template merge_pipelines_enabled merge_trains_enabled merge_trains_skip_train_allowed
 				max_pipelines_per_merge_train mirror_branch_regex mirror_overwrites_diverged_branches mirror_user_id only_mirror_protected_branches
 				fallback_approvals_required allow_pipeline_trigger_approve_deployment ci_restrict_pipeline_cancellation_role`),
-		destroy("delete", "DELETE "+project, "Delete a project").takes("permanently_remove:bool full_path").naming(Project, "full_path").words("repository repo").hint(delayedDeletion),
-		write("restore", "POST "+project+"/restore", "Restore a project that is marked for deletion").shows(projectView).words("undelete recover"),
-		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").shows(projectView).words("repository repo"),
-		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").shows(projectView),
-		write("fork", "POST "+project+"/fork", "Fork a project").shows(projectView).is(Everyday).without("namespace").words("copy repository repo").
+		destroy("delete", "DELETE "+project, "Delete a project").takes("permanently_remove:bool full_path").naming(Project, "full_path").
+			words("repository repo permanently").hint(delayedDeletion),
+		write("restore", "POST "+project+"/restore", "Restore a project that is marked for deletion").shows(projectView).words("undelete recover accident deleted"),
+		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").shows(projectView).words("retire"),
+		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").shows(projectView).words("reactivate restore"),
+		write("fork", "POST "+project+"/fork", "Fork a project").shows(projectView).is(Everyday).without("namespace").words("copy own").
 			accepts("namespace_id=namespace,group_id,group").common("namespace_id name path").hint("GitLab copies the repository in the background; import_status tells when it is done."),
 		write("create_fork_relation", "POST "+project+"/fork/:forked_from_id", "Mark an existing project as a fork of another").shows(projectView).words("upstream"),
 		destroy("delete_fork_relation", "DELETE "+project+"/fork", "Detach a fork from its upstream project").words("unlink"),
 		write("star", "POST "+project+"/star", "Star a project").shows(projectView).words("favorite bookmark repository"),
-		write("unstar", "POST "+project+"/unstar", "Take your star off a project").shows(projectView),
+		write("unstar", "POST "+project+"/unstar", "Take your star off a project").shows(projectView).words("favorite"),
 		destroy("transfer", "PUT "+project+"/transfer", "Move a project to another namespace").shows(projectView).
-			accepts("namespace=namespace_id,namespace_path,group_id").words("group owner").hint(delayedTransfer),
+			accepts("namespace=namespace_id,namespace_path,group_id").words("group owner ownership").hint(delayedTransfer),
 		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").aka("share").words("invite team").
 			accepts("group_access=access_level,role").gates(Ultimate, "member_role_id"),
 		destroy("delete_shared_group", "DELETE "+project+"/share/:group_id", "Take away a group's access to a project").aka("unshare"),
@@ -74,18 +75,18 @@ func projectListRows() rows {
 	const project, user = "/projects/:project_id", "/users/:user_id"
 	return rows{
 		read("list", "GET /projects", "List or filter projects").shows(projectView).is(Everyday).common("search membership owned starred order_by").
-			words("my repositories repos").then("get").hint("Without membership or owned, every public project is included."),
-		read("list_forks", "GET "+project+"/forks", "List a project's forks").shows(projectView).aka("forks"),
+			words("my own member accessible starred").then("get").hint("Without membership or owned, every public project is included."),
+		read("list_forks", "GET "+project+"/forks", "List a project's forks").shows(projectView).aka("forks").words("who"),
 		read("list_user_projects", "GET "+user+"/projects", "List the projects in a user's own namespace").shows(projectView).words("personal repositories"),
 		read("list_user_contributed", "GET "+user+"/contributed_projects", "List the projects a user has contributed to").shows(projectView),
-		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").shows(projectView).words("favorites"),
+		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").shows(projectView).words("favorites my"),
 		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").shows(userView).common("search").words("people assignable"),
 		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").shows(starrerView).words("stargazers"),
 		read("list_groups", "GET "+project+"/groups", "List the groups above a project").shows(groupView).words("ancestors parents"),
 		read("list_invited_groups", "GET "+project+"/invited_groups", "List the groups a project is shared with").shows(groupView).words("teams access"),
 		read("share_locations", "GET "+project+"/share_locations", "List the groups a project could be shared with").shows(groupView),
-		read("languages", "GET "+project+"/languages", "Get a project's programming languages, in percent").words("written repository"),
-		read("statistics_get", "GET "+project+"/statistics", "Count a project's clones and fetches of the last 30 days").words("traffic"),
+		read("languages", "GET "+project+"/languages", "Get a project's programming languages, in percent").words("written repository breakdown stack"),
+		read("statistics_get", "GET "+project+"/statistics", "Count a project's clones and fetches of the last 30 days").words("traffic pulls"),
 		read("repository_storage_get", "GET "+project+"/storage", "Get where a repository is stored on disk (administrators)").words("gitaly shard"),
 		read("code_review_analytics", "GET /analytics/code_review", "List open merge requests by time spent in review").tier(Premium).shows(reviewTimeView).words("slow"),
 	}

@@ -23,14 +23,15 @@ func (o owner) webhookRows() rows {
 	return rows{
 		read("hook_list", "GET "+hooks, o.say("List a %'s webhooks")).shows(hookView).then("hook_events hook_add"),
 		read("hook_get", "GET "+hook, o.say("Get a % webhook and all its triggers")).shows(hookView),
-		destroy("hook_add", "POST "+hooks, o.say("Add a webhook to a %")).shows(hookView).aka("hook_create").common(usual).words("callback notify"),
+		destroy("hook_add", "POST "+hooks, o.say("Add a webhook to a %")).shows(hookView).aka("hook_create").common(usual).words("callback notify url endpoint post events"),
 		write("hook_edit", "PUT "+hook, o.say("Change a % webhook's URL or triggers")).shows(hookView).aka("hook_update").common("url " + usual).
 			confirmIf("url url_variables enable_ssl_verification=false"),
 		destroy("hook_delete", "DELETE "+hook, o.say("Delete a % webhook")),
-		write("hook_test", "POST "+hook+"/test/:trigger", o.say("Send a test event to a % webhook")).words("ping"),
+		write("hook_test", "POST "+hook+"/test/:trigger", o.say("Send a test event to a % webhook")).words("ping fire payload trigger"),
 		read("hook_events", "GET "+hook+"/events", o.say("List a % webhook's recent deliveries and their outcomes")).shows(deliveryView).common("status").words("failed log history debug").
 			hint("status takes HTTP codes, successful, client_failure or server_failure. fields can add request_data and response_body.").then("hook_resend_event"),
-		write("hook_resend_event", "POST "+hook+"/events/:hook_event_id/resend", o.say("Send a % webhook's delivery again")).accepts("hook_event_id=event_id").words("redeliver retry"),
+		write("hook_resend_event", "POST "+hook+"/events/:hook_event_id/resend", o.say("Send a % webhook's delivery again")).accepts("hook_event_id=event_id").
+			words("redeliver retry replay"),
 		write("hook_set_custom_header", "PUT "+header, o.say("Set a header that a % webhook sends")),
 		destroy("hook_delete_custom_header", "DELETE "+header, o.say("Remove a header from a % webhook")),
 		destroy("hook_set_url_variable", "PUT "+variable, o.say("Set a masked part of a % webhook's URL")),
@@ -43,10 +44,11 @@ func (o owner) pushRuleRows() rows {
 	const usual = "commit_message_regex branch_name_regex max_file_size prevent_secrets reject_unsigned_commits"
 	return onTier(Premium, rows{
 		read("push_rule_get", "GET "+rule, o.say("Get the rules that pushes to a % must meet")),
-		write("push_rule_add", "POST "+rule, o.say("Set up a %'s push rules")).common(usual).words("enforce commit message signed"),
+		write("push_rule_add", "POST "+rule, o.say("Set up a %'s push rules")).common(usual).
+			words("enforce require reject prevent regex convention commit-message signed-commit branch-name file-size"),
 		write("push_rule_edit", "PUT "+rule, o.say("Change a %'s push rules")).common(usual).
 			confirmIf(`prevent_secrets=false reject_unsigned_commits=false reject_non_dco_commits=false deny_delete_tag=false member_check=false
-				commit_committer_check=false commit_committer_name_check=false`),
+				commit_committer_check=false commit_committer_name_check=false`).words("regex commit-message file-size"),
 		destroy("push_rule_delete", "DELETE "+rule, o.say("Remove a %'s push rules")),
 	})
 }
@@ -55,9 +57,10 @@ func (o owner) approvalRuleRows() rows {
 	rules, repeated := o.path+"/approval_rules", either(o, "users groups", "")
 	return onTier(Premium, rows{
 		read("approval_rule_list", "GET "+rules, o.say("List a %'s merge request approval rules")).shows(projectRuleView).words("required reviewers approvers"),
-		write("approval_rule_create", "POST "+rules, o.say("Require approvals on a %'s merge requests")).shows(projectRuleView).without(repeated).common("user_ids group_ids").words("reviewers approvers"),
+		write("approval_rule_create", "POST "+rules, o.say("Require approvals on a %'s merge requests")).shows(projectRuleView).without(repeated).common("user_ids group_ids").
+			words("reviewers approvers two minimum mandatory"),
 		write("approval_rule_update", "PUT "+rules+"/:approval_rule_id", o.say("Change a %'s approval rule")).shows(projectRuleView).without(repeated).
-			common("approvals_required user_ids group_ids").confirmIf("approvals_required=0").hint("user_ids and group_ids replace the rule's approvers."),
+			common("approvals_required user_ids group_ids").confirmIf("approvals_required=0").hint("user_ids and group_ids replace the rule's approvers.").words("number required"),
 	})
 }
 

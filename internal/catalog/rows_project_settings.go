@@ -10,14 +10,16 @@ var (
 func projectSettingRows() rows {
 	const project = "/projects/:project_id"
 	return rows{
-		write("start_housekeeping", "POST "+project+"/housekeeping", "Compact and clean a project's repository").takes("task:(eager|prune)").confirmIf("task=prune").words("gc garbage optimize"),
+		write("start_housekeeping", "POST "+project+"/housekeeping", "Compact and clean a project's repository").takes("task:(eager|prune)").confirmIf("task=prune").
+			words("gc garbage optimize repack prune"),
 		write("repository_size_recalculate", "POST "+project+"/repository_size", "Have GitLab measure a repository's size again").words("storage quota refresh"),
 		read("google_cloud_integration_script", "GET "+project+"/google_cloud/setup/integrations.sh", "Get the script that connects a project to Google Cloud").is(Download | DotCom),
 		read("google_cloud_runner_script", "GET "+project+"/google_cloud/setup/runner_deployment_project.sh", "Get the script that prepares Google Cloud for runners").is(Download | DotCom),
 		write("ci_config_propose", "POST "+project+"/create_ci_config", "Open a merge request that adds a missing .gitlab-ci.yml").tier(Ultimate).words("compliance"),
 		read("security_settings_get", "GET "+project+"/security_settings", "Get a project's security settings").tier(Ultimate).words("secret push protection"),
 		write("security_settings_update", "PUT "+project+"/security_settings", "Turn a project's secret push protection on or off").tier(Ultimate).
-			without("pre_receive_secret_detection_enabled").requires("secret_push_protection_enabled").confirmIf("secret_push_protection_enabled=false"),
+			without("pre_receive_secret_detection_enabled").requires("secret_push_protection_enabled").confirmIf("secret_push_protection_enabled=false").
+			words("scanning detection leak"),
 		read("dependency_firewall_status", "GET "+project+"/dependency_firewall/enablement", "See whether a project's Dependency Firewall is on").tier(Premium).declares(""),
 		write("dependency_firewall_evaluate", "POST "+project+"/dependency_firewall/evaluate", "Ask whether the Dependency Firewall allows a package").tier(Premium).
 			declares("ecosystem:(cargo|composer|conan|gem|golang|maven|npm|nuget|pub|pypi|swift)! name! version!"),
@@ -27,17 +29,17 @@ func projectSettingRows() rows {
 func mirrorRows() rows {
 	const push, pull = "/projects/:project_id/remote_mirrors", "/projects/:project_id/mirror/pull"
 	return rows{
-		read("mirror_list", "GET "+push, "List a project's push mirrors").shows(mirrorView).words("remote"),
+		read("mirror_list", "GET "+push, "List a project's push mirrors").shows(mirrorView).words("remote status"),
 		read("mirror_get", "GET "+push+"/:mirror_id", "Get a push mirror and its last outcome").shows(mirrorView),
 		read("mirror_get_public_key", "GET "+push+"/:mirror_id/public_key", "Get the SSH public key of a push mirror"),
 		destroy("mirror_add", "POST "+push, "Mirror a project's repository to another remote").shows(mirrorView).common("enabled").gates(Premium, "mirror_branch_regex").words("push github replicate"),
 		write("mirror_edit", "PUT "+push+"/:mirror_id", "Change, enable or disable a push mirror").shows(mirrorView).common("enabled").gates(Premium, "mirror_branch_regex").
 			confirmIf("enabled host_keys only_protected_branches=false keep_divergent_refs=false mirror_branch_regex"),
 		destroy("mirror_delete", "DELETE "+push+"/:mirror_id", "Delete a push mirror"),
-		destroy("mirror_force_push", "POST "+push+"/:mirror_id/sync", "Update a push mirror now, overwriting the remote").words("sync"),
+		destroy("mirror_force_push", "POST "+push+"/:mirror_id/sync", "Update a push mirror now, overwriting the remote").words("sync trigger"),
 		read("pull_mirror_get", "GET "+pull, "Get a project's pull mirror and its last outcome").shows(mirrorView).tier(Premium),
 		write("pull_mirror_configure", "PUT "+pull, "Set up or change pulling from an upstream repository").shows(mirrorView).tier(Premium).
-			without("only_protected_branches").common("url enabled").confirmIf("url enabled mirror_overwrites_diverged_branches"),
+			without("only_protected_branches").common("url enabled").confirmIf("url enabled mirror_overwrites_diverged_branches").words("sync automatically keep"),
 		write("start_mirroring", "POST "+pull, "Update a pull mirror now").tier(Premium).keeps("").words("sync fetch upstream"),
 	}
 }
@@ -46,7 +48,7 @@ func pagesRows() rows {
 	const pages = "/projects/:project_id/pages"
 	const domain = pages + "/domains/:domain"
 	return rows{
-		read("pages_get", "GET "+pages, "Get a project's Pages address, settings and deployments").words("static site website"),
+		read("pages_get", "GET "+pages, "Get a project's Pages address, settings and deployments").words("static site website url hosted"),
 		write("pages_update", "PATCH "+pages, "Change a project's Pages settings").words("https site"),
 		destroy("pages_unpublish", "DELETE "+pages, "Take a project's Pages site down").words("website"),
 		read("pages_domain_list", "GET "+pages+"/domains", "List a project's custom Pages domains").shows(pagesDomainView),
@@ -63,7 +65,7 @@ func projectApprovalRows() rows {
 	const config, rule = "/projects/:project_id/approvals", "/projects/:project_id/approval_rules/:approval_rule_id"
 	return onTier(Premium, rows{
 		read("approval_config_get", "GET "+config, "Get a project's merge request approval options"),
-		write("approval_config_change", "POST "+config, "Change a project's merge request approval options").words("author self reset").
+		write("approval_config_change", "POST "+config, "Change a project's merge request approval options").words("author self reset prevent").
 			confirmIf(`merge_requests_author_approval merge_requests_disable_committers_approval=false reset_approvals_on_push=false
 				disable_overriding_approvers_per_merge_request=false require_password_to_approve=false require_reauthentication_to_approve=false`),
 		read("approval_rule_get", "GET "+rule, "Get a project's approval rule and who may approve").shows(projectRuleView),
@@ -75,10 +77,10 @@ func projectApprovalRows() rows {
 func (o owner) integrationRows(suffix string) rows {
 	all := o.path + "/integrations"
 	return rows{
-		read("integration_list"+suffix, "GET "+all, o.say("List a %'s active integrations")).shows(integrationView).words("services apps"),
+		read("integration_list"+suffix, "GET "+all, o.say("List a %'s active integrations")).shows(integrationView).words("services apps connected configured"),
 		read("integration_get"+suffix, "GET "+all+"/:slug", o.say("Get the settings of a %'s integration")).shows(integrationView).words("service"),
 		destroy("integration_set"+suffix, "PUT "+all+"/:slug", o.say("Set up a %'s integration, such as Slack or Jenkins")).shows(integrationView).variesBy("slug").
-			words("connect configure service teams discord mattermost telegram notifications").hint("Each slug takes its own settings; a call with the slug alone names the required ones."),
+			words("connect configure service teams discord mattermost telegram notifications channel").hint("Each slug takes its own settings; a call with the slug alone names the required ones."),
 		destroy("integration_delete"+suffix, "DELETE "+all+"/:slug", o.say("Turn off a %'s integration and forget its settings")).words("disable disconnect service"),
 	}
 }

@@ -78,15 +78,17 @@ func (o owner) memberRows() rows {
 	members, name := o.path+"/members", o.prefix+"member_"
 	return rows{
 		read("members", "GET "+members+"/all", o.say("List a %'s members and roles, inherited ones included")).shows(memberView).is(Everyday).aka("member_list").aka("list_members").
-			common("query").accepts("query=search").gates(Premium, "state").words("who access people team collaborators permissions").then(name + "add " + name + "edit"),
+			common("query").accepts("query=search").gates(Premium, "state").words("who access people team collaborators permissions owners maintainers").then(name + "add " + name + "edit"),
 		read("members_direct", "GET "+members, o.say("List only the members added to the % itself")).shows(memberView).gates(Premium, "with_saml_identity"),
 		read(name+"get", "GET "+members+"/:user_id", o.say("Get a direct member of a %")).shows(memberView),
-		read(name+either(o, "inherited", "get_inherited"), "GET "+members+"/all/:user_id", o.say("Get a user's effective role in a %")).shows(memberView).words("permission access level"),
+		read(name+either(o, "inherited", "get_inherited"), "GET "+members+"/all/:user_id", o.say("Get a user's effective role in a %")).shows(memberView).
+			words("permission access level what-role"),
 		destroy(name+"add", "POST "+members, o.say("Add a user to a % with a role")).shows(addedMemberView).is(Everyday).aka("add_member").without("invite_source").
-			takes("member_role_id:int expires_at:date").anyOf("user_id username").common("expires_at").gates(Ultimate, "member_role_id").words("give grant access collaborator developer maintainer"),
+			takes("member_role_id:int expires_at:date").anyOf("user_id username").common("expires_at").gates(Ultimate, "member_role_id").words("grant onboard give-access"),
 		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).shows(memberView).aka(name+"update").
-			takes("expires_at:date").common("expires_at").gates(Ultimate, "member_role_id").words("promote demote access level permission"),
-		destroy(name+either(o, "delete", "remove"), "DELETE "+members+"/:user_id", o.say("Remove a member from a %")).aka(name + either(o, "remove", "delete")).words("kick revoke access user collaborator leave"),
+			takes("expires_at:date").common("expires_at").gates(Ultimate, "member_role_id").words("promote demote access level permission upgrade downgrade make-maintainer make-owner"),
+		destroy(name+either(o, "delete", "remove"), "DELETE "+members+"/:user_id", o.say("Remove a member from a %")).aka(name + either(o, "remove", "delete")).
+			words("kick leave offboard left revoke-access remove-access"),
 	}
 }
 
@@ -95,10 +97,12 @@ func (o owner) labelRows() rows {
 	label := labels + "/:label_id"
 	named := func(a *Action) *Action { return a.takes("label_id").accepts("label_id=label,label_name") }
 	all := rows{
-		read(name+"list", "GET "+labels, o.say("List a %'s labels")).shows(labelView).is(Everyday).aka("labels").common("search with_counts").then(name + "create"),
+		read(name+"list", "GET "+labels, o.say("List a %'s labels")).shows(labelView).is(Everyday).aka("labels").common("search with_counts").then(name + "create").
+			words("available"),
 		named(read(name+"get", "GET "+label, o.say("Get a % label by name or id"))).shows(labelView),
-		write(name+"create", "POST "+labels, o.say("Create a % label")).shows(labelView).is(Everyday).common("description").words("new").hint("color is #RRGGBB or a CSS colour name."),
-		named(write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label"))).shows(labelView).aka(name + "edit").common("new_name color description"),
+		write(name+"create", "POST "+labels, o.say("Create a % label")).shows(labelView).is(Everyday).common("description").hint("color is #RRGGBB or a CSS colour name."),
+		named(write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label"))).shows(labelView).aka(name + "edit").common("new_name color description").
+			words("color description"),
 		named(destroy(name+"delete", "DELETE "+label, o.say("Delete a % label"))),
 		named(write(name+"subscribe", "POST "+label+"/subscribe", o.say("Get notified about a % label"))).shows(labelView).accepts("label_id=name").words("watch follow"),
 		named(write(name+"unsubscribe", "POST "+label+"/unsubscribe", o.say("Stop notifications about a % label"))).shows(labelView).accepts("label_id=name"),
@@ -119,13 +123,15 @@ func (o owner) milestoneRows() rows {
 	const byTitle = "milestone_title=title"
 	all := rows{
 		read(name+"list", "GET "+milestones, o.say("List a %'s milestones")).shows(milestoneView).is(Everyday).aka("milestones").without("include_parent_milestones").
-			common("state search include_ancestors").words("sprints due roadmap").then(name + "issues " + name + "create"),
-		one(read(name+"get", "GET "+milestone, o.say("Get a % milestone"))).shows(milestoneView).accepts(byTitle).then(name + "issues " + name + "merge_requests"),
-		write(name+"create", "POST "+milestones, o.say("Create a % milestone")).shows(milestoneView).is(Everyday).common("due_date start_date description").words("new sprint"),
+			common("state search include_ancestors").words("sprints due roadmap upcoming active").then(name + "issues " + name + "create"),
+		one(read(name+"get", "GET "+milestone, o.say("Get a % milestone"))).shows(milestoneView).accepts(byTitle).then(name + "issues " + name + "merge_requests").
+			words("due details"),
+		write(name+"create", "POST "+milestones, o.say("Create a % milestone")).shows(milestoneView).is(Everyday).common("due_date start_date description").words("sprint due"),
 		one(write(name+"update", "PUT "+milestone, o.say("Change, close or reopen a % milestone"))).shows(milestoneView).common("title due_date state_event").
-			aka(name+"close", "state_event=close").aka(name+"reopen", "state_event=activate").words("deadline rename"),
+			aka(name+"close", "state_event=close").aka(name+"reopen", "state_event=activate").words("deadline rename extend postpone due-date"),
 		one(destroy(name+"delete", "DELETE "+milestone, o.say("Delete a % milestone"))).accepts(byTitle),
-		one(read(name+"issues", "GET "+milestone+"/issues", o.say("List the issues in a % milestone"))).shows(either(o, issueView, issueAnywhereView)).accepts(byTitle).words("progress"),
+		one(read(name+"issues", "GET "+milestone+"/issues", o.say("List the issues in a % milestone"))).shows(either(o, issueView, issueAnywhereView)).accepts(byTitle).
+			words("progress remaining left open planned"),
 		one(read(name+"merge_requests", "GET "+milestone+"/merge_requests", o.say("List the merge requests in a % milestone"))).shows(either(o, mergeRequestView, mergeRequestAnywhereView)).accepts(byTitle),
 		one(read(name+"burndown", "GET "+milestone+"/burndown_events", o.say("List the events behind a % milestone's burndown chart"))).shows(burndownView).tier(Premium).
 			takes("page:int per_page:int").accepts(byTitle),
@@ -170,7 +176,7 @@ func (o owner) badgeRows() rows {
 func (o owner) fileRows() rows {
 	uploads, name := o.path+"/uploads", o.prefix+"upload"
 	return rows{
-		write(name, "POST "+uploads, o.say("Upload a file to a %, to link in Markdown")).shows(uploadView).words("attach attachment image screenshot").
+		write(name, "POST "+uploads, o.say("Upload a file to a %, to link in Markdown")).shows(uploadView).words("attach attachment image screenshot embed").
 			hint("Put the returned markdown in a description or comment."),
 		read(name+"_get", "GET "+uploads+"/:secret/:filename", o.say("View an image or file attached in a %")).or("GET " + uploads + "/:upload_id").is(Download).aka(name + "_download").
 			words("attachment screenshot picture download issue comment").hint("url takes the /uploads/... link as it stands in a description or comment."),

@@ -20,14 +20,16 @@ func releaseRows() rows {
 	)
 	return slices.Concat(rows{releaseNotesWorkflow()}, rows{
 		read("list", "GET "+releases, "List a project's releases").shows(releaseView).is(Everyday).words("versions").then("get create"),
-		read("get", "GET "+release, "Get a release with its notes and assets").shows(releaseView).is(Everyday),
-		read("get_latest", "GET "+releases+"/permalink/latest", "Get a project's newest release").declares("").shows(releaseView).is(Everyday).aka("latest").words("current last version"),
+		read("get", "GET "+release, "Get a release with its notes and assets").shows(releaseView).is(Everyday).words("details changelog"),
+		read("get_latest", "GET "+releases+"/permalink/latest", "Get a project's newest release").declares("").shows(releaseView).is(Everyday).aka("latest").
+			words("current last version recent"),
 		write("create", "POST "+releases, "Publish a release, creating its tag if needed").shows(releaseView).is(Everyday).takes("milestone_ids:[int] assets:{links:" + link + "}").
 			accepts("description=body,notes name=title").common("name description ref milestones").words("cut ship version").hint("A tag that does not exist yet needs ref."),
-		write("update", "PUT "+release, "Edit a release's name, notes or date").shows(releaseView).takes("milestone_ids:[int]").accepts("description=body,notes name=title").common("name description"),
+		write("update", "PUT "+release, "Edit a release's name, notes or date").shows(releaseView).takes("milestone_ids:[int]").accepts("description=body,notes name=title").common("name description").
+			words("description"),
 		destroy("delete", "DELETE "+release, "Delete a release and keep its tag").shows(releaseView),
 		write("evidence_collect", "POST "+release+"/evidence", "Collect a new evidence snapshot for a release").tier(Premium).words("audit"),
-		read("link_list", "GET "+links, "List a release's asset links").shows(releaseLinkView).words("downloads"),
+		read("link_list", "GET "+links, "List a release's asset links").shows(releaseLinkView).words("downloads binaries files"),
 		read("link_get", "GET "+links+"/:link_id", "Get one asset link of a release").shows(releaseLinkView),
 		write("link_create", "POST "+links, "Add an asset link to a release").shows(releaseLinkView).common("link_type").words("attach download binary"),
 		write("link_create_batch", composed, "Add several asset links to a release").local("project_id:id! tag_name! links:" + link + "!").via("release_links").

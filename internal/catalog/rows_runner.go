@@ -12,7 +12,7 @@ var runnerView = &View{
 func runnerRows() rows {
 	const runner, project, group = "/runners/:runner_id", "/projects/:project_id/runners", "/groups/:group_id/runners"
 	list := func(name string, path Route, summary string) *Action {
-		return read(name, "GET "+path, summary).shows(runnerView).common("status tag_list type").words("online offline agents").then("get jobs")
+		return read(name, "GET "+path, summary).shows(runnerView).common("status tag_list type").words("online offline agents shared status").then("get jobs")
 	}
 	job := &View{Name: "job", Home: "web_url", Row: "id name status ref project=project.path_with_namespace pipeline_id=pipeline.id started_at duration web_url"}
 	return slices.Concat(onTier(Ultimate, runnerControllerRows()), rows{
@@ -20,14 +20,15 @@ func runnerRows() rows {
 		list("list_project", project, "List the runners available to a project").without("scope"),
 		list("list_group", group, "List the runners available to a group"),
 		list("list_all", "/runners/all", "List every runner on the instance").without("scope"),
-		read("get", "GET "+runner, "Get a runner's tags, settings and last contact").shows(runnerView),
-		read("jobs", "GET "+runner+"/jobs", "List the jobs that a runner has taken").shows(job).common("status"),
+		read("get", "GET "+runner, "Get a runner's tags, settings and last contact").shows(runnerView).words("details online"),
+		read("jobs", "GET "+runner+"/jobs", "List the jobs that a runner has taken").shows(job).common("status").words("busy running picked"),
 		read("list_managers", "GET "+runner+"/managers", "List the machines behind a runner").shows(&View{Name: "manager"}),
 		read("projects", "GET "+runner+"/projects", "List the projects that a runner serves").shows(&View{Name: "project", Home: "web_url", Row: "id path_with_namespace web_url"}),
-		write("update", "PUT "+runner, "Pause, resume, retag or reconfigure a runner").shows(runnerView).without("active").common("paused tag_list description").aka("pause", "paused=true").aka("resume", "paused=false"),
-		destroy("remove", "DELETE "+runner, "Delete a runner by its id").words("unregister").aka("delete"),
+		write("update", "PUT "+runner, "Pause, resume, retag or reconfigure a runner").shows(runnerView).without("active").common("paused tag_list description").aka("pause", "paused=true").aka("resume", "paused=false").
+			words("unpause tags disable description"),
+		destroy("remove", "DELETE "+runner, "Delete a runner by its id").words("unregister decommission").aka("delete"),
 		destroy("delete_registered", "DELETE "+runner, "Same as remove"),
-		destroy("enable_project", "POST "+project, "Let an existing runner take a project's jobs").shows(runnerView).words("assign"),
+		destroy("enable_project", "POST "+project, "Let an existing runner take a project's jobs").shows(runnerView).words("assign attach"),
 		destroy("disable_project", "DELETE "+project+"/:runner_id", "Stop a runner from taking a project's jobs").words("unassign"),
 		destroy("register", "POST /runners", "Register a runner with a legacy registration token").is(ShowsSecret | AnyScope).without("active maintainer_note").common("description tag_list").
 			hint("Without a registration token, use user.create_runner."),

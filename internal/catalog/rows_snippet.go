@@ -28,7 +28,7 @@ func snippetFamily(prefix string, all Route, kind string) rows {
 		read(prefix+"content", "GET "+one+"/raw", "Read the text of "+noun).is(Download).words("gist raw"),
 		read(prefix+"file_content", "GET "+one+"/files/:ref/:file_path/raw", "Read one file of "+noun).is(Download).defaults("ref=HEAD").accepts("file_path=file_name").words("gist raw"),
 		write(prefix+"create", "POST "+all, "Create "+noun).shows(snippetView).optional("file_name").anyOf("content files").defaults("visibility=private").
-			common("file_name visibility").confirmIf("visibility=public").words("gist paste share").hint("Give content with file_name, or files."),
+			common("file_name visibility").confirmIf("visibility=public").words("gist paste share save").hint("Give content with file_name, or files."),
 		write(prefix+"update", "PUT "+one, "Edit "+noun).shows(snippetView).common("title content files visibility").confirmIf("visibility=public").words("gist"),
 		destroy(prefix+"delete", "DELETE "+one, "Delete "+noun).words("gist"),
 		read(prefix+"user_agent_detail", "GET "+one+"/user_agent_detail", "Get the browser and address behind "+noun+" (administrators)").words("spam ip"),

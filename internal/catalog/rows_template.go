@@ -15,9 +15,10 @@ func templateRows() rows {
 	}
 	builtIn := anywhere(family("ci_yml", "gitlab_ci_ymls", ".gitlab-ci.yml"), family("dockerfile", "dockerfiles", "Dockerfile"), family("gitignore", "gitignores", ".gitignore"), family("license", "licenses", "license"))
 	return slices.Concat(builtIn, rows{
-		read("lint", "POST "+lint, "Validate CI/CD YAML that you pass in").shows(verdict).is(FullScope | Everyday).common("dry_run include_jobs").accepts("content=yaml").words("gitlab-ci.yml check syntax pipeline config workflow").hint(merged),
+		read("lint", "POST "+lint, "Validate CI/CD YAML that you pass in").shows(verdict).is(FullScope | Everyday).common("dry_run include_jobs").accepts("content=yaml").
+			words("valid errors check syntax pipeline config").hint(merged),
 		read("lint_project", "GET "+lint, "Validate a project's committed .gitlab-ci.yml").shows(verdict).is(Everyday).without("ref sha").accepts("content_ref=ref,sha,branch").common("content_ref dry_run include_jobs").
-			words("check syntax pipeline config yaml").hint(merged),
+			words("valid errors check syntax pipeline config yaml merged expanded").hint(merged),
 		read("project_template_list", "GET "+templates, "List a project's issue, merge request or file templates").shows(view).accepts("type=template_type").words("description"),
 		read("project_template_get", "GET "+templates+"/:key", "Get the text of one of a project's templates").shows(view).accepts("type=template_type").without("project"),
 	})

@@ -44,11 +44,11 @@ func workItemRows() rows {
 		anyNamespace(read("work_item_get", "GQL getWorkItem", "Get a work item with its parent, children and links")).root("namespace.workItem").shows(item).
 			accepts(oneItem).words("task objective hierarchy subtasks status").then("work_item_update"),
 		editsWorkItem(Namespace, anyNamespace(write("work_item_create", "GQL createWorkItem", "Create a task, objective or other work item"))).root("workItemCreate.workItem").shows(item).
-			local("type").accepts("type=work_item_type,work_item_type_id").common("type description labels parent_iid").words("subtask child key result").
+			local("type").accepts("type=work_item_type,work_item_type_id").common("type description labels parent_iid").words("subtask child key result okr").
 			hint("type is a name such as Task; by default Issue. A group takes Epic. " + parent).then("work_item_get"),
 		editsWorkItem(Namespace, anyNamespace(write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").local(itemArgs))).root("workItemUpdate.workItem").shows(item).
 			local("add_labels:[string] remove_labels:[string]").accepts(oneItem).gates(Premium, "dates_fixed").common("title description state_event add_labels parent_iid status").
-			aka("work_item_close", "state_event=CLOSE").aka("work_item_reopen", "state_event=REOPEN").words("task status").hint(parent),
+			aka("work_item_close", "state_event=CLOSE").aka("work_item_reopen", "state_event=REOPEN").words("task status parent child").hint(parent),
 		anyNamespace(destroy("work_item_delete", "GQL deleteWorkItem", "Delete a work item for good").local(itemArgs)).accepts(oneItem).via("work_item"),
 		anyNamespace(read("work_item_type_list", "GQL listWorkItemTypes", "List the work item types and the fields that each has")).root("namespace.workItemTypes").
 			shows(&View{Name: "type", Row: "id name widgets=widget_definitions.type"}),

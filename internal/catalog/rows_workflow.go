@@ -58,8 +58,8 @@ func jobWorkflows() rows {
 		read("trace", "GET "+job+"/trace", "Read a job's log: its end, some lines or a search").is(Download | Everyday).via("job_trace").
 			shows(&View{Name: "trace", Row: "job_id total_lines:flag log:log"}).without("byte_offset byte_limit").
 			local("tail:int start_line:int end_line:int search context:int diagnose:bool").accepts("tail=lines,limit search=query,grep,pattern").
-			common("tail start_line end_line search").aka("log").aka("logs").words("output console error grep ci build"),
-		waiting(read("wait", "GET "+job, "Wait for a job to finish"), &View{Name: "job", Row: jobView.Row + " timed_out:flag"}).then("trace"),
+			common("tail start_line end_line search").aka("log").aka("logs").words("output console error grep tail printed stack-trace"),
+		waiting(read("wait", "GET "+job, "Wait for a job to finish"), &View{Name: "job", Row: jobView.Row + " timed_out:flag"}).then("trace").words("block completes"),
 	}
 }
 
@@ -67,10 +67,10 @@ func pipelineWorkflows() rows {
 	return rows{
 		read("diagnose", composed, "Explain why a pipeline failed, from its logs and tests").is(Everyday).via("diagnose").shows(diagnosisView).
 			local("project_id:id! pipeline_id:int merge_request_iid:int ref").accepts("ref=branch").common("pipeline_id merge_request_iid ref").
-			words("ci build broken red failing failure cause debug troubleshoot").then("job.trace retry"),
+			words("broken red failure cause debug troubleshoot wrong investigate reason").then("job.trace retry"),
 		waiting(read("wait", "GET /projects/:project_id/pipelines/:pipeline_id", "Wait for a pipeline to finish"), &View{
 			Name: "pipeline", Row: pipelineView.Row + " duration timed_out:flag failed_jobs:job", Nested: map[string]*View{"job": failedJobView},
-		}).then("diagnose"),
+		}).then("diagnose").words("block completes tell notify"),
 	}
 }
 
@@ -78,11 +78,12 @@ func mergeRequestWorkflows() rows {
 	return rows{
 		read("review_context", composed, "Get a merge request's diff, threads and blockers for review").is(Everyday).via("review_context").shows(reviewView).
 			local("project_id:id! merge_request_iid:int! paths:[string] since_sha start_file:int names_only:bool").common("paths since_sha").
-			aka("review").words("code summarize changes unresolved patch").then("mr_review.submit").
+			aka("review").words("code summarize unresolved context everything full overview picture review-mr").then("mr_review.submit").
 			hint("A patch line starts with its number in the new file, or in the old one if it was removed."),
 		destroy("merge", "PUT "+mergeRequestPath+"/merge", "Merge a merge request, now or when its checks pass").is(Everyday).via("merge").shows(mergeRequestReceiptView).
 			common("sha auto_merge squash should_remove_source_branch").accepts("should_remove_source_branch=remove_source_branch,delete_branch").
-			aka("accept").aka("auto_merge", "auto_merge=true").words("land ship").hint("With the sha that you reviewed, later commits are not merged unseen."),
+			aka("accept").aka("auto_merge", "auto_merge=true").
+			words("land ship squash automerge pipeline-succeeds pipeline-passes").hint("With the sha that you reviewed, later commits are not merged unseen."),
 	}
 }
 
@@ -96,11 +97,11 @@ func mrReviewWorkflows() rows {
 		write("submit", composed, "Post a review: line comments, a summary and approval").is(Everyday).via("submit_review").
 			local("project_id:id! merge_request_iid:int! comments:[{path! body " + place + "}] summary approve:bool sha").common("comments summary approve sha").
 			shows(&View{Name: "review", Row: "iid sha web_url posted:post", Nested: map[string]*View{"post": {Name: "post", Row: "what id"}}}).
-			words("inline feedback several batch").hint("line counts in the new file; with side=old, in the old one. sha refuses a merge request that has moved on."),
+			words("inline feedback several batch verdict request-changes approve-comment").hint("line counts in the new file; with side=old, in the old one. sha refuses a merge request that has moved on."),
 		placed(write("discussion_create", "POST "+mergeRequestPath+"/discussions", "Start a thread on a merge request or a diff line")).is(Everyday).
-			shows(discussionReceiptView).optional("body").anyOf("body suggestion").words("inline comment code suggest change"),
+			shows(discussionReceiptView).optional("body").anyOf("body suggestion").words("inline suggest code comment-line"),
 		placed(write("draft_note_create", "POST "+mergeRequestPath+"/draft_notes", "Add an unpublished review comment")).shows(draftNoteView).
-			optional("note").anyOf("note suggestion").accepts("note=body").words("pending").then("draft_note_publish_all"),
+			optional("note").anyOf("note suggestion").accepts("note=body").words("pending start-review").then("draft_note_publish_all"),
 		placed(write("draft_note_update", "PUT "+mergeRequestPath+"/draft_notes/:draft_note_id", "Change an unpublished review comment")).shows(draftNoteView).
 			common("note").accepts("note=body").words("pending edit"),
 	}
@@ -110,14 +111,14 @@ func editWorkflow() *Action {
 	return write("edit", composed, "Replace text in files, or add, move and delete them").is(Everyday).via("edit_files").
 		local(`project_id:id! branch! commit_message! start_branch create_merge_request:bool title description target_branch
 			edits:[{path! old_text:text new_text:text replace_all:bool content:text encoding:(text|base64) move_to delete:bool}]!`).
-		accepts(commitNames).common("start_branch create_merge_request").words("fix typo change line patch modify commit rename").
+		accepts(commitNames).common("start_branch create_merge_request").words("fix typo change line patch modify commit rename bump string rename-file move-file find-replace").
 		hint("old_text must occur exactly once; content makes a new file. start_branch creates branch from it.").
 		shows(&View{Name: "commit", Row: "id title branch stats web_url merge_request:mr", Nested: map[string]*View{"mr": {Name: "merge_request", Row: "iid title web_url"}}})
 }
 
 func releaseNotesWorkflow() *Action {
 	return read("notes", composed, "List what was merged between two refs, by label").via("release_notes").shows(releaseNotesView).
-		local("project_id:id! from! to labels:[string]").defaults("to=HEAD").common("to labels").words("changelog draft generate since tag shipped").
+		local("project_id:id! from! to labels:[string]").defaults("to=HEAD").common("to labels").words("changelog draft generate since shipped").
 		hint("labels chooses and orders the groups.").then("create")
 }
 
@@ -125,11 +126,11 @@ func bulkUpdateWorkflow() *Action {
 	return write("bulk_update", composed, "Label, assign or close many issues at once").via("bulk_update").
 		takes(`project_id:id! issue_iids:[int]! add_labels:[string] remove_labels:[string] labels:[string] state_event:(close|reopen)
 			assignee_ids:[int] milestone_id:int due_date:date confidential:bool discussion_locked:bool weight:int`).gates(Premium, "weight").
-		accepts("issue_iids=iids").common("add_labels remove_labels state_event assignee_ids milestone_id").words("batch multiple several mass triage").
+		accepts("issue_iids=iids").common("add_labels remove_labels state_event assignee_ids milestone_id").words("batch multiple several mass triage all every these bunch").
 		shows(&View{Name: "outcome", Row: "updated failed issues:issue", Nested: map[string]*View{"issue": {Name: "issue", Row: "iid outcome state labels assignees error"}}})
 }
 
 func inboxWorkflow() *Action {
 	return read("inbox", composed, "See what needs me: reviews, merge requests, issues, to-dos").is(Everyday | Anywhere).via("inbox").shows(inboxView).
-		local("limit:int").defaults("limit=20").words("my work today dashboard attention waiting plate standup").then("merge_request.review_context")
+		local("limit:int").defaults("limit=20").words("work today morning dashboard attention waiting plate standup priorities catch-up first").then("merge_request.review_context")
 }
