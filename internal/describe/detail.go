@@ -212,5 +212,5 @@ func example(p *catalog.Param) any {
 	case p.Type == catalog.Date || p.Type == catalog.Time:
 		return "2030-01-31"
 	}
-	return "<" + p.Name + ">"
+	return strings.ToUpper(p.Name)
 }

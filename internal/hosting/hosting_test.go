@@ -195,9 +195,9 @@ func TestBadTokensAreNotPassedOn(t *testing.T) {
 		}
 		send(r.mcp, "user-1", getIssue(2), "X-Forwarded-For", forwardedFor(0)).is(t, 200, "owner1")
 	}
-	flood(func(int) string { return "192.0.2.1" }, 52)
+	flood(func(int) string { return "192.0.2.1" }, 20+64)
 	send(r.mcp, "user-2", getIssue(2), "X-Forwarded-For", "192.0.2.2").is(t, 200, "owner2")
-	flood(func(i int) string { return fmt.Sprintf("2001:db8::%x", i) }, 132)
+	flood(func(i int) string { return fmt.Sprintf("2001:db8::%x", i) }, 100+64)
 }
 
 func TestHostAndOrigin(t *testing.T) {

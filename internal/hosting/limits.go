@@ -34,7 +34,7 @@ func (h *Host) serveMCP(w http.ResponseWriter, r *http.Request) *refusal {
 	if u.queued.Add(1) > maxUserQueue || u.rate != nil && !u.rate.Allow() {
 		return &refusal{status: http.StatusTooManyRequests, text: "too many calls with this credential; slow down"}
 	}
-	if !acquire(r.Context(), u.slots) {
+	if !acquire(r.Context(), u.slots, queuePatience) {
 		return &refusal{status: http.StatusTooManyRequests, text: fmt.Sprintf("%d calls with this credential are still running", maxUserCalls)}
 	}
 	body, refused := readBody(w, r)
@@ -51,7 +51,7 @@ func (h *Host) serveMCP(w http.ResponseWriter, r *http.Request) *refusal {
 	if refused != nil {
 		return refused
 	}
-	if !acquire(r.Context(), h.slots) {
+	if !acquire(r.Context(), h.slots, queuePatience) {
 		return &refusal{status: http.StatusServiceUnavailable, text: "the server is full; try again"}
 	}
 	defer func() { <-h.slots }()
@@ -66,7 +66,7 @@ func (h *Host) serveMCP(w http.ResponseWriter, r *http.Request) *refusal {
 }
 
 // acquire takes a slot, waiting for a while if none is free.
-func acquire(ctx context.Context, slots chan struct{}) bool {
+func acquire(ctx context.Context, slots chan struct{}, patience time.Duration) bool {
 	select {
 	case slots <- struct{}{}:
 		return true
@@ -76,7 +76,7 @@ func acquire(ctx context.Context, slots chan struct{}) bool {
 	case slots <- struct{}{}:
 		return true
 	case <-ctx.Done():
-	case <-time.After(queuePatience):
+	case <-time.After(patience):
 	}
 	return false
 }

@@ -31,7 +31,7 @@ var (
 )
 
 // Signing in stops at these bounds, and the round goes on with the credentials that got in.
-const signInTime, signInMiB = time.Minute, 1500
+const signInTime, signInMiB = time.Minute, 4000
 
 // TestLoad measures any MCP server that takes a token with each request. Each round starts it anew.
 func TestLoad(t *testing.T) {

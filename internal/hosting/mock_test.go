@@ -15,16 +15,15 @@ import (
 
 // mock is a GitLab whose answers tell whose token it saw. Tokens that end in user-N are good.
 type mock struct {
-	requests, checks atomic.Int64 // all requests, and those for GET /user
-	down             atomic.Bool
-	revoked, writes  sync.Map // writes: path → *atomic.Int64
-	delay            time.Duration
-	hold             chan struct{} // issue 99 is answered when this closes
-	holding          atomic.Int64
+	checks          atomic.Int64 // requests for GET /user
+	down            atomic.Bool
+	revoked, writes sync.Map // writes: path → *atomic.Int64
+	delay           time.Duration
+	hold            chan struct{} // issue 99 is answered when this closes
+	holding         atomic.Int64
 }
 
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	m.requests.Add(1)
 	path := strings.TrimPrefix(r.URL.Path, "/api/v4")
 	if path == "/user" {
 		m.checks.Add(1)

@@ -20,12 +20,13 @@ import (
 )
 
 const (
-	maxUsers    = 20_000
-	userTime    = 5 * time.Minute // before tier and scopes are detected anew
-	maxRefused  = 10_000
-	refusedTime = time.Minute
-	maxChecks   = 32 // new credentials being shown to GitLab at once
-	maxToken    = 4096
+	maxUsers      = 20_000
+	userTime      = 5 * time.Minute // before tier and scopes are detected anew
+	maxRefused    = 10_000
+	refusedTime   = time.Minute
+	maxChecks     = 64              // new credentials being shown to GitLab at once
+	checkPatience = 2 * time.Minute // for a turn, since a whole company may arrive after a restart
+	maxToken      = 4096
 )
 
 // A user is a credential that GitLab has accepted.
@@ -132,7 +133,7 @@ func (us *users) check(hash tokenHash, token, source string) (*user, error) {
 	if known {
 		u.quota = before.quota
 	} else {
-		if !acquire(context.Background(), us.checks) {
+		if !acquire(context.Background(), us.checks, checkPatience) {
 			return nil, &refusal{status: http.StatusServiceUnavailable, text: "too many new credentials are waiting for GitLab; try again"}
 		}
 		defer func() { <-us.checks }()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -61,7 +63,9 @@ func TestConfirmation(t *testing.T) {
 	})
 }
 
-func TestOnlyTheAnswerToThisQuestionCounts(t *testing.T) {
+func TestOnlyTheAnswerToThisQuestionCounts(t *testing.T) { synctest.Test(t, onlyTheAnswerCounts) }
+
+func onlyTheAnswerCounts(t *testing.T) {
 	w := setup{}.wire(t)
 	call := func(arguments, state string) gjson.Result {
 		return w.request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s,"requestState":%q,"inputResponses":{"confirm":{"action":"accept"}},
@@ -73,8 +77,11 @@ func TestOnlyTheAnswerToThisQuestionCounts(t *testing.T) {
 	_, mac, _ := strings.Cut(state, ".")
 	has(t, call(strings.Replace(deleteBranch, "feature/old-branch", "main", 1), state), "resultType", "input_required")
 	has(t, call(deleteBranch, "9999999999."+mac), "resultType", "input_required")
+	time.Sleep(11 * time.Minute)
+	asked = call(deleteBranch, state)
+	has(t, asked, "resultType", "input_required")
 	has(t, call(getBranch, ""), "structuredContent.name", "feature/old-branch")
-	has(t, call(deleteBranch, state), "resultType", "complete", "isError", "")
+	has(t, call(deleteBranch, asked.Get("requestState").Str), "resultType", "complete", "isError", "")
 	has(t, call(getBranch, ""), "isError", "true")
 }
 

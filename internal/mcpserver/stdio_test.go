@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -124,6 +125,22 @@ func TestTheDynamicListDoesNotWaitAndCancellingEndsTheRequest(t *testing.T) {
 		t.Error("a cancelled call succeeded")
 	}
 	<-ended
+}
+
+func TestCallsInFlightAreBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		release := make(chan bool)
+		w := setup{gitlab: sampleBut("/issues/2", func(r *http.Request) (*http.Response, error) {
+			<-release
+			return answering("application/json", `{"iid":2}`)(r)
+		})}.wire(t)
+		for id := range 257 {
+			w.send(message(id, "tools/call", getIssue))
+		}
+		has(t, w.receive(), "id", "256", "error.code", "-32603")
+		close(release)
+		has(t, w.receive(), "result.structuredContent.iid", "2")
+	})
 }
 
 func TestProgress(t *testing.T) {
