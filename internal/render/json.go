@@ -2,6 +2,7 @@ package render
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -33,7 +34,8 @@ func (p *page) json() string {
 		}
 	}
 	all := branch(object, fields)
-	return string(appendJSON(make([]byte, 0, all.size+all.size/16), &all))
+	out := appendJSON(make([]byte, 0, all.size+all.size/8), &all)
+	return unsafe.String(unsafe.SliceData(out), len(out)) // out is never written again
 }
 
 func appendJSON(out []byte, n *node) []byte {

@@ -63,18 +63,13 @@ func (w *writer) object(n *node, level int) {
 
 // blocks writes the fields that need lines of their own. An item's only block needs no label.
 func (w *writer) blocks(n *node, level int, labelled bool) {
-	count := 0
-	for i := range n.children {
-		if !n.children[i].inline() {
-			count++
-		}
-	}
+	labelled = labelled || n.blocks() > 1
 	for i := range n.children {
 		field := &n.children[i]
 		if field.inline() {
 			continue
 		}
-		if labelled || count > 1 {
+		if labelled {
 			w.heading(level)
 			w.text(field.name, false)
 			if field.kind == passage && field.style != catalog.Code && field.style != catalog.Diff {
@@ -100,9 +95,7 @@ func (w *writer) block(n *node, level int) {
 func (w *writer) heading(level int) { w.put("######"[:min(level, 6)], " ") }
 
 func (w *writer) list(n *node, level int) {
-	if !slices.ContainsFunc(n.children, func(item node) bool {
-		return item.kind != object || slices.ContainsFunc(item.children, func(field node) bool { return !field.inline() })
-	}) {
+	if !slices.ContainsFunc(n.children, func(item node) bool { return item.kind != object || item.blocks() > 0 }) {
 		w.table(n.children)
 		return
 	}

@@ -52,9 +52,19 @@ func (n *node) inline() bool {
 	case passage:
 		return false
 	case list:
-		return !slices.ContainsFunc(n.children, func(c node) bool { return c.kind > word && (!c.inline() || n.size > longest/2) })
+		return n.blocks() == 0 && (n.size <= longest/2 || !slices.ContainsFunc(n.children, func(c node) bool { return c.kind > word }))
 	case object:
-		return n.size <= longest && !slices.ContainsFunc(n.children, func(c node) bool { return !c.inline() })
+		return n.size <= longest && n.blocks() == 0
 	}
 	return true
+}
+
+// blocks counts the children that need lines of their own.
+func (n *node) blocks() (count int) {
+	for i := range n.children {
+		if !n.children[i].inline() {
+			count++
+		}
+	}
+	return count
 }

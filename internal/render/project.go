@@ -22,6 +22,7 @@ type projector struct {
 	styles  map[string]catalog.Style // by key, wherever the view gives one: they hold whatever fields asks
 	matched map[string]bool          // which of the caller's fields were found
 	offered []string                 // the keys that the caller could have chosen
+	members []member                 // a stack of what the objects being viewed have to show, so that each needs no room of its own
 	masked  bool
 	hidden  []string // the fields that hold text that a person would not see
 	depth   int
@@ -34,7 +35,9 @@ type member struct {
 	parent string // raw JSON
 }
 
-func newProjector(d *Doc) *projector { return &projector{Doc: d, exact: d.Fields != nil} }
+func newProjector(d *Doc) *projector {
+	return &projector{Doc: d, exact: d.Fields != nil, members: make([]member, 0, 24)}
+}
 
 func (p *projector) document() node {
 	item := func(v gjson.Result, detailed bool) node {
@@ -91,30 +94,32 @@ func (p *projector) each(array gjson.Result, show func(gjson.Result) node) node 
 
 // viewed reads an object once, however many fields the view takes from it.
 func (p *projector) viewed(v gjson.Result, fields []catalog.Field) node {
-	var room [24]member
-	wanted, rest := room[:0], []member(nil)
-	takesRest := slices.ContainsFunc(fields, func(f catalog.Field) bool { return f.Name == catalog.Rest })
+	var rest []member
+	start := len(p.members)
+	takesRest := wants(fields, catalog.Rest)
 	v.ForEach(func(key, value gjson.Result) bool {
 		switch {
 		case wants(fields, key.Str):
-			wanted = append(wanted, member{key.Str, value, v.Raw})
+			p.members = append(p.members, member{key.Str, value, v.Raw})
 		case takesRest:
 			rest = append(rest, member{key.Str, value, v.Raw})
 		}
 		return true
 	})
-	children := make([]node, 0, len(fields)+len(rest))
+	var room [32]node
+	children, wanted := room[:0], p.members[start:]
 	for i := range fields {
 		if n := p.field(&fields[i], wanted); n.kind != absent {
 			children = append(children, n.named(fields[i].Name))
 		}
 	}
+	p.members = p.members[:start]
 	for _, m := range rest {
 		if !slices.ContainsFunc(fields, func(f catalog.Field) bool { return f.Name == m.key }) {
 			children = p.appendMember(children, m)
 		}
 	}
-	return branch(object, children)
+	return branch(object, append([]node(nil), children...))
 }
 
 func wants(fields []catalog.Field, key string) bool {

@@ -22,7 +22,7 @@ func (w *writer) table(rows []node) {
 	}
 	before := "All have "
 	columns = slices.DeleteFunc(columns, func(c column) bool {
-		if len(rows) < 3 || c.name == title || slices.ContainsFunc(c.cells, func(cell *node) bool { return !same(cell, c.cells[0]) }) {
+		if len(rows) < 3 || c.name == title || slices.ContainsFunc(c.cells, func(cell *node) bool { return cell == nil || !same(*cell, *c.cells[0]) }) {
 			return false
 		}
 		w.WriteString(before)
@@ -90,7 +90,6 @@ func titleColumn(columns []column) string {
 	return columns[0].name
 }
 
-func same(a, b *node) bool {
-	return a != nil && b != nil && a.text == b.text && a.name == b.name &&
-		slices.EqualFunc(a.children, b.children, func(x, y node) bool { return same(&x, &y) })
+func same(a, b node) bool {
+	return a.text == b.text && a.name == b.name && slices.EqualFunc(a.children, b.children, same)
 }
