@@ -91,6 +91,16 @@ var roles = [...]struct{ name, level string }{
 	{"security_manager", "25"}, {"developer", "30"}, {"maintainer", "40"}, {"owner", "50"}, {"admin", "60"},
 }
 
+// RoleName returns the name of an access level, or the number if it has none.
+func RoleName(level string) string {
+	for _, role := range roles {
+		if role.level == level {
+			return role.name
+		}
+	}
+	return level
+}
+
 // takesRole leaves out the settings such as issues_access_level, whose values are words.
 func takesRole(p *catalog.Param) bool {
 	numeric := p.Type == catalog.Int || p.Enum == nil || p.Enum[0][0] <= '9'

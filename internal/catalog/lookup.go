@@ -104,6 +104,12 @@ func Lookup(id string) (*Action, []Setting) {
 			}
 		}
 	}
+	// Some things have no domain of their own: milestone.list is project.milestone_list.
+	for _, home := range [...]string{"project", "repository", "user", "environment", "pipeline"} {
+		if a := Get(home + "." + id); a != nil && !a.Is(Step) && strings.Contains(id, "_") {
+			return a, nil
+		}
+	}
 	return nil, nil
 }
 

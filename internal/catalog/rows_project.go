@@ -6,7 +6,7 @@ var projectView = &View{
 	Name: "project", Home: "path_with_namespace",
 	Row: "id path_with_namespace description visibility default_branch archived:flag marked_for_deletion_on last_activity_at:day web_url",
 	Detail: `name description:prose topics http_url_to_repo ssh_url_to_repo forked_from=forked_from_project.path_with_namespace empty_repo:flag
-		project_access=permissions.project_access.access_level group_access=permissions.group_access.access_level
+		project_access=permissions.project_access.access_level:role group_access=permissions.group_access.access_level:role
 		open_issues_count star_count:flag forks_count:flag merge_method squash_option remove_source_branch_after_merge:flag
 		only_allow_merge_if_pipeline_succeeds:flag only_allow_merge_if_all_discussions_are_resolved:flag merge_trains_enabled:flag
 		ci_config_path mirror:flag import_error license.name statistics custom_attributes created_at:day`,

@@ -42,11 +42,11 @@ func (a *Action) keeps(names string) *Action {
 
 var (
 	memberView = &View{
-		Name: "member", Row: "id username name access_level member_role.name state expires_at",
+		Name: "member", Row: "id username name access_level role=access_level:role member_role.name state expires_at",
 		Detail: "email membership_state created_by created_at:day web_url",
 	}
 	// Adding several users at once answers with a status and a message for each, not with a member.
-	addedMemberView = &View{Name: "member", Row: "id username name access_level expires_at status message"}
+	addedMemberView = &View{Name: "member", Row: "id username name access_level role=access_level:role expires_at status message"}
 	labelView       = &View{
 		Name:   "label",
 		Row:    "id name color description priority archived:flag subscribed:flag open_issues_count closed_issues_count open_merge_requests_count",

@@ -32,7 +32,7 @@ var (
 	releaseNotesView = &View{
 		Name: "release_notes", Row: "from to commits_count merge_requests_count web_url groups:group",
 		Nested: map[string]*View{"group": {
-			Name: "group", Row: "label merge_requests:mr", Nested: map[string]*View{"mr": {Name: "merge_request", Row: "iid title author"}},
+			Name: "group", Row: "label merge_requests:mr", Nested: map[string]*View{"mr": {Name: "merge_request", Row: "iid title author web_url"}},
 		}},
 	}
 	inboxView = &View{
@@ -68,9 +68,10 @@ func pipelineWorkflows() rows {
 		read("diagnose", composed, "Explain why a pipeline failed, from its logs and tests").is(Everyday).via("diagnose").shows(diagnosisView).
 			local("project_id:id! pipeline_id:int merge_request_iid:int ref").accepts("ref=branch").common("pipeline_id merge_request_iid ref").
 			words("broken red failure cause debug troubleshoot wrong investigate reason").then("job.trace retry"),
-		waiting(read("wait", "GET /projects/:project_id/pipelines/:pipeline_id", "Wait for a pipeline to finish"), &View{
+		waiting(read("wait", "GET /projects/:project_id/pipelines/:pipeline_id", "Wait for a pipeline to finish").via("find_pipeline"), &View{
 			Name: "pipeline", Row: pipelineView.Row + " duration timed_out:flag failed_jobs:job", Nested: map[string]*View{"job": failedJobView},
-		}).then("diagnose").words("block completes tell notify"),
+		}).
+			optional("pipeline_id").local("merge_request_iid:int ref").anyOf("pipeline_id merge_request_iid ref").then("diagnose").words("block completes tell notify"),
 	}
 }
 
@@ -112,7 +113,7 @@ func editWorkflow() *Action {
 		local(`project_id:id! branch! commit_message! start_branch create_merge_request:bool title description target_branch
 			edits:[{path! old_text:text new_text:text replace_all:bool content:text encoding:(text|base64) move_to delete:bool}]!`).
 		accepts(commitNames).common("start_branch create_merge_request").words("fix typo change line patch modify commit rename bump string rename-file move-file find-replace").
-		hint("old_text must occur exactly once; content makes a new file. start_branch creates branch from it.").
+		hint("old_text must occur exactly once; content makes a new file. start_branch creates branch from it.").then("pipeline.wait").
 		shows(&View{Name: "commit", Row: "id title branch stats web_url merge_request:mr", Nested: map[string]*View{"mr": {Name: "merge_request", Row: "iid title web_url"}}})
 }
 

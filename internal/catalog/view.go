@@ -34,6 +34,7 @@ const (
 	Plain  Style = iota
 	Flag         // flag: only when true or not zero
 	Day          // day: a timestamp cut to its date
+	Role         // role: an access level by its name
 	Prose        // prose: what people wrote, shown as a quotation
 	Code         // code: repository content, shown in a fence and never altered
 	Diff         // diff: as code
@@ -41,7 +42,7 @@ const (
 	Secret       // secret: masked, although its name does not give it away
 )
 
-var styleNames = map[string]Style{"flag": Flag, "day": Day, "prose": Prose, "code": Code, "diff": Diff, "log": Log, "secret": Secret}
+var styleNames = map[string]Style{"flag": Flag, "day": Day, "role": Role, "prose": Prose, "code": Code, "diff": Diff, "log": Log, "secret": Secret}
 
 // Field is one parsed field of a view.
 type Field struct {

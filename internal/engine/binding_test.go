@@ -64,6 +64,7 @@ func TestInputAsModelsSendIt(t *testing.T) {
 		{"mr.get", `{"project":"a/b","mr_iid":"!7"}`, "GET /projects/a%2Fb/merge_requests/7"},
 		{"merge_request.get", `{"url":"$URL/a/b/-/merge_requests/7/diffs?commit_id=1"}`, "GET /projects/a%2Fb/merge_requests/7"},
 		{"job.get", `{"url":"$URL/a/b/-/jobs/5"}`, "GET /projects/a%2Fb/jobs/5"},
+		{"label.list", `{"project":1}`, "GET /projects/1/labels"},
 		{"job.list", `{"url":"$URL/a/b/-/pipelines/5/failures"}`, "GET /projects/a%2Fb/pipelines/5/jobs"},
 		{"release.get", `{"url":"$URL/a/b/-/releases/v1.0%2Frc"}`, "GET /projects/a%2Fb/releases/v1%2E0%2Frc"},
 		{"group.members", `{"url":"$URL/groups/g/h/-/group_members"}`, "GET /groups/g%2Fh/members/all"},

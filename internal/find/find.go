@@ -35,7 +35,9 @@ func Search(text string, limit int, allowed func(*catalog.Action) bool) (hits []
 			ranked = append(ranked, scored{d, score, score + d.prior + agreement(q, d.intent)})
 		}
 	}
-	byTotal := func(a, b scored) int { return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.action.ID, b.action.ID)) }
+	byTotal := func(a, b scored) int {
+		return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.action.ID, b.action.ID))
+	}
 	slices.SortFunc(ranked, byTotal)
 	var best []scored
 	for _, s := range ranked {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
@@ -63,7 +64,7 @@ func testCases(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		suites = append(suites, suite.JSON())
 	}
 	if others > 0 {
-		c.Notice("Tests of another status are left out (%d); pipeline.test_report takes status.", others)
+		c.Notice("Only tests with status %s are listed, and the others left out (%d); pipeline.test_report takes status.", strings.Join(wanted, " or "), others)
 	}
 	return engine.ReplyOf(fieldsOf(reply.JSON).With("test_suites", suites).With("test_cases", cases).JSON()), nil
 }

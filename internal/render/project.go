@@ -106,8 +106,8 @@ func (p *projector) viewed(v gjson.Result, fields []catalog.Field) node {
 		}
 		return true
 	})
-	var room [32]node
-	children, wanted := room[:0], p.members[start:]
+	wanted := p.members[start:]
+	children := make([]node, 0, min(len(fields), len(wanted))+len(rest))
 	for i := range fields {
 		if n := p.field(&fields[i], wanted); n.kind != absent {
 			children = append(children, n.named(fields[i].Name))
@@ -119,7 +119,7 @@ func (p *projector) viewed(v gjson.Result, fields []catalog.Field) node {
 			children = p.appendMember(children, m)
 		}
 	}
-	return branch(object, append([]node(nil), children...))
+	return branch(object, children)
 }
 
 func wants(fields []catalog.Field, key string) bool {
@@ -195,6 +195,8 @@ func (p *projector) generic(m member, style catalog.Style) node {
 		return node{}
 	case v.Type == gjson.Number && p.isSecret(m, style):
 		return p.str(member{m.key, gjson.Result{Type: gjson.String, Str: v.Raw}, m.parent}, style)
+	case v.Type == gjson.Number && style == catalog.Role:
+		return leaf(word, bind.RoleName(v.Raw), style)
 	case v.Type != gjson.JSON:
 		return leaf(literal, v.Raw, style)
 	case p.depth > maxDepth:

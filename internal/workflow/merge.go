@@ -74,6 +74,10 @@ func blockers(mr gjson.Result) (all []blocker) {
 			statuses = append(statuses, implied.status)
 		}
 	}
+	// Whether a failed pipeline blocks is a project setting, which shows only once the checks before it pass.
+	if mr.Get("head_pipeline.status").Str == "failed" && !slices.Contains([]string{"", "mergeable", "ci_must_pass"}, statuses[0]) {
+		statuses = append(statuses, "ci_failed")
+	}
 	for _, status := range statuses {
 		if status != "" && status != "mergeable" {
 			all = append(all, blockerOf(status))
@@ -88,6 +92,8 @@ func blockerOf(status string) blocker {
 		return blocker{"the pipeline is still running", "auto_merge=true merges when it passes; or pipeline.wait"}
 	case "ci_must_pass":
 		return blocker{"the pipeline has not passed", "pipeline.diagnose says why"}
+	case "ci_failed":
+		return blocker{"the pipeline failed, which blocks if the project says so", "pipeline.diagnose says why"}
 	case "discussions_not_resolved":
 		return blocker{"threads are unresolved", "merge_request.review_context lists them"}
 	case "draft_status":

@@ -127,3 +127,9 @@ func TestWait(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
+
+func TestWaitFindsThePipeline(t *testing.T) {
+	_, s := onDemo(t)
+	has(t, s.Call("pipeline.wait", `{"project_id":42,"merge_request_iid":1}`).JSON, "id", "115", "status", "failed")
+	has(t, s.Call("pipeline.wait", `{"project_id":42,"ref":"main"}`).JSON, "ref", "main", "status", "success")
+}

@@ -50,6 +50,9 @@ func reviewContext(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		c.Notice("Incomplete: %s files changed, and GitLab leaves out those past its limit. Only a git checkout shows them.", count)
 	}
 
+	if !files.goesOn {
+		c.Notice("A patch line starts with its number in the new file, or in the old one if it was removed (-).")
+	}
 	answer, description := objectOf(mr.Result), ""
 	if whole {
 		if description = excerpt(mr.Get("description").Str, c.Budget()/4); cost(mr.Get("description").Str) > c.Budget()/4 {

@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,6 +11,19 @@ import (
 )
 
 const maxWaitSeconds = 3600
+
+// findPipeline waits for a merge request's or a ref's pipeline by its id, and in the project where it runs.
+func findPipeline(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	if !c.Args.Has("merge_request_iid") && !c.Args.Has("ref") {
+		return c.Send(ctx)
+	}
+	root, err := rootRun(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(root.args, c.Args.Pick("timeout_seconds", "interval_seconds"))
+	return c.Do(ctx, c.Action.ID, root.args)
+}
 
 // wait asks for a job or pipeline until it ends, needs a person, or time is up.
 func wait(ctx context.Context, c *engine.Call) (*engine.Reply, error) {

@@ -11,6 +11,7 @@ import (
 func All() map[catalog.Hook]engine.Hook {
 	return map[catalog.Hook]engine.Hook{
 		"job_trace":      trace,
+		"find_pipeline":  findPipeline,
 		"wait":           wait,
 		"diagnose":       diagnose,
 		"review_context": reviewContext,
