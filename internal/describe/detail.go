@@ -171,14 +171,14 @@ func DetailOf(a *catalog.Action, surface string, tier catalog.Tier, allowed func
 
 // Guidance returns the row's hint and the rules that a plain schema cannot state.
 func Guidance(a *catalog.Action) string {
-	text := a.Hint
+	sentences := []string{a.Hint}
 	for _, set := range a.AnyOf {
-		text += " Needs at least one of " + strings.Join(set, ", ") + "."
+		sentences = append(sentences, "Needs at least one of "+strings.Join(set, ", ")+".")
 	}
 	if a.ConfirmIf != nil {
-		text += " Needs confirmation with " + strings.Join(a.ConfirmIf, " or ") + "."
+		sentences = append(sentences, "Needs confirmation with "+strings.Join(a.ConfirmIf, " or ")+".")
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(strings.Join(sentences, " "))
 }
 
 func examples(params catalog.Params) map[string]any {

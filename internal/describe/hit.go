@@ -66,7 +66,8 @@ func FullHitOf(a *catalog.Action, tier catalog.Tier) Hit {
 
 // Markdown returns the hit as an item of a list.
 func (h Hit) Markdown() string {
-	text := fmt.Sprintf("- `%s` (%s): %s\n", h.ID, strings.TrimSuffix(h.Effect+", "+h.Tier, ", "), h.Summary)
+	var text strings.Builder
+	fmt.Fprintf(&text, "- `%s` (%s): %s\n", h.ID, strings.TrimSuffix(h.Effect+", "+h.Tier, ", "), h.Summary)
 	optional := h.Optional
 	if h.More > 0 {
 		optional = append(slices.Clip(optional), fmt.Sprintf("%d more", h.More))
@@ -75,10 +76,10 @@ func (h Hit) Markdown() string {
 		{"required", strings.Join(h.Required, ", ")}, {"optional", strings.Join(optional, ", ")}, {"hint", h.Hint}, {"schema", string(h.Schema)},
 	} {
 		if line[1] != "" {
-			text += "  " + line[0] + ": " + line[1] + "\n"
+			fmt.Fprintf(&text, "  %s: %s\n", line[0], line[1])
 		}
 	}
-	return text
+	return text.String()
 }
 
 func paidTier(a *catalog.Action) string {

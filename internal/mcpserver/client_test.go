@@ -34,7 +34,7 @@ type setup struct {
 	gitlab   http.RoundTripper
 	protocol string
 	client   mcp.ClientOptions
-	roots    []*mcp.Root
+	roots    []string
 }
 
 type client struct {
@@ -83,7 +83,9 @@ func (s setup) connect(t testing.TB) client {
 	t.Helper()
 	reader, writer := s.serve(t)
 	c := mcp.NewClient(&mcp.Implementation{Name: "test"}, &s.client)
-	c.AddRoots(s.roots...) //nolint:staticcheck // Older clients have roots.
+	for _, uri := range s.roots {
+		c.AddRoots(&mcp.Root{URI: uri}) //nolint:staticcheck // Older clients have roots.
+	}
 	session, err := c.Connect(t.Context(), &mcp.IOTransport{Reader: reader, Writer: writer, MaxLineLength: 64 << 20},
 		&mcp.ClientSessionOptions{ProtocolVersion: cmp.Or(s.protocol, legacy)})
 	if err != nil {

@@ -158,7 +158,7 @@ func TestProgress(t *testing.T) {
 }
 
 func TestDefaultProject(t *testing.T) {
-	s := setup{roots: []*mcp.Root{{URI: "file:///notes"}, {URI: "file:///my%20code"}}}
+	s := setup{roots: []string{"file:///notes", "file:///my%20code"}}
 	s.ProjectOf = func(dir string) string {
 		return map[string]string{"/my code": "my-group/my-project", ".": "my-group/platform/deploy-scripts"}[dir]
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func TestOrbit(t *testing.T) {
 func TestListGroups(t *testing.T) {
 	for _, surface := range []string{"dynamic", "meta", "individual"} {
 		c := on(surface).connect(t)
-		for _, name := range strings.Fields("parent_id search visibility include_subgroups first after") {
+		for name := range strings.FieldsSeq("parent_id search visibility include_subgroups first after") {
 			if !c.tools().Get(`#(name=="list_groups").inputSchema.properties.` + name).Exists() {
 				t.Errorf("%s: list_groups lacks %s", surface, name)
 			}
@@ -141,7 +142,7 @@ func TestEverySchemaIsPlain(t *testing.T) {
 	walk = func(where string, schema gjson.Result) {
 		kind := schema.Get("type").Str
 		switch {
-		case !strings.Contains(" string integer number boolean array object ", " "+kind+" "):
+		case !slices.Contains(strings.Fields("string integer number boolean array object"), kind):
 			t.Errorf("%s has the type %s", where, schema.Get("type").Raw)
 		case kind == "array":
 			walk(where+"[]", schema.Get("items"))
@@ -149,7 +150,7 @@ func TestEverySchemaIsPlain(t *testing.T) {
 			t.Errorf("%s is not declared open", where)
 		}
 		for key := range schema.Map() {
-			if !strings.Contains(" type properties required items enum const description additionalProperties oneOf ", " "+key+" ") ||
+			if !slices.Contains(strings.Fields("type properties required items enum const description additionalProperties oneOf"), key) ||
 				key == "oneOf" && !strings.HasPrefix(where, "compact") && !strings.HasPrefix(where, "full") {
 				t.Errorf("%s has %s", where, key)
 			}
