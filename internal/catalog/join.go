@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-//go:generate go run ./gen
+//go:generate go run ./gen facts
+//go:generate go run ./gen reference
 
 // A fact holds what GitLab's API descriptions say of one route.
 type fact struct{ route, path, params string }

@@ -104,6 +104,40 @@ func ParseParams(list string) (Params, error) {
 	return params, nil
 }
 
+// String writes the parameter in the notation of ParseParams.
+func (p *Param) String() string {
+	text := p.Name
+	if t := p.notation(); t != "string" {
+		text += ":" + strings.TrimPrefix(t, "string")
+	}
+	if p.Required {
+		text += "!"
+	}
+	return text
+}
+
+func (p *Param) notation() string {
+	switch {
+	case p.Type == Array:
+		return "[" + p.Item.notation() + "]"
+	case p.Type == Object:
+		return "{" + p.Fields.String() + "}"
+	case p.Model != "":
+		return "gid<" + p.Model + ">"
+	case p.Enum != nil:
+		return p.Type.String() + "(" + strings.Join(p.Enum, "|") + ")"
+	}
+	return p.Type.String()
+}
+
+func (ps Params) String() string {
+	list := make([]string, len(ps))
+	for i := range ps {
+		list[i] = ps[i].String()
+	}
+	return strings.Join(list, " ")
+}
+
 // mustParse panics on a fault in a row; generation reads every row, so none is shipped.
 func mustParse(list string) Params {
 	params, err := ParseParams(list)
