@@ -39,7 +39,7 @@ func (g *GitLab) userRoutes() {
 		})
 	}
 	g.handle("GET /personal_access_tokens/self", func(c *call) any {
-		return object{"id": 1, "name": "demo (sample data)", "user_id": c.signedIn()["id"], "scopes": []string{"api"}, "active": true,
+		return object{"id": 1, "name": "demo (sample data)", "user_id": c.signedIn()["id"], "scopes": []string{"api", "admin_mode"}, "active": true,
 			"revoked": false, "created_at": joined, "expires_at": c.now.AddDate(1, 0, 0).Format("2006-01-02")}
 	})
 	g.handle("GET /license", func(*call) any { panic(refusal{http.StatusNotFound, object{"error": "404 Not Found"}}) })

@@ -55,6 +55,8 @@ type Reply struct {
 	Paging *render.Paging
 	View   *catalog.View // in place of the row's
 	Image  *render.Image
+
+	list *render.List // in place of JSON, for the pages that a surface's max_items joined
 }
 
 // ReplyOf returns a hook's own answer, for the row's view to shape like any other.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"maps"
 	"net/http"
@@ -118,10 +119,13 @@ func (c *Call) sendAll(ctx context.Context) (*Reply, error) {
 	size := c.setPageSize(min(wanted, fullPage))
 	var joined *Reply
 	var items []gjson.Result
-	starts, weight := []render.PageStart{{Args: size}}, 0
+	starts, count, bytes := []render.PageStart{{Args: size}}, 0, 0
 	for reply, err := range c.pages(ctx) {
 		if joined == nil && (err != nil || !reply.JSON.IsArray() || reply.Paging == nil) {
 			return reply, err
+		}
+		if err == nil && !reply.JSON.IsArray() {
+			err = errors.New("GitLab did not answer with a list")
 		}
 		if err != nil && (!c.top || ctx.Err() != nil) {
 			return nil, err
@@ -132,16 +136,22 @@ func (c *Call) sendAll(ctx context.Context) (*Reply, error) {
 		}
 		if joined == nil {
 			joined = &Reply{Status: reply.Status, Header: reply.Header, View: reply.View, Paging: new(*reply.Paging)}
-		} else if c.top {
-			weight += render.Weight(c.doc(reply))
+			if c.top {
+				joined.list = render.NewList(c.doc(reply))
+			}
 		}
-		items = append(items, reply.JSON.Array()...)
-		c.Progress(float64(min(len(items), wanted)), float64(wanted), "items")
+		page := reply.JSON.Array()
+		if count += len(page); c.top {
+			bytes = joined.list.Add(reply.JSON)
+		} else {
+			items = append(items, page...)
+		}
+		c.Progress(float64(min(count, wanted)), float64(wanted), "items")
 		if joined.Paging.Next, joined.Paging.EndCursor = nil, reply.Paging.EndCursor; reply.Paging.Next != nil {
 			joined.Paging.Next = merged(size, reply.Paging.Next)
-			starts = append(starts, render.PageStart{Index: len(items), Args: joined.Paging.Next})
+			starts = append(starts, render.PageStart{Index: count, Args: joined.Paging.Next})
 		}
-		if len(items) >= wanted || weight > c.Budget() {
+		if count >= wanted || bytes > c.Budget() {
 			break
 		}
 	}

@@ -28,6 +28,7 @@ func (c *Call) render(ctx context.Context, reply *Reply) *render.Result {
 func (c *Call) doc(reply *Reply) render.Doc {
 	doc := render.Doc{
 		JSON:        reply.JSON,
+		List:        reply.list,
 		View:        cmp.Or(reply.View, c.Action.View),
 		Reveal:      c.Args.Bool("reveal") || c.Action.Is(catalog.ShowsSecret),
 		Credential:  c.client.Secret(),

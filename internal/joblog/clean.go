@@ -3,6 +3,7 @@ package joblog
 import (
 	"bytes"
 	"strings"
+	"unicode"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
@@ -29,9 +30,12 @@ func clean(buffer, raw []byte) []byte {
 			plain, part, found = bytes.Cut(part, []byte{escape})
 			text, part = append(text, plain...), skipSequence(part)
 		}
-		written, _, _ := bytes.Cut(text[start:], []byte("section_start:"))
-		written, _, _ = bytes.Cut(written, []byte("section_end:"))
-		if written = bytes.TrimRight(written, " \t"); len(written) > 0 {
+		written := text[start:]
+		if bytes.IndexByte(written, '_') >= 0 {
+			written, _, _ = bytes.Cut(written, []byte("section_start:"))
+			written, _, _ = bytes.Cut(written, []byte("section_end:"))
+		}
+		if written = bytes.TrimRightFunc(written, unicode.IsSpace); len(written) > 0 {
 			start = 0 // it overwrites what stood before the carriage return
 		}
 		text = append(text[:start], written...)

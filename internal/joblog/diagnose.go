@@ -187,5 +187,10 @@ func (q *inquiry) conclude(budget int) []Line {
 }
 
 func hasPrefix(text []byte, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(p string) bool { return bytes.HasPrefix(text, []byte(p)) })
+	for _, p := range prefixes {
+		if len(text) >= len(p) && text[0] == p[0] && bytes.HasPrefix(text, []byte(p)) { // the first byte spares most lines the call
+			return true
+		}
+	}
+	return false
 }

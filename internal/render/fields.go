@@ -47,22 +47,25 @@ func (p *projector) pick(m member, paths []string, prefix string) node {
 		return p.generic(m, p.styleOf(m.key))
 	}
 	var children []node
-	for key, value := range m.value.ForEach {
+	for key, value := range rawMembers(m.value.Raw) {
 		var deeper []string
 		for _, path := range paths {
-			if rest, ok := strings.CutPrefix(path, key.Str+"."); ok {
+			if rest, ok := strings.CutPrefix(path, key+"."); ok {
 				deeper = append(deeper, rest)
 			}
 		}
-		field := member{key.Str, value, m.value.Raw}
-		if slices.Contains(paths, key.Str) || slices.Contains(deeper, catalog.Rest) {
-			p.matched[prefix+key.Str] = true
+		if deeper == nil && !slices.Contains(paths, key) {
+			continue
+		}
+		field := member{key, gjson.Parse(value), m.value.Raw}
+		if slices.Contains(paths, key) || slices.Contains(deeper, catalog.Rest) {
+			p.matched[prefix+key] = true
 			for _, path := range deeper {
-				p.matched[prefix+key.Str+"."+path] = true
+				p.matched[prefix+key+"."+path] = true
 			}
 			children = p.appendMember(children, field)
-		} else if deeper != nil {
-			children = append(children, p.pick(field, deeper, prefix+key.Str+".").named(key.Str))
+		} else {
+			children = append(children, p.pick(field, deeper, prefix+key+".").named(key))
 		}
 	}
 	return branch(object, children)

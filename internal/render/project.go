@@ -97,15 +97,14 @@ func (p *projector) viewed(v gjson.Result, fields []catalog.Field) node {
 	var rest []member
 	start := len(p.members)
 	takesRest := wants(fields, catalog.Rest)
-	v.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range rawMembers(v.Raw) {
 		switch {
-		case wants(fields, key.Str):
-			p.members = append(p.members, member{key.Str, value, v.Raw})
+		case wants(fields, key):
+			p.members = append(p.members, member{key, gjson.Parse(value), v.Raw})
 		case takesRest:
-			rest = append(rest, member{key.Str, value, v.Raw})
+			rest = append(rest, member{key, gjson.Parse(value), v.Raw})
 		}
-		return true
-	})
+	}
 	wanted := p.members[start:]
 	children := make([]node, 0, min(len(fields), len(wanted))+len(rest))
 	for i := range fields {

@@ -29,6 +29,7 @@ type Image struct {
 // Doc is what there is to show, and how.
 type Doc struct {
 	JSON        gjson.Result
+	List        *List // in place of JSON
 	View        *catalog.View
 	Fields      []string  // in place of the view's
 	Sent        bind.Args // of a write, which gets a receipt; nil for a read
@@ -47,8 +48,7 @@ const keepLinks = "Keep the clickable links when you present these"
 
 // Render shows as much of the document as the budget allows, and says how to get the rest.
 func Render(d Doc) *Result {
-	p := newProjector(&d)
-	root := p.document()
+	p, root := d.projected()
 	d.Notices = d.fitNotices(slices.Concat(d.Notices, p.notices()))
 	if root.kind == list && hasLinks(root) && d.Sent == nil {
 		d.NextSteps = append([]string{keepLinks}, d.NextSteps...)
@@ -81,8 +81,13 @@ func (d *Doc) fitNotices(notices []string) []string {
 	return notices
 }
 
-// Weight estimates the bytes that the document would take if nothing were cut.
-func Weight(d Doc) int { return newProjector(&d).document().size }
+func (d *Doc) projected() (*projector, node) {
+	if d.List != nil {
+		return d.List.projector, branch(list, d.List.items)
+	}
+	p := newProjector(d)
+	return p, p.document()
+}
 
 // A page is the part of a document that one result holds.
 type page struct {
