@@ -16,17 +16,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-func fileHooks() table {
-	return table{
-		"file_content":   fileContent,
-		"file_headers":   fileHeaders,
-		"blame":          blame,
-		"tree_paging":    treePaging,
-		"check_base64":   checkBase64,
-		"commit_actions": commitActions,
-	}
-}
-
 // fileContent turns GitLab's base64 into text when nothing is lost by that.
 func fileContent(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	first, last, err := lineRange(c.Args)

@@ -13,20 +13,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
-func graphQLHooks() table {
-	return table{
-		"graphql_query": graphQLQuery, "list_groups": listGroups,
-		"work_item": workItem, "work_item_fields": workItemFields,
-		"epic_note": epicNote, "note_of_epic": afterFinding("group.epic_note_get", "note_id"),
-		"epic_thread": epicThread, "thread_of_epic": afterFinding("group.epic_discussion_get", "discussion_id"),
-		"epic_adopt": placeIssue(adopt), "epic_release": placeIssue(release), "epic_reorder": placeIssue(reorder),
-		"emoji_of_group":    listedIn("custom_emoji.list", "group_id", "emoji_id"),
-		"rule_of_project":   listedIn("project.target_branch_rule_list", "project_id", "rule_id"),
-		"category_of_group": categoryOfGroup, "attribute_targets": attributeTargets,
-		"orbit_schema": orbitSchema, "orbit_tools": orbitTools, "orbit_language": orbitLanguage,
-	}
-}
-
 // graphQLQuery masks by what was selected, since an alias can give a secret any
 // key, and a variable's value can be selected without the key that marks it.
 func graphQLQuery(ctx context.Context, c *engine.Call) (*engine.Reply, error) {

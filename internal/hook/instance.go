@@ -10,10 +10,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-func instanceHooks() table {
-	return table{"server_status": serverStatus, "resolve_remote": resolveRemote}
-}
-
 // serverStatus fails when GitLab does not answer or refuses the token, so that a script can test it.
 func serverStatus(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	start := time.Now()

@@ -12,8 +12,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-func interactiveHooks() table { return table{"interactive": interactive} }
-
 // Form is a question to the user.
 type Form struct {
 	Message string

@@ -9,8 +9,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-func milestoneHooks() table { return table{"milestone": findMilestone} }
-
 // findMilestone looks up the id that GitLab's routes want from the iid or title that people know.
 func findMilestone(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	list, filter := "project.milestone_list", c.Args.Pick("project_id", "group_id")

@@ -13,10 +13,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-func pipelineHooks() table {
-	return table{"latest_pipeline": latestPipeline, "test_cases": testCases, "release_links": releaseLinks}
-}
-
 // latestPipeline looks further back when the head commit has no pipeline, to which GitLab answers 403.
 func latestPipeline(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	reply, err := c.Send(ctx)

@@ -15,10 +15,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-func registryHooks() table {
-	return table{"publish_and_link": publishAndLink, "publish_directory": publishDirectory}
-}
-
 func publishAndLink(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	download, err := bind.Request(catalog.Get("package.download"), c.Args)
 	if err != nil {

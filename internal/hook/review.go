@@ -13,16 +13,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-func reviewHooks() table {
-	return table{
-		"unresolved_threads": unresolvedThreads,
-		"withheld_diffs":     withheldDiffs,
-		"approval_state":     approvalState,
-		"cancel_auto_merge":  cancelAutoMerge,
-		"emoji_name":         emojiName,
-	}
-}
-
 // unresolvedThreads reads every page, as GitLab has no such filter.
 func unresolvedThreads(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if !c.Args.Bool("unresolved") {

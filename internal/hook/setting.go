@@ -10,10 +10,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-func settingHooks() table {
-	return table{"variable_scope": variableScope, "changed_settings": changedSettings}
-}
-
 // variableScope takes environment_scope where GitLab wants filter[environment_scope].
 func variableScope(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if c.Args.Has("environment_scope") {

@@ -12,10 +12,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-func submoduleHooks() table {
-	return table{"list_submodules": listSubmodules, "read_submodule_file": readSubmoduleFile}
-}
-
 type submodule struct {
 	Name    string `json:"name"`
 	Path    string `json:"path"`
