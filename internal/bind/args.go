@@ -77,3 +77,11 @@ func Encode(value any) string {
 	}
 	return string(text)
 }
+
+// Merged returns a copy with more arguments, which replace those of the same name.
+func (a Args) Merged(more Args) Args {
+	all := make(Args, len(a)+len(more))
+	maps.Copy(all, a)
+	maps.Copy(all, more)
+	return all
+}

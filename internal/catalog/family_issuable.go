@@ -3,6 +3,9 @@ package catalog
 // paged is what the description lacks on some lists that GitLab does page.
 const paged = "page:int per_page:int"
 
+// keyset is what it lacks on the lists that can be paged past GitLab's limit on offsets.
+const keyset = "pagination:(offset|keyset)"
+
 var timeStatsView = &View{Name: "time_stats", Row: "time_estimate total_time_spent human_time_estimate human_total_time_spent"}
 
 // issuableFamily holds what issues and merge requests have in common: following them, and time tracking.

@@ -11,7 +11,7 @@ func auditEventRows() rows {
 	}
 	family := func(level string, base Route, whose string) rows {
 		return rows{
-			read("list_"+level, "GET "+base+"/audit_events", "List "+whose+" audit events").shows(view).common("created_after created_before").
+			read("list_"+level, "GET "+base+"/audit_events", "List "+whose+" audit events").takes(keyset).shows(view).common("created_after created_before").
 				words("log trail compliance security who-changed"),
 			read("get_"+level, "GET "+base+"/audit_events/:audit_event_id", "Get one of "+whose+" audit events").shows(view),
 		}

@@ -64,7 +64,7 @@ func groupLifeRows() rows {
 func groupListRows() rows {
 	const group = "/groups/:group_id"
 	return rows{
-		read("list", "GET /groups", "List your groups, with filters and sorting").shows(groupView).is(Everyday).common("search owned top_level_only all_available").
+		read("list", "GET /groups", "List your groups, with filters and sorting").takes(keyset).shows(groupView).is(Everyday).common("search owned top_level_only all_available").
 			words("organizations teams my belong member").then("get projects"),
 		read("search", "GET /groups", "Find groups by name or path").shows(groupView).requires("search").rename("search=query").common("all_available").words("lookup"),
 		read("subgroups", "GET "+group+"/descendant_groups", "List a group's subgroups at every depth").shows(groupView).is(Everyday).common("search").words("descendants nested").then("projects"),

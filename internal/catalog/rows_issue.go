@@ -42,7 +42,7 @@ func issueRows() rows {
 	rowNamed(notes, "note_list").is(Everyday).aka("comments").then("note_create")
 	rowNamed(notes, "note_create").is(Everyday).aka("comment")
 	return slices.Concat(rows{bulkUpdateWorkflow()}, rows{
-		list("list", "GET /projects/:project_id/issues", "List a project's issues").shows(issueView).is(Everyday).words("bugs tickets tasks backlog open").then("get"),
+		list("list", "GET /projects/:project_id/issues", "List a project's issues").takes(keyset).shows(issueView).is(Everyday).words("bugs tickets tasks backlog open").then("get"),
 		list("list_group", "GET /groups/:group_id/issues", "List the issues of all projects in a group").shows(issueAnywhereView).words("bugs tickets").then("get"),
 		list("list_all", "GET /issues", "List my issues across all projects").shows(issueAnywhereView).is(Everyday).common("scope").words("assigned to me mine everywhere").
 			hint("Without scope, GitLab lists only the issues that you created.").aka("list_global").then("get"),

@@ -32,7 +32,7 @@ func jobRows() rows {
 	}
 	return slices.Concat(jobWorkflows(), rows{
 		list("list", "GET "+pipeline+"/jobs", "List a pipeline's jobs").shows(jobView).is(Everyday).words("failed steps stages ran").then("trace"),
-		list("list_project", "GET "+jobs, "List a project's jobs across pipelines").shows(projectJobView).words("recent running pending queued stuck failed all").then("get"),
+		list("list_project", "GET "+jobs, "List a project's jobs across pipelines").takes(keyset).shows(projectJobView).words("recent running pending queued stuck failed all").then("get"),
 		list("list_bridges", "GET "+pipeline+"/bridges", "List a pipeline's trigger jobs and downstream pipelines").shows(bridgeView).words("child multi-project triggered").then("list"),
 		read("get", "GET "+job, "Get a job's status, runner and artifacts").shows(jobView).is(Everyday).then("trace retry").words("details duration"),
 		write("retry", "POST "+job+"/retry", "Run a job again").shows(jobView).is(Everyday).words("flaky failed"),

@@ -74,7 +74,7 @@ func projectLifeRows() rows {
 func projectListRows() rows {
 	const project, user = "/projects/:project_id", "/users/:user_id"
 	return rows{
-		read("list", "GET /projects", "List or filter projects").shows(projectView).is(Everyday).common("search membership owned starred order_by").
+		read("list", "GET /projects", "List or filter projects").takes(keyset).shows(projectView).is(Everyday).common("search membership owned starred order_by").
 			words("my own member accessible starred").then("get").hint("Without membership or owned, every public project is included."),
 		read("list_forks", "GET "+project+"/forks", "List a project's forks").shows(projectView).aka("forks").words("who"),
 		read("list_user_projects", "GET "+user+"/projects", "List the projects in a user's own namespace").shows(projectView).words("personal repositories"),

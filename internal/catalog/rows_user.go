@@ -55,7 +55,7 @@ func anywhere(families ...rows) rows {
 func peopleRows() rows {
 	const user = "/users/:user_id"
 	return rows{
-		read("list", "GET /users", "List or search users").shows(userView).is(Everyday).common("search username active").
+		read("list", "GET /users", "List or search users").takes(keyset).shows(userView).is(Everyday).common("search username active").
 			words("find lookup username email accounts blocked admins").then("get").aka("search"),
 		read("get", "GET "+user, "Get a user's profile").shows(userView).is(Everyday).without("custom_attributes").accepts("user_id=username").then("contribution_events get_status").
 			words("details who"),

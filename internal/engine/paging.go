@@ -78,14 +78,19 @@ func (c *Call) Pages(ctx context.Context, id string, args bind.Args) iter.Seq2[*
 }
 
 // setPageSize leaves the size alone where the caller's page number depends on it.
-func (c *Call) setPageSize(size int) bind.Args {
+func (c *Call) setPageSize(size int) {
 	for _, name := range [...]string{"per_page", "first"} {
 		if c.Action.Params().Find(name) != nil && !c.Args.Has(name) && c.Args.Int("page") <= 1 {
 			c.Args.Set(name, size)
-			return c.Args.Pick(name)
+			return
 		}
 	}
-	return bind.Args{}
+}
+
+// pageArgs returns what says which page the call asks for. A result repeats
+// them, so that it is right to go on from the first call and from the last alike.
+func (c *Call) pageArgs() bind.Args {
+	return c.Args.Pick("page", "per_page", "page_token", "cursor", "id_after", "id_before", "first", "after")
 }
 
 func (c *Call) pages(ctx context.Context) iter.Seq2[*Reply, error] {
@@ -98,7 +103,7 @@ func (c *Call) pages(ctx context.Context) iter.Seq2[*Reply, error] {
 			if !yield(reply, err) || err != nil || reply.Paging == nil || reply.Paging.Next == nil {
 				return
 			}
-			following := merged(args, reply.Paging.Next)
+			following := args.Merged(reply.Paging.Next)
 			if maps.Equal(following, args) {
 				break
 			}
@@ -116,10 +121,12 @@ func (c *Call) sendAll(ctx context.Context) (*Reply, error) {
 		return c.Send(ctx)
 	}
 	wanted += c.resume.First()
-	size := c.setPageSize(min(wanted, fullPage))
+	c.setPageSize(min(wanted, fullPage))
+	asked := c.pageArgs()
 	var joined *Reply
 	var items []gjson.Result
-	starts, count, bytes := []render.PageStart{{Args: size}}, 0, 0
+	var starts []render.PageStart
+	count, bytes := 0, 0
 	for reply, err := range c.pages(ctx) {
 		if joined == nil && (err != nil || !reply.JSON.IsArray() || reply.Paging == nil) {
 			return reply, err
@@ -148,7 +155,7 @@ func (c *Call) sendAll(ctx context.Context) (*Reply, error) {
 		}
 		c.Progress(float64(min(count, wanted)), float64(wanted), "items")
 		if joined.Paging.Next, joined.Paging.EndCursor = nil, reply.Paging.EndCursor; reply.Paging.Next != nil {
-			joined.Paging.Next = merged(size, reply.Paging.Next)
+			joined.Paging.Next = asked.Merged(reply.Paging.Next)
 			starts = append(starts, render.PageStart{Index: count, Args: joined.Paging.Next})
 		}
 		if count >= wanted || bytes > c.Budget() {
@@ -157,13 +164,6 @@ func (c *Call) sendAll(ctx context.Context) (*Reply, error) {
 	}
 	joined.JSON, joined.Paging.Starts = ListOf(items), starts
 	return joined, nil
-}
-
-func merged(args, more bind.Args) bind.Args {
-	all := make(bind.Args, len(args)+len(more))
-	maps.Copy(all, args)
-	maps.Copy(all, more)
-	return all
 }
 
 // ListOf joins JSON values into a list.

@@ -38,6 +38,9 @@ func (c *Call) doc(reply *Reply) render.Doc {
 		MaxItems:    c.Args.Int("max_items"),
 		Budget:      c.Budget(),
 	}
+	if doc.Paging != nil {
+		doc.Paging.Asked = c.pageArgs()
+	}
 	if doc.View == nil {
 		doc.View = genericView(c.Action)
 	}

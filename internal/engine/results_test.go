@@ -79,8 +79,8 @@ func numbered(n int, keyset bool, item string) http.HandlerFunc {
 	}
 }
 
-// walk repeats a call as its results say, and holds each to the budget.
-func walk(t *testing.T, s *gitlabtest.Session, action, params string, budget int, each func(gjson.Result)) (calls int) {
+// walk repeats the first call, or else the last, as its results say, and holds each to the budget.
+func walk(t *testing.T, s *gitlabtest.Session, action, params string, fromFirst bool, budget int, each func(gjson.Result)) (calls int) {
 	t.Helper()
 	args, _ := bind.Parse(params)
 	for next := args; calls < 2000; {
@@ -97,7 +97,9 @@ func walk(t *testing.T, s *gitlabtest.Session, action, params string, budget int
 		if !strings.Contains(result.Markdown, "repeat the call with") {
 			t.Fatalf("the Markdown does not say how to go on:\n%s", result.Markdown)
 		}
-		next = next.With("resume", "")
+		if fromFirst {
+			next = args.Merged(nil)
+		}
 		if page := pagination.Get("next_page"); page.Int() > 0 {
 			next.Set("page", page)
 		}
@@ -126,14 +128,16 @@ func TestEveryItemComesExactlyOnce(t *testing.T) {
 	} {
 		server, s := agreeable(t, engine.Options{MaxResultBytes: c.budget})
 		server.Handle("GET /projects/1/repository/tree", numbered(250, c.keyset, `{"path":"%d","type":"blob"}`))
-		var seen []int
-		calls := walk(t, s, "repository.tree", `{"project_id":1,"fields":["path","type"],`+c.params+`}`, c.budget, func(result gjson.Result) {
-			for _, path := range result.Get("@values.0.#.path").Array() {
-				seen = append(seen, int(path.Int()))
+		for _, fromFirst := range []bool{true, false} {
+			var seen []int
+			calls := walk(t, s, "repository.tree", `{"project_id":1,"fields":["path","type"],`+c.params+`}`, fromFirst, c.budget, func(result gjson.Result) {
+				for _, path := range result.Get("@values.0.#.path").Array() {
+					seen = append(seen, int(path.Int()))
+				}
+			})
+			if len(seen) != 250 || !slices.IsSorted(seen) || len(slices.Compact(seen)) != 250 || c.calls > 0 && calls != c.calls {
+				t.Errorf("%+v: %d items in %d calls", c, len(seen), calls)
 			}
-		})
-		if len(seen) != 250 || !slices.IsSorted(seen) || len(slices.Compact(seen)) != 250 || c.calls > 0 && calls != c.calls {
-			t.Errorf("%+v: %d items in %d calls", c, len(seen), calls)
 		}
 	}
 }
@@ -145,12 +149,12 @@ func TestLongTextComesBackWhole(t *testing.T) {
 	server.Reply("GET /projects/1/issues/2", 200, `{"iid":2,"description":`+bind.Encode(body)+`}`)
 	server.Reply("GET /projects/1/issues/2/notes", 200, `[{"id":1,"body":"a"},{"id":2,"body":`+bind.Encode(body)+`},{"id":3,"body":"z"}]`)
 	var got string
-	walk(t, s, "issue.get", `{"project_id":1,"issue_iid":2}`, budget, func(part gjson.Result) {
+	walk(t, s, "issue.get", `{"project_id":1,"issue_iid":2}`, false, budget, func(part gjson.Result) {
 		if got += part.Get("description").Str; part.Get("iid").Int() != 2 || got != body && !strings.Contains(part.Get("notices").Raw, "Cut") {
 			t.Errorf("a part lacks its object or its notice: %s", part.Raw)
 		}
 	})
-	walk(t, s, "issue.note_list", `{"project_id":1,"issue_iid":2}`, budget, func(part gjson.Result) {
+	walk(t, s, "issue.note_list", `{"project_id":1,"issue_iid":2}`, false, budget, func(part gjson.Result) {
 		for _, note := range part.Get("notes.#.body").Array() {
 			got += note.Str
 		}
@@ -249,6 +253,22 @@ func TestHiddenTextIsFlagged(t *testing.T) {
 		if strings.Contains(result.Markdown, "Hidden text") != flagged || result.JSON.Get("notices").Exists() != flagged ||
 			result.JSON.Get("description").Str != description || !strings.Contains(result.Markdown, "quoted content") {
 			t.Errorf("%q: %s", description, result.Markdown)
+		}
+	}
+}
+
+func TestKeysetPagingFollowsTheCursor(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	server.Fallback = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("pagination") == "keyset" && r.FormValue("cursor") == "" {
+			gitlabtest.Answer(200, `[{"id":1}]`, "Link", `<http://elsewhere.invalid/x?cursor=next>; rel="next"`)(w, r)
+		} else {
+			gitlabtest.Answer(200, `[{"id":2}]`)(w, r)
+		}
+	})
+	for action, ids := range map[string]string{"project.list": ``, "group.list": ``, "user.list": ``, "issue.list": `"id":1,`, "job.list_project": `"id":1,`} {
+		if got := s.Call(action, `{`+ids+`"pagination":"keyset","max_items":5,"fields":"id"}`).JSON.Get("@values.0.#.id").Raw; got != "[1,2]" {
+			t.Errorf("%s gave %s", action, got)
 		}
 	}
 }

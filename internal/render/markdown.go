@@ -23,7 +23,7 @@ func (p *page) markdown() string {
 		w.put("# ", p.View.Name, "\n")
 		w.object(&p.root, 2)
 	}
-	if p.next != nil && p.root.kind == list || p.next != nil && !p.next.Has("resume") {
+	if p.next != nil && (p.root.kind == list || !p.cut) {
 		w.WriteString("\nMore")
 		if p.Paging != nil && p.Paging.Total != nil {
 			fmt.Fprintf(&w, " (%d in all)", *p.Paging.Total)

@@ -14,6 +14,7 @@ type Paging struct {
 	Next                    bind.Args   // what fetches the following page; nil on the last
 	Cursor                  bool        // a GraphQL connection
 	EndCursor               string      // of a connection
+	Asked                   bind.Args   // what fetched this page
 	Starts                  []PageStart // of the pages joined in this list, if max_items followed any
 }
 
@@ -27,6 +28,7 @@ type PageStart struct {
 func (pg *Paging) resumeAt(at Position) bind.Args {
 	var start PageStart
 	if pg != nil {
+		start.Args = pg.Asked
 		for _, s := range pg.Starts {
 			if s.Index <= at[0] {
 				start = s
@@ -57,7 +59,7 @@ func (p *page) pagination() (fields []node) {
 	if pg.TotalPages != nil {
 		add("total_pages", strconv.Itoa(*pg.TotalPages))
 	}
-	byNumber := p.next.Has("page") && !p.next.Has("resume")
+	byNumber := p.next.Has("page") && !p.cut
 	if pg.Page > 0 {
 		if byNumber || p.next == nil {
 			add("next_page", strconv.Itoa(p.next.Int("page")))
@@ -74,7 +76,7 @@ func (p *page) pagination() (fields []node) {
 // pageInfo gives no cursor for a list that was cut, since that cursor would skip the items left out.
 func (p *page) pageInfo() []node {
 	cursor := leaf(literal, "null", 0)
-	if p.Paging.EndCursor != "" && !p.next.Has("resume") {
+	if p.Paging.EndCursor != "" && !p.cut {
 		cursor = leaf(word, p.Paging.EndCursor, 0)
 	}
 	return []node{leaf(literal, strconv.FormatBool(p.next != nil), 0).named("has_next_page"), cursor.named("end_cursor")}

@@ -95,6 +95,7 @@ type page struct {
 	root    node
 	notices []string
 	next    bind.Args // what to add to the call to go on; nil at the end
+	cut     bool      // it goes on within what GitLab has sent
 }
 
 func (p *page) continueAt(rest Position) {
@@ -102,13 +103,16 @@ func (p *page) continueAt(rest Position) {
 		if p.Paging != nil {
 			p.next = p.Paging.Next
 		}
+		if p.next != nil && p.Resume != nil { // or the repeated call would skip the start of the next page too
+			p.next = p.Paging.Asked.Merged(p.next).With("resume", "0")
+		}
 		return
 	}
 	if p.Sent != nil {
 		p.notices = append(slices.Clip(p.notices), "The write succeeded, but this receipt is cut to fit the size limit. Read the object for the rest; do not repeat the write.")
 		return
 	}
-	p.next = p.Paging.resumeAt(rest)
+	p.next, p.cut = p.Paging.resumeAt(rest), true
 	if p.root.kind != list || len(rest) > 1 {
 		p.notices = append(slices.Clip(p.notices), fmt.Sprintf(
 			"Cut to fit the size limit, so do not write this text back as if it were whole. For the rest, repeat the call with %s.", settings(p.next)))
