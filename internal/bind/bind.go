@@ -64,6 +64,7 @@ func Bind(a *catalog.Action, loose Args, o Options) (Bound, error) {
 	b.checkPaging()
 	b.checkClear()
 	b.checkComplete()
+	b.checkRoute()
 	if b.faults != nil {
 		const most = 8
 		return Bound{}, errors.New(a.ID + ": " + strings.Join(b.faults[:min(len(b.faults), most)], "\n") + "\n" + usage(b.Action))
@@ -77,7 +78,7 @@ func (b *binder) fail(format string, a ...any) {
 
 // takeAll leaves URLs and the names id and iid for last, since they fill whatever is still missing.
 func (b *binder) takeAll(loose Args) {
-	loose = foldBrackets(loose)
+	loose = b.asGitLabNames(foldBrackets(loose))
 	var locators, vague []string
 	for _, name := range slices.Sorted(maps.Keys(loose)) {
 		value, p := loose.Get(name), b.resolve(name)
@@ -157,6 +158,11 @@ func (b *binder) checkPaging() {
 	if b.Args.Int("per_page") > pageSize {
 		b.Args.Set("per_page", pageSize) // as GitLab does; the result shows the size
 	}
+	for _, name := range [...]string{"page", "per_page"} {
+		if b.Args[name] == "0" { // from a client that fills every field
+			delete(b.Args, name)
+		}
+	}
 	for _, limit := range [...]struct {
 		name string
 		most int
@@ -224,6 +230,26 @@ func (b *binder) checkComplete() {
 	}
 	if missing != nil {
 		b.fail("missing required: %s%s", strings.Join(missing, "; "), b.named)
+	}
+}
+
+// checkRoute refuses what only another of the action's routes takes, since GitLab would ignore it without a word.
+func (b *binder) checkRoute() {
+	if len(b.Action.Routes) < 2 || b.faults != nil {
+		return
+	}
+	chosen := routeFor(b.Action, b.Args)
+	for _, p := range b.Action.Params() {
+		if !b.Args.Has(p.Name) || b.Args[p.Name] == "false" || chosen.Takes(&p) {
+			continue
+		}
+		switch i := slices.IndexFunc(b.Action.Routes, func(r catalog.Route) bool { return r.Takes(&p) }); {
+		case i < 0:
+		case p.InPath && b.Action.Effect == catalog.Read:
+			b.Notices = append(b.Notices, p.Name+" was not used, since this went by "+strings.Join(chosen.Placeholders(), " and ")+".")
+		default:
+			b.fail("%s works only where the ids given are exactly %v", p.Name, b.Action.Routes[i].Placeholders())
+		}
 	}
 }
 

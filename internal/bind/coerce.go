@@ -42,6 +42,12 @@ func (b *binder) coerce(p *catalog.Param, v gjson.Result) (string, error) {
 		}
 		v = text(strings.Join(words, ","))
 	}
+	if v.Type == gjson.String && b.Action.Domain == "repository" && slices.Contains(pathNames, p.Name) {
+		// GitLab finds nothing at /a or ./a, and the root is no path at all.
+		if v = text(strings.TrimLeft(strings.TrimPrefix(v.Str, "./"), "/")); !p.Required && (v.Str == "" || v.Str == ".") {
+			return "", nil
+		}
+	}
 	clean, err := b.scalar(p, v)
 	if err == nil && p.InPath {
 		err = checkSegments(gjson.Parse(clean).String())

@@ -42,6 +42,12 @@ func (b *binder) resolve(name string) *catalog.Param {
 			return p
 		}
 	}
+	// A placeholder may be named with more words or fewer: deploy_key_id for key_id, and name for branch_name.
+	for i, p := range slices.Backward(params) {
+		if p.InPath && p.Names == catalog.NoEntity && !isVague(name) && (strings.HasSuffix(name, "_"+p.Name) || strings.HasSuffix(p.Name, "_"+name)) {
+			return &params[i]
+		}
+	}
 	return nil
 }
 
@@ -49,7 +55,7 @@ func (b *binder) resolve(name string) *catalog.Param {
 func guesses(name string) []string {
 	one := strings.TrimSuffix(name, "s")
 	one = strings.TrimSuffix(strings.TrimSuffix(one, "_username"), "_title")
-	derived := []string{one + "_ids", one + "_iid", one + "_id", name + "_name", name + "s"}
+	derived := []string{strings.TrimSuffix(strings.TrimSuffix(name, "_ref"), "_lines"), one + "_ids", one + "_iid", one + "_id", name + "_name", name + "s"}
 	switch name {
 	case "mr", "mr_iid", "mr_id", "merge_request_id", "pr", "pull_number", "pr_number":
 		return []string{"merge_request_iid"}
@@ -59,6 +65,18 @@ func guesses(name string) []string {
 		return []string{"project_id"}
 	case "group_path":
 		return []string{"group_id"}
+	case "full_path":
+		return []string{"project_id", "group_id"}
+	case "milestone_title":
+		return []string{"milestone", "milestone_id"}
+	case "thread_id":
+		return []string{"discussion_id"}
+	case "old_string", "new_string":
+		return []string{name[:len("old_")] + "text"}
+	case "new_line":
+		return []string{"line"}
+	case "file_name":
+		return []string{"filename"}
 	case "username":
 		return []string{"user_id"}
 	case "branch", "branch_name", "ref", "ref_name":
@@ -82,11 +100,23 @@ func guesses(name string) []string {
 	case "role":
 		return []string{"access_level", "group_access"}
 	case "state", "status":
-		return []string{"state", "status", "state_event", "scope"}
+		return []string{"state", "state_event", "status", "scope"}
 	case "web_url", "link", "reference":
 		return []string{"url"}
 	}
 	return derived
+}
+
+// asGitLabNames reads {id, group_id} as GitLab does where our placeholder took
+// the name of one of its parameters. Our way, the two groups would change places.
+func (b *binder) asGitLabNames(loose Args) Args {
+	for _, p := range b.Action.Params() {
+		if p.Wire == "group_id" && !b.NoAliases && !isBlank(loose.Get("id")) && loose.Has(p.Wire) && isBlank(loose.Get(p.Name)) {
+			loose = loose.With(p.Name, loose.Get(p.Wire))
+			delete(loose, p.Wire)
+		}
+	}
+	return loose
 }
 
 func isVague(name string) bool {

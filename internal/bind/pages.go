@@ -35,7 +35,7 @@ var pages = [...]string{
 	"epic_boards/:board_id",
 	"snippets/:snippet_id",
 	"environments/:environment_id",
-	"pipeline_schedules/:pipeline_schedule_id",
+	"pipeline_schedules/:schedule_id",
 	"packages/:package_id",
 	"container_registry/:repository_id",
 	"runners/:runner_id",

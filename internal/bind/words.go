@@ -63,6 +63,10 @@ func enumValue(p *catalog.Param, word string) (string, error) {
 		spellings = append(spellings, "canceled")
 	case "passed", "succeeded", "successful":
 		spellings = append(spellings, "success")
+	case "left", "right":
+		spellings = append(spellings, map[string]string{"left": "old", "right": "new"}[spellings[0]])
+	case "created", "updated":
+		spellings = append(spellings, spellings[0]+"_at")
 	case "failure":
 		spellings = append(spellings, "failed")
 	case "ascending", "descending":

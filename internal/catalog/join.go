@@ -20,6 +20,14 @@ func factOf(shape string) fact {
 	return facts[i]
 }
 
+// Takes reports whether the route has the parameter, as a placeholder or in GitLab's description.
+func (r Route) Takes(p *Param) bool {
+	if p.InPath {
+		return slices.Contains(r.Placeholders(), p.Name)
+	}
+	return mustParse(factOf(r.Shape()).params).Find(p.WireName()) != nil
+}
+
 // Params returns the action's own parameters: the facts of its routes, as the row corrects them.
 func (a *Action) Params() Params {
 	a.once.Do(a.join)
