@@ -95,7 +95,7 @@ func (c *Call) shownArguments() string {
 			continue
 		}
 		value := bind.Quote(render.MaskText(c.Args.String(p.Name), c.client.Secret()))
-		if render.IsSecretName(p.Name) || p.Name == "value" {
+		if render.IsSecretName(p.Name) || p.Name == "value" || p.Element().Fields.Find("value") != nil {
 			value = render.Mask
 		}
 		shown = append(shown, p.Name+"="+value)

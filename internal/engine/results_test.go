@@ -272,3 +272,27 @@ func TestKeysetPagingFollowsTheCursor(t *testing.T) {
 		}
 	}
 }
+
+func TestSecretsInURLsHeadersAndSettingsAreMasked(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	const secret = "HIDDENabcdefghijklmnopqrstuvwxyz"
+	for _, field := range []string{
+		`"url":"https://%s@h/x.git"`, `"url":"https://u:$%s@h/x.git"`, `"url":"https://h/x?a=1&secret=%s"`, `"url":"https://h/x?key=%s"`,
+		`"url":"https://discord.com/api/webhooks/1/%s"`, `"headers":{"Authorization":"%s"}`, `"google_iap_service_account_json":"%s"`,
+		`"user_key":"%s"`, `"description":"export CLIENT_SECRET=%s"`,
+	} {
+		server.Reply("GET /projects/1/hooks/1", 200, "{"+fmt.Sprintf(field, secret)+"}")
+		if got := s.Call("project.hook_get", `{"project_id":1,"hook_id":1,"fields":"*"}`); strings.Contains(got.Markdown+got.Structured, "HIDDEN") {
+			t.Error(got.Structured)
+		}
+	}
+	const harmless = `ssh://git@h/a.git https://ci:$CI_JOB_TOKEN@h/a https://h?to=somebody-with-a-long-name@h`
+	server.Reply("GET /projects/1/hooks/1", 200, `{"url":"`+harmless+`"}`)
+	if got := s.Call("project.hook_get", `{"project_id":1,"hook_id":1}`).JSON.Get("url").Str; got != harmless {
+		t.Error(got)
+	}
+	_, err := s.Try("project.hook_add", `{"project_id":1,"url":"https://h","custom_headers":{"A":"`+secret+`"}}`)
+	if err == nil || !strings.Contains(err.Error(), "Confirm") || strings.Contains(err.Error(), "HIDDEN") {
+		t.Error(err)
+	}
+}

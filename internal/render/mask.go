@@ -40,14 +40,17 @@ func (p *projector) isSecret(m member, style catalog.Style) bool {
 func IsSecretName(name string) bool {
 	name = strings.ToLower(name)
 	if strings.HasSuffix(name, "key") {
-		for _, kind := range [...]string{"private", "secret", "api", "access", "license", "account", "app", "encryption", "signing", "auth", "integration"} {
+		for _, kind := range [...]string{"private", "secret", "api", "access", "license", "account", "app", "encryption", "signing", "auth", "integration", "user_"} {
 			if strings.Contains(name, kind) {
 				return true
 			}
 		}
 		return false
 	}
-	for _, suffix := range [...]string{"token", "password", "secret", "passphrase", "credentials", "webhook", "_dsn", "_pass"} {
+	for _, suffix := range [...]string{
+		"token", "password", "secret", "passphrase", "credentials", "webhook", "webhook_url", "_dsn", "_pass",
+		"authorization", "cookie", "account_json", "connection_string",
+	} {
 		if strings.HasSuffix(name, suffix) {
 			return !strings.HasSuffix(name, "page_token")
 		}
@@ -71,7 +74,9 @@ var shapes = [...]shape{
 	{"pypi-AgE", 30, false}, {"sk-ant-", 20, false}, {"sk-proj-", 20, false}, {"sk_live_", 16, false}, {"hvs.", 20, false}, {"eyJhbGci", 30, false},
 	{"Bearer ", 20, true}, {"PRIVATE-TOKEN: ", 12, true}, {"JOB-TOKEN: ", 12, true}, {"Authorization: Basic ", 8, true},
 	{"_token=", 12, true}, {"?token=", 12, true}, {"&token=", 12, true}, {"_TOKEN=", 12, true}, {"PASSWORD=", 6, true}, {"ACCESS_KEY=", 20, true},
-	{"hooks.slack.com/services/", 8, true},
+	{"SECRET=", 12, true}, {"API_KEY=", 12, true}, {"Private-Token: ", 12, true}, {"private-token: ", 12, true}, {"_gitlab_session=", 12, true},
+	{"?secret=", 8, true}, {"&secret=", 8, true}, {"_secret=", 12, true}, {"?key=", 20, true}, {"&key=", 20, true}, {"?api_key=", 8, true}, {"&api_key=", 8, true},
+	{"hooks.slack.com/services/", 8, true}, {".com/api/webhooks/", 20, true},
 	{"://", 0, true}, {"PRIVATE KEY-----", 0, true},
 }
 
@@ -166,10 +171,15 @@ func passwordIn(rest string) (from, to int) {
 	}
 	colon, at := strings.IndexByte(rest, ':'), strings.LastIndexByte(rest, '@')
 	if colon < 0 || colon >= at {
+		const longestName = 24 // past that, what stands alone before the @ is a token
+		if at > longestName && rest[0] != '$' && !strings.ContainsAny(rest[:at], ".?#") {
+			return 0, at
+		}
 		return 0, 0
 	}
 	// A variable's name, or what GitLab has masked, gives nothing away.
-	if password := rest[colon+1 : at]; strings.HasPrefix(password, "$") || strings.HasPrefix(password, "[") || strings.Trim(password, "*") == "" {
+	if password := rest[colon+1 : at]; strings.HasPrefix(password, "$") && password == strings.ToUpper(password) || strings.HasPrefix(password, "${") ||
+		strings.HasPrefix(password, "[") || strings.Trim(password, "*") == "" {
 		return 0, 0
 	}
 	return colon + 1, at
