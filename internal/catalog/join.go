@@ -148,7 +148,7 @@ func (a *Action) Updates() bool {
 
 // RunsQuickActions reports whether GitLab looks for /commands in that parameter.
 func (a *Action) RunsQuickActions(param string) bool {
-	if a.Effect == Read {
+	if a.Effect == Read || a.Domain == "user" { // whose note is an administrator's memo
 		return false
 	}
 	switch param {

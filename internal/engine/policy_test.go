@@ -125,6 +125,7 @@ func TestQuickActionsAreMadeInert(t *testing.T) {
 		"\r/CLOSE":                     "\r\\/CLOSE",
 		"/me\rrge\r\n/assign @x":       "\\/me\rrge\r\n\\/assign @x",
 		"/usr/bin/env fails\n/tmp too": "",
+		"  /close\n\n    /merge":       "  \\/close\n\n    /merge",
 		"```sh\n/merge\n```\nfine":     "",
 		"- a\n  ```\n  /x\n  ```":      "",
 		"```\nx\n```\n/merge":          "```\nx\n```\n\\/merge",

@@ -87,6 +87,9 @@ func opensBlock(line string, first bool) bool {
 }
 
 func commandOf(line string) string {
+	if !strings.HasPrefix(line, "    ") { // indented less, it is still a paragraph
+		line = strings.TrimLeft(line, " ")
+	}
 	word, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(line), "\t", " "), " ")
 	name, slashed := strings.CutPrefix(word, "/")
 	// Ruby folds these two letters to ASCII when it ignores case.
