@@ -17,7 +17,7 @@ var (
 	// issueAnywhereView is for lists that span projects.
 	issueAnywhereView = &View{Name: "issue", Row: "reference=references.full project_id " + issueRow, Home: "web_url"}
 	issueLinkView     = &View{
-		Name: "link", Row: "id link_type source_issue:issue target_issue:issue",
+		Name: "link", Row: "id link_type source_issue:issue target_issue:issue", Home: "source_issue.web_url target_issue.web_url",
 		Nested: map[string]*View{"issue": {Name: "issue", Row: "project_id iid title state web_url"}},
 	}
 	iterationView = &View{Name: "iteration", Row: "id iid title state start_date due_date web_url"}

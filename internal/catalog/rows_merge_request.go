@@ -31,6 +31,7 @@ var (
 	}
 	mergeDependencyView = &View{
 		Name: "dependency", Plural: "dependencies", Row: "id blocking_merge_request:mr blocked_merge_request:mr",
+		Home:   "blocking_merge_request.web_url blocked_merge_request.web_url",
 		Nested: map[string]*View{"mr": {Name: "merge_request", Row: "project_id iid title state web_url"}},
 	}
 )

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -23,6 +24,15 @@ func (c *Call) checkNamespaces(ctx context.Context) error {
 	var destinations []string
 	for i := range params {
 		p := &params[i]
+		if p.Element().Fields.Find("group_id") != nil { // a grant, as of who may push or deploy
+			for _, grant := range c.Args.Get(p.Name).Array() {
+				if group := grant.Get("group_id"); group.Exists() {
+					if err := c.checkNamespace(ctx, &catalog.Param{Name: p.Name, Names: catalog.Group}, group); err != nil {
+						return err
+					}
+				}
+			}
+		}
 		if !namesNamespace(p) {
 			continue
 		}
@@ -39,6 +49,8 @@ func (c *Call) checkNamespaces(ctx context.Context) error {
 	switch {
 	case destinations != nil && !slices.ContainsFunc(destinations, c.Args.Has):
 		return c.outside("without " + destinations[0] + " it would land elsewhere")
+	case c.Args.String("runner_type") == "instance_type":
+		return c.outside("an instance runner serves every project")
 	case c.anchored, a.Is(catalog.Anywhere), len(a.Routes) == 0: // a workflow's steps are checked one by one
 		return nil
 	case a.Effect == catalog.Read && a.View != nil && a.View.Home != "":
@@ -61,6 +73,9 @@ func (c *Call) checkNamespace(ctx context.Context, p *catalog.Param, value gjson
 		return c.outside(p.Name + " " + bind.Quote(name) + " is outside them")
 	}
 	found, err := c.findNamespace(ctx, p, value)
+	if StatusOf(err) == http.StatusNotFound && value.Type == gjson.String && c.engine.rules.Allows(name) {
+		return nil // it leads nowhere else, and the request itself tells best what is wrong
+	}
 	if err != nil {
 		return err
 	}
@@ -81,22 +96,25 @@ func (c *Call) filterNamespaces(reply *Reply) error {
 	if len(c.engine.rules.Namespaces) == 0 || view == nil || view.Home == "" || c.Action.Effect != catalog.Read {
 		return nil
 	}
-	inside := func(item gjson.Result) bool {
-		home := item.Get(view.Home).String()
-		if u, err := url.Parse(home); err == nil && u.Host != "" {
-			home = strings.TrimPrefix(strings.Trim(strings.TrimPrefix(u.Path, c.engine.instance.URL().Path), "/"), "groups/")
-		}
-		return c.engine.rules.Allows(home) || home == "" && (c.anchored || c.Action.Is(catalog.Anywhere))
+	homes := strings.Fields(view.Home)
+	foreign := func(item gjson.Result) bool {
+		return slices.ContainsFunc(homes, func(field string) bool {
+			home := item.Get(field).String()
+			if u, err := url.Parse(home); err == nil && u.Host != "" {
+				home = strings.TrimPrefix(strings.Trim(strings.TrimPrefix(u.Path, c.engine.instance.URL().Path), "/"), "groups/")
+			}
+			return !c.engine.rules.Allows(home) && (home != "" || !c.anchored && !c.Action.Is(catalog.Anywhere))
+		})
 	}
 	if !reply.JSON.IsArray() {
-		if !c.anchored && !inside(reply.JSON) {
+		if (!c.anchored || len(homes) > 1) && foreign(reply.JSON) {
 			return c.outside("the object is outside them")
 		}
 		return nil
 	}
 	items := reply.JSON.Array()
 	before := len(items)
-	if items = slices.DeleteFunc(items, func(item gjson.Result) bool { return !inside(item) }); len(items) < before {
+	if items = slices.DeleteFunc(items, foreign); len(items) < before {
 		reply.JSON = ListOf(items)
 		c.Notice("Items outside the allowed namespaces (%s) are left out.", strings.Join(c.engine.rules.Namespaces, ", "))
 	}

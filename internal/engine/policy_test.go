@@ -162,6 +162,7 @@ func TestAllowedNamespaces(t *testing.T) {
 		server.Reply("GET /projects/"+id, 200, `{"id":1,"path_with_namespace":"`+path+`"}`)
 	}
 	server.Reply("GET /groups/team", 200, `{"id":5,"full_path":"team"}`)
+	server.Reply("GET /groups/5", 200, `{"id":5,"full_path":"team"}`)
 	server.Reply("GET /namespaces/7", 200, `{"id":7,"full_path":"other"}`)
 	for _, c := range [][2]string{
 		{"issue.get", `{"project_id":2,"issue_iid":1}`},
@@ -177,6 +178,8 @@ func TestAllowedNamespaces(t *testing.T) {
 		{"search.graphql_query", `{"query":"{currentUser{id}}"}`},
 		{"merge_request.review_context", `{"project_id":2,"merge_request_iid":1}`},
 		{"runner.remove", `{"runner_id":1}`},
+		{"user.create_runner", `{"project_id":1,"runner_type":"instance_type"}`},
+		{"branch.protect", `{"project_id":1,"name":"x","allowed_to_push":[{"user_id":1},{"group_id":5}]}`},
 	} {
 		s.Refused(c[0], c[1], "ALLOWED_NAMESPACES")
 		for _, r := range server.Requests() {
@@ -186,6 +189,15 @@ func TestAllowedNamespaces(t *testing.T) {
 		}
 	}
 	s.Call("issue.create", `{"project_id":"team/apps/web","title":"x"}`)
+	server.Reply("GET /projects/team%2Fapps%2Fnone", 404, `{"message":"404 Project Not Found"}`)
+	s.Refused("project.get", `{"project_id":"team/apps/none"}`, "project.get failed", "Project Not Found")
+	ours, theirs := `{"web_url":"`+server.URL+`/team/apps/web/-/issues/1"}`, `{"web_url":"`+server.URL+`/other/web/-/issues/2"}`
+	server.Reply("GET /projects/1/issues/1/links/1", 200, `{"source_issue":`+ours+`,"target_issue":`+theirs+`}`)
+	s.Refused("issue.link_get", `{"project_id":1,"issue_iid":1,"issue_link_id":1}`, "ALLOWED_NAMESPACES")
+	server.Reply("GET /projects/1/merge_requests/1/blocks", 200, `[{"id":1,"blocking_merge_request":`+theirs+`},{"id":2,"blocking_merge_request":`+ours+`}]`)
+	if got := s.Call("merge_request.dependencies_list", `{"project_id":1,"iid":1}`).JSON.Get("dependencies.#.id").Raw; got != "[2]" {
+		t.Errorf("dependencies %s", got)
+	}
 	server.Reply("GET /issues", 200, `[{"iid":1,"web_url":"`+server.URL+`/team/apps/web/-/issues/1"},{"iid":2,"web_url":"`+server.URL+`/other/web/-/issues/2"},{"iid":3}]`, "X-Total", "3")
 	if result := s.Call("issue.list_all", `{"fields":["iid"]}`).JSON; result.Get("issues").Raw != `[{"iid":1}]` || result.Get("pagination.total_items").Exists() {
 		t.Error(result.Raw)
