@@ -38,9 +38,9 @@ var (
 	inboxView = &View{
 		Name: "inbox", Row: "shown review_requests:review my_merge_requests:mine assigned_issues:issue todos:todo",
 		Nested: map[string]*View{
-			"review": {Name: "merge_request", Row: "iid title author draft:flag updated_at:day web_url"},
-			"mine":   {Name: "merge_request", Row: "iid title reviewers blockers updated_at:day web_url"},
-			"issue":  {Name: "issue", Row: "iid title labels due_date updated_at:day web_url"},
+			"review": {Name: "merge_request", Row: "project_id iid title author draft:flag updated_at:day web_url"},
+			"mine":   {Name: "merge_request", Row: "project_id iid title reviewers blockers updated_at:day web_url"},
+			"issue":  {Name: "issue", Row: "project_id iid title labels due_date updated_at:day web_url"},
 			"todo":   {Name: "todo", Row: "id action=action_name title=target.title|body author created_at:day target_url"},
 		},
 	}

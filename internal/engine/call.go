@@ -37,6 +37,7 @@ type run struct {
 	*Session
 	Request
 	quickActions bool
+	writes       bool // the surface's call is no read
 	wrote        atomic.Bool
 
 	mu       sync.Mutex
@@ -100,9 +101,12 @@ func (c *Call) step(ctx context.Context, id string, args bind.Args) (*Call, erro
 	return step, step.prepare(ctx, args, nil)
 }
 
-// Notice adds a remark to both result forms, once.
+// Notice adds a remark to both result forms, once. What a write read on its way is not shown, and so needs none.
 func (c *Call) Notice(format string, a ...any) {
 	const most = 50
+	if c.writes && c.Action.Effect == catalog.Read {
+		return
+	}
 	notice := fmt.Sprintf(format, a...)
 	c.mu.Lock()
 	defer c.mu.Unlock()

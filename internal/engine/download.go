@@ -124,6 +124,9 @@ func (c *Call) ContentOf(data []byte) Content {
 		return Content{Size: len(data), Text: new(string(data))}
 	}
 	kind, _, _ := strings.Cut(http.DetectContentType(data), ";")
+	if kind == "text/plain" { // the sniffer's word for anything without control characters
+		kind = "application/octet-stream"
+	}
 	content := Content{Type: kind, Size: len(data)}
 	switch {
 	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) && len(data) <= maxImage:

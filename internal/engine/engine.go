@@ -79,7 +79,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result *render.Resu
 	if action == nil {
 		return nil, s.unknownAction(request.Action)
 	}
-	r := &run{Session: s, Request: request}
+	r := &run{Session: s, Request: request, writes: action.Effect != catalog.Read}
 	c := &Call{Action: action, run: r, top: true}
 	began := time.Now()
 	defer func() {

@@ -85,6 +85,14 @@ func TestDownloadIsWholeOrAbsent(t *testing.T) {
 	holds("second")
 }
 
+func TestBytesAreNotCalledText(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	server.Reply("GET /projects/1/repository/files/a/raw", 200, "\x89PNG")
+	if got := s.Call("repository.file_raw", `{"project_id":1,"path":"a"}`).JSON; got.Get("type").Str != "application/octet-stream" {
+		t.Error(got.Raw)
+	}
+}
+
 func TestDownloadWithoutAPathIsShown(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	const params = `{"project_id":1,"job_id":2}`

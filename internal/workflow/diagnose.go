@@ -118,7 +118,7 @@ func (r *run) reading(ctx context.Context, c *engine.Call, logsLeft *int) (steps
 			steps = append(steps, r.logs[i].from(ctx, c, "job.trace", r.args.Pick("project_id").With("job_id", job.Get("id").Int()).With("diagnose", true)))
 		}
 	}
-	if r.summary.Get("total.failed").Int()+r.summary.Get("total.error").Int() > 0 {
+	if r.summary.err != nil || r.summary.Get("total.failed").Int()+r.summary.Get("total.error").Int() > 0 {
 		steps = append(steps, r.tests.from(ctx, c, "pipeline.test_report", r.args))
 	}
 	return steps
@@ -149,7 +149,7 @@ func report(c *engine.Call, runs []*run) object {
 		}
 		noteGap(c, "the jobs of "+name, r.jobsErr)
 		noteGap(c, "the trigger jobs of "+name, r.bridgesErr)
-		noteGap(c, "the test report of "+name, errors.Join(r.summary.err, r.tests.err))
+		noteGap(c, "the test report of "+name, r.tests.err)
 		if i > 0 {
 			downstream, room = append(downstream, objectOf(r.pipeline.Result)), room-250
 		}

@@ -104,6 +104,16 @@ func TestDiagnoseAcrossProjects(t *testing.T) {
 	hides(t, result, "no cluster", "bad key 2")
 }
 
+func TestDiagnoseReadsTheTestReportWithoutItsSummary(t *testing.T) {
+	server := gitlabtest.New(t)
+	const pipeline = "GET /projects/1/pipelines/2"
+	server.Reply(pipeline, 200, `{"id":2,"status":"failed"}`)
+	server.Reply(pipeline+"/test_report", 200, `{"test_suites":[{"test_cases":[{"status":"failed","name":"TestSum"}]}]}`)
+	result := server.Session(engine.Options{}).Call("pipeline.diagnose", `{"project_id":1,"pipeline_id":2}`)
+	has(t, result.JSON, "failed_tests.0.name", "TestSum")
+	hides(t, result, "could not read the test report")
+}
+
 func TestWait(t *testing.T) {
 	server := gitlabtest.New(t)
 	s := server.Session(engine.Options{})

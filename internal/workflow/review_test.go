@@ -84,6 +84,8 @@ func TestWithheldFilesAreNamed(t *testing.T) {
 		obj{"old_path": "x.go", "new_path": "x.go", "diff": "", "collapsed": true})
 	server.Reply("GET "+mrPath, 200, strings.Replace(openMR, `"changes_count":"2"`, `"changes_count":"1000+"`, 1))
 	shows(t, s.Call(review, onMR("")), "Incomplete: 1000+", "big.sql too large", "x.go too large", "repository.file_get")
+	server.Reply("POST "+mrPath+"/discussions", 201, `{"id":"d"}`)
+	hides(t, s.Call("mr_review.submit", onMR(`"comments":[{"path":"a.go","new_line":1,"side":"RIGHT","body":"x"}]`)), "Incomplete")
 }
 
 func TestUnresolvedThreadOnTheLastPage(t *testing.T) {
