@@ -51,13 +51,14 @@ func GraphQLRequest(document, operation string, variables json.RawMessage) *gitl
 
 // variable returns a variable's value as JSON text, or "" if it has none.
 func variable(a *catalog.Action, args Args, v *ast.VariableDefinition) string {
+	name := catalog.SnakeCase(v.Variable)
 	for _, fixed := range a.Fixed {
-		if fixed.Name == v.Variable {
+		if fixed.Name == name {
 			return Encode(fixed.Value)
 		}
 	}
-	p := &catalog.Param{Name: v.Variable, Type: catalog.JSON} // what a hook sets is sent as it is
-	if i := slices.IndexFunc(a.Params(), func(p catalog.Param) bool { return p.WireName() == v.Variable }); i >= 0 {
+	p := &catalog.Param{Name: name, Type: catalog.JSON} // what a hook sets is sent as it is
+	if i := slices.IndexFunc(a.Params(), func(p catalog.Param) bool { return p.WireName() == name }); i >= 0 {
 		p = &a.Params()[i]
 	}
 	switch cleared := slices.Contains(args.Strings("clear"), p.Name); {

@@ -814,7 +814,7 @@ var facts = [...]fact{
 	{"GQL listBranchRules", "", "project_id:path! first:int after"},
 	{"GQL listCatalogResources", "", "search scope:(ALL|NAMESPACES) sort:(NAME_ASC|NAME_DESC|LATEST_RELEASED_AT_ASC|LATEST_RELEASED_AT_DESC|CREATED_ASC|CREATED_DESC|STAR_COUNT_ASC|STAR_COUNT_DESC|USAGE_COUNT_ASC|USAGE_COUNT_DESC) verification_level:(GITLAB_MAINTAINED|GITLAB_PARTNER_MAINTAINED|VERIFIED_CREATOR_MAINTAINED|VERIFIED_CREATOR_SELF_MANAGED|UNVERIFIED) topics:[string] first:int after"},
 	{"GQL listCustomEmoji", "", "group_id:path! include_ancestor_groups:bool first:int after"},
-	{"GQL listGroups", "", "parent_id:path search visibility:(private|internal|public) include_subgroups:bool top_level_only:bool all_available:bool first:int after"},
+	{"GQL listGroups", "", "parent_path:path search visibility_level:(private|internal|public) include_subgroups:bool top_level_only:bool all_available:bool first:int after"},
 	{"GQL listSavedViews", "", "full_path:path! search subscribed_only:bool sort:(RELATIVE_POSITION|NAME_ASC|ID|UPDATED_DESC|UPDATED_ASC|CREATED_DESC|CREATED_ASC) first:int after"},
 	{"GQL listScanProfileStatuses", "", "project_id:path!"},
 	{"GQL listScanProfiles", "", "group_id:path! type:(SAST|SECRET_DETECTION|CONTAINER_SCANNING|DEPENDENCY_SCANNING)"},

@@ -7,7 +7,8 @@ func groupHierarchyRows() rows {
 	group := &View{Name: "group", Row: "id full_path name description visibility parent_id=parent.id|parent_id web_url", Home: "full_path"}
 	return rows{
 		read("list_groups", "GQL listGroups", "Browse groups and subgroups, level by level").root("groups").via("list_groups").shows(group).is(Everyday).
-			without("top_level_only all_available").accepts("parent_id=group_id,parent,parent_path").common("parent_id search visibility include_subgroups first after").
+			without("top_level_only all_available").rename("parent_path=parent_id visibility_level=visibility").accepts("parent_id=group_id,parent").
+			common("parent_id search visibility include_subgroups first after").
 			words("hierarchy tree organization navigate").hint("Without parent_id: your top-level groups, or with search your groups at any depth.").then("get projects"),
 		read("rest_groups", children+"subgroups", "List subgroups, or the caller's groups").or("GET /groups").shows(group).is(Step),
 		read("rest_descendants", children+"descendant_groups", "List subgroups at any depth").shows(group).is(Step),

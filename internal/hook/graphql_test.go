@@ -70,19 +70,19 @@ func TestListGroupsSendsOnlyWhatIsUsed(t *testing.T) {
 	g := newGraphQL(t, policy.Rules{}, map[string]string{"listGroups": groupsPage})
 	g.Reply("GET /groups/3", http.StatusOK, `{"id":3,"full_path":"acme"}`)
 	for params, want := range map[string]string{
-		`{}`:                         `{"all_available":false,"first":20,"top_level_only":true}`,
-		`{"search":"web"}`:           `{"all_available":false,"first":20,"search":"web","top_level_only":false}`,
-		`{"include_subgroups":true}`: `{"all_available":false,"first":20,"top_level_only":false}`,
-		`{"group_id":3,"include_subgroups":false,"first":5,"after":"x"}`:       `{"after":"x","first":5,"parent_id":"acme"}`,
-		`{"parent_id":"acme","include_subgroups":true,"visibility":"Private"}`: `{"first":20,"include_subgroups":true,"parent_id":"acme","visibility":"private"}`,
+		`{}`:                         `{"allAvailable":false,"first":20,"topLevelOnly":true}`,
+		`{"search":"web"}`:           `{"allAvailable":false,"first":20,"search":"web","topLevelOnly":false}`,
+		`{"include_subgroups":true}`: `{"allAvailable":false,"first":20,"topLevelOnly":false}`,
+		`{"group_id":3,"include_subgroups":false,"first":5,"after":"x"}`:       `{"after":"x","first":5,"parentPath":"acme"}`,
+		`{"parent_id":"acme","include_subgroups":true,"visibility":"Private"}`: `{"first":20,"includeSubgroups":true,"parentPath":"acme","visibilityLevel":"private"}`,
 	} {
 		result := g.Call("list_groups", params)
 		g.equal(result.JSON.Get("groups"), `[{"id":12,"full_path":"acme/web","name":"Web","description":"Sites","visibility":"private","parent_id":3,"web_url":"https://h/groups/acme/web"}]`)
 		g.equal(result.JSON.Get("page_info"), `{"has_next_page":true,"end_cursor":"abc"}`)
 		sent := g.last()
 		g.equal(sent.Get("variables"), want)
-		for argument, variable := range map[string]string{"visibilityLevel": "visibility", "includeSubgroups": "include_subgroups"} {
-			if strings.Contains(sent.Get("query").Str, argument) != strings.Contains(want, variable) {
+		for _, argument := range []string{"visibilityLevel", "includeSubgroups"} {
+			if strings.Contains(sent.Get("query").Str, argument) != strings.Contains(want, argument) {
 				t.Errorf("%s: %s in %s", params, argument, sent.Get("query"))
 			}
 		}

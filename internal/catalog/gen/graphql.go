@@ -36,7 +36,7 @@ func addGraphQLFacts(facts map[string]fact, file string) error {
 		var list []string
 		for _, v := range op.VariableDefinitions {
 			if !setByHook.MatchString(v.Variable) {
-				list = append(list, input(schema, v.Variable, v.Type, v.DefaultValue))
+				list = append(list, input(schema, catalog.SnakeCase(v.Variable), v.Type, v.DefaultValue))
 			}
 		}
 		facts["GQL "+op.Name] = fact{params: strings.Join(list, " ")}
@@ -98,7 +98,7 @@ func inputType(schema *ast.Schema, name string, t *ast.Type) string {
 		return "{" + strings.Join(parts, " ") + "}"
 	case strings.HasSuffix(name, "iid"), strings.HasSuffix(name, "iids"):
 		return "int"
-	case def.Name == "ID" && slices.Contains([]string{"project_id", "group_id", "parent_id", "full_path"}, name):
+	case def.Name == "ID" && slices.Contains([]string{"project_id", "group_id", "parent_path", "full_path"}, name):
 		return "path"
 	case gidModel.MatchString(def.Description):
 		return "gid<" + gidModel.FindStringSubmatch(def.Description)[1] + ">"
