@@ -8,8 +8,8 @@ const refGrants = ":[{user_id:int group_id:int deploy_key_id:int member_role_id:
 var (
 	branchView = &View{
 		Name: "branch", Plural: "branches",
-		Row:    "name merged protected default web_url can_push developers_can_push developers_can_merge",
-		Detail: "sha=commit.id commit_title=commit.title author=commit.author_name committed_date=commit.committed_date",
+		Row:    "name merged protected default date=commit.committed_date:day web_url can_push developers_can_push developers_can_merge",
+		Detail: "sha=commit.id commit_title=commit.title author=commit.author_name date=commit.committed_date",
 	}
 	refGrantViews       = map[string]*View{"grant": {Name: "grant", Row: "id access_level who=access_level_description user_id group_id deploy_key_id"}}
 	protectedBranchView = &View{

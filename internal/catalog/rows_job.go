@@ -6,7 +6,7 @@ const jobRow = "id name stage status failure_reason allow_failure:flag duration"
 
 var (
 	jobView = &View{
-		Name: "job", Row: jobRow + " web_url", Home: "web_url",
+		Name: "job", Row: jobRow + " created_at:day web_url", Home: "web_url",
 		Detail: `pipeline_id=pipeline.id ref sha=commit.id commit_title=commit.title user created_at started_at finished_at queued_duration coverage erased_at
 			runner_id=runner.id runner=runner.description tag_list artifacts=artifacts.filename artifacts_expire_at`,
 	}

@@ -14,7 +14,7 @@ var (
 		Detail: mergeState + `id project_id source_project_id reference=references.full milestone.title pipeline=head_pipeline|pipeline:pipeline
 			blocking_discussions_resolved changes_count user_notes_count diverged_commits_count rebase_in_progress squash:flag
 			remove_source_branch=force_remove_source_branch:flag discussion_locked:flag merge_after created_at updated_at merged_at merged_by=merge_user|merged_by
-			squash_commit_sha closed_at closed_by diff_refs description:prose description_html:prose`,
+			squash_commit_sha closed_at closed_by description:prose description_html:prose`,
 		Nested: map[string]*View{"pipeline": {Name: "pipeline", Row: "id project_id status web_url"}},
 	}
 	mergeRequestReceiptView = &View{Name: "merge_request", Row: mergeRequestRow + mergeState + "milestone.title"}

@@ -60,7 +60,7 @@ func (p *page) pagination() (fields []node) {
 		add("total_pages", strconv.Itoa(*pg.TotalPages))
 	}
 	byNumber := p.next.Has("page") && !p.cut
-	if pg.Page > 0 {
+	if pg.Page > 1 || pg.Page > 0 && p.next != nil {
 		if byNumber || p.next == nil {
 			add("next_page", strconv.Itoa(p.next.Int("page")))
 		}
