@@ -52,7 +52,10 @@ func (s *schemaServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	op := doc.Operations[0]
-	s.operation, s.variables = op.Name, body.Variables
+	s.operation, s.variables = op.Name, map[string]any{}
+	for name, value := range body.Variables {
+		s.variables[catalog.SnakeCase(name)] = value
+	}
 	if len(body.Variables) != len(op.VariableDefinitions) {
 		s.t.Errorf("%s declares %d variables and sends %v", op.Name, len(op.VariableDefinitions), body.Variables)
 	}
