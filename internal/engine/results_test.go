@@ -150,7 +150,7 @@ func TestLongTextComesBackWhole(t *testing.T) {
 	server.Reply("GET /projects/1/issues/2/notes", 200, `[{"id":1,"body":"a"},{"id":2,"body":`+bind.Encode(body)+`},{"id":3,"body":"z"}]`)
 	var got string
 	walk(t, s, "issue.get", `{"project_id":1,"issue_iid":2}`, false, budget, func(part gjson.Result) {
-		if got += part.Get("description").Str; part.Get("iid").Int() != 2 || got != body && !strings.Contains(part.Get("notices").Raw, "Cut") {
+		if got += part.Get("description").Str; part.Get("iid").Int() != 2 || !strings.Contains(part.Get("notices").Raw, "as if it were whole") {
 			t.Errorf("a part lacks its object or its notice: %s", part.Raw)
 		}
 	})
@@ -294,5 +294,18 @@ func TestSecretsInURLsHeadersAndSettingsAreMasked(t *testing.T) {
 	_, err := s.Try("project.hook_add", `{"project_id":1,"url":"https://h","custom_headers":{"A":"`+secret+`"}}`)
 	if err == nil || !strings.Contains(err.Error(), "Confirm") || strings.Contains(err.Error(), "HIDDEN") {
 		t.Error(err)
+	}
+}
+
+func TestAViewNeitherHidesNorAltersWhatItDoesNotExpect(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	server.Reply("GET /projects/1/issues/1", 200, `{"message":"Try again","token":"HIDDEN"}`)
+	if got := s.Call("issue.get", `{"project_id":1,"iid":1}`); got.JSON.Get("message").Str != "Try again" || strings.Contains(got.Structured, "HIDDEN") {
+		t.Error(got.Structured)
+	}
+	const moment = "2026-01-02T03:04:05.678Z"
+	server.Reply("GET /projects/1/issues/1", 200, `{"title":"`+moment+`","created_at":"`+moment+`"}`)
+	if got := s.Call("issue.get", `{"project_id":1,"iid":1}`).JSON; got.Get("title").Str != moment || got.Get("created_at").Str != "2026-01-02T03:04:05Z" {
+		t.Error(got.Raw)
 	}
 }

@@ -49,7 +49,10 @@ func (p *projector) document() node {
 		case p.Sent != nil:
 			return p.viewed(v, p.receiptFields())
 		}
-		return p.viewed(v, p.View.Fields(detailed))
+		if n := p.viewed(v, p.View.Fields(detailed)); len(n.children) > 0 {
+			return n
+		}
+		return p.generic(member{value: v}, catalog.Plain) // not the shape that the view expects, but not nothing
 	}
 	if p.JSON.IsArray() {
 		return p.each(p.JSON, func(v gjson.Result) node { return item(v, false) })
@@ -266,7 +269,7 @@ func (p *projector) str(m member, style catalog.Style) node {
 	if isPassage {
 		return leaf(passage, text, style)
 	}
-	if !p.exact {
+	if !p.exact && (style == catalog.Day || strings.HasSuffix(m.key, "_at") || strings.HasSuffix(m.key, "date")) {
 		text = shortTime(text, style)
 	}
 	return leaf(word, text, style)

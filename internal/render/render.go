@@ -100,6 +100,9 @@ type page struct {
 
 func (p *page) continueAt(rest Position) {
 	if rest == nil {
+		if len(p.Resume) > 1 {
+			p.notices = append(slices.Clip(p.notices), "This goes on from a result that was cut, so do not write its text back as if it were whole.")
+		}
 		if p.Paging != nil {
 			p.next = p.Paging.Next
 		}
