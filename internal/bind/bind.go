@@ -116,6 +116,10 @@ func (b *binder) take(p *catalog.Param, spelled string, value gjson.Result) {
 	if p.Names == catalog.Milestone && value.Type == gjson.String && strings.HasPrefix("milestone_title", spelled) && clean != "" {
 		clean, err = value.Raw, nil // a title, though it may look like a number
 	}
+	if p.Names == catalog.User && strings.Contains(spelled, "username") && isDigits(strings.Trim(clean, "[]")) {
+		digits := strings.Trim(clean, "[]")
+		clean = strings.Replace(clean, digits, Encode(digits), 1) // and so may a username
+	}
 	switch old := b.Args[p.Name]; {
 	case err != nil:
 		b.fail("%s %v", p.Name, err)

@@ -140,6 +140,14 @@ func checkSegments(value string) error {
 func (b *binder) list(p *catalog.Param, v gjson.Result) (string, error) {
 	var items []string
 	for i, item := range listItems(p, v) {
+		if joinsLabels(p.Name) && item.Type == gjson.String { // GitLab creates any label that it does not know
+			if strings.HasPrefix(item.Str, `["`) {
+				return "", fmt.Errorf("holds a list that is broken or inside another: %s", Quote(item.Str))
+			}
+			if name, reference := strings.CutPrefix(item.Str, "~"); reference {
+				item = text(unquote(name))
+			}
+		}
 		clean, err := b.coerce(p.Item, item)
 		if err != nil {
 			return "", fmt.Errorf("item %d %w", i+1, err)

@@ -172,6 +172,9 @@ func matchPage(pattern, page string) (parts []part) {
 		case segment == "":
 			return nil
 		case want[0] == '*':
+			if names[0] != "artifact_path" {
+				page = strings.TrimSuffix(page, "/edit")
+			}
 			parts = append(parts, part{names: names, value: page})
 		case want[0] != ':' && want != segment:
 			return nil

@@ -37,7 +37,7 @@ func lastSent(t *testing.T, server *gitlabtest.Server) string {
 
 func TestInputAsModelsSendIt(t *testing.T) {
 	server, s := agreeable(t, yolo)
-	server.Reply("GET /users", 200, `[{"id":8,"username":"demo-user","name":"Demo User"}]`)
+	server.Reply("GET /users", 200, `[{"id":8,"username":"demo-user","name":"Demo User"},{"id":6,"username":"2027"}]`)
 	server.Reply("GET /user", 200, `{"id":3}`)
 	server.Reply("GET /projects/1/milestones", 200, `[{"id":70,"title":"1.0"},{"id":71,"title":"1.0.1"},{"id":72,"title":"2027"}]`)
 	server.Reply("GET /projects/1", 200, `{"id":1,"default_branch":"trunk"}`)
@@ -87,6 +87,9 @@ func TestInputAsModelsSendIt(t *testing.T) {
 		{"issue.move", `{"project_id":1,"iid":2,"to_project_id":"x/y"}`, `POST /projects/1/issues/2/move {"to_project_id":9}`},
 		{"issue.create", `{"project_id":1,"title":1.10,"description":"{\"a\":1}","confidential":"False"}`, `POST /projects/1/issues {"confidential":false,"description":"{\"a\":1}","title":"1.10"}`},
 		{"project.member_edit", `{"project_id":1,"username":"demo-user","role":"Maintainer"}`, `PUT /projects/1/members/8 {"access_level":40}`},
+		{"issue.update", `{"project_id":1,"iid":2,"add_labels":"~bug, ~\"to do\""}`, `PUT /projects/1/issues/2 {"add_labels":"bug,to do"}`},
+		{"wiki.get", `{"url":"$URL/a/b/-/wikis/dir/home/edit"}`, "GET /projects/a%2Fb/wikis/dir%2Fhome"},
+		{"project.member_delete", `{"project_id":1,"username":"2027"}`, "DELETE /projects/1/members/6"},
 		{"group.transfer", `{"id":1,"group_id":2}`, `POST /groups/1/transfer {"group_id":2}`},
 		{"group.share_with_group", `{"id":1,"group_id":2,"group_access":30}`, `POST /groups/1/share {"group_access":30,"group_id":2}`},
 		{"branch.get", `{"full_path":"a/b","name":"x"}`, "GET /projects/a%2Fb/repository/branches/x"},
@@ -132,6 +135,7 @@ func TestBadInputIsNamedAndNothingIsSent(t *testing.T) {
 		{"issue.list", `{"project_id":1,"max_items":1e6}`, "1 to 10000"},
 		{"issue.update", `{"project_id":1,"issue_iid":1,"description":""}`, `clear=["description"]`},
 		{"issue.update", `{"project_id":1,"issue_iid":1,"description":"a [masked:secret]"}`, "destroy the real value"},
+		{"issue.create", `{"project_id":1,"title":"x","labels":"[\"a\",\"b\""}`, "broken"},
 		{"search.code", `{"group_id":1,"query":"x","ref":"old"}`, "ref works only where the ids given are exactly [project_id]"},
 		{"admin.custom_attr_delete", `{"project_id":1,"user_id":2,"key":"k"}`, "user_id works only"},
 		{"job.get", `{"project_id":1,"job_id":"1/../../variables"}`, "job_id"},

@@ -54,6 +54,12 @@ func TestTraceOfALargeLog(t *testing.T) {
 	}
 }
 
+func TestAProxysPageIsNoLog(t *testing.T) {
+	server := gitlabtest.New(t)
+	server.Reply("GET /projects/1/jobs/5/trace", 200, "<html>Sign in</html>", "Content-Type", "text/html")
+	server.Session(engine.Options{}).Refused("job.trace", `{"project_id":1,"job_id":5}`, "in front of GitLab")
+}
+
 func BenchmarkTrace(b *testing.B) {
 	for _, megabytes := range []int{20, 200} {
 		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/joblog"
@@ -31,6 +32,9 @@ func trace(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return reply, err
 	}
 	defer reply.Stream.Close()
+	if strings.HasPrefix(reply.Header.Get("Content-Type"), "text/html") {
+		return nil, errors.New("an HTML page came in place of the log: something in front of GitLab (a proxy, firewall or sign-in page) answered")
+	}
 
 	var e joblog.Excerpt
 	switch budget := c.Budget() * 3 / 4; {
