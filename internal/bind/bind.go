@@ -113,7 +113,7 @@ func (b *binder) takeAll(loose Args) {
 
 func (b *binder) take(p *catalog.Param, spelled string, value gjson.Result) {
 	clean, err := b.coerce(p, value)
-	if p.Names == catalog.Milestone && value.Type == gjson.String && strings.HasPrefix("milestone_title", spelled) && clean != "" {
+	if p.Names == catalog.Milestone && value.Type == gjson.String && (spelled == "milestone" || spelled == "milestone_title") && clean != "" {
 		clean, err = value.Raw, nil // a title, though it may look like a number
 	}
 	if p.Names == catalog.User && strings.Contains(spelled, "username") && isDigits(strings.Trim(clean, "[]")) {

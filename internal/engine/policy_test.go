@@ -106,9 +106,9 @@ func TestConfirmationNamesTheObjectAndFitsOneCall(t *testing.T) {
 	if ask("branch.delete", `{"id":42,"branch":"old","confirm":false}`).Digest != old.Digest || ask("branch.delete", `{"id":42,"branch":"main"}`).Digest == old.Digest {
 		t.Error("the digest must follow the arguments' meaning")
 	}
-	ask("ci_variable.list", `{"project_id":1,"reveal":true}`)
-	ask("issue.note_create", `{"project_id":1,"issue_iid":1,"body":"/close","quick_actions":true}`)
-	ask("project.update", `{"project_id":1,"visibility":"Public"}`)
+	_ = ask("ci_variable.list", `{"project_id":1,"reveal":true}`)
+	_ = ask("issue.note_create", `{"project_id":1,"issue_iid":1,"body":"/close","quick_actions":true}`)
+	_ = ask("project.update", `{"project_id":1,"visibility":"Public"}`)
 	if sent := server.Requests(); sent != nil {
 		t.Errorf("sent %v", sent)
 	}
