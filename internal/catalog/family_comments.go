@@ -37,7 +37,7 @@ func rowNamed(family rows, name string) *Action {
 func noteFamily(prefix, base, noun string) rows {
 	notes, note := Route(base+"/notes"), Route(base+"/notes/:note_id")
 	return rows{
-		read(prefix+"list", "GET "+notes, "List the comments on "+noun).shows(noteView).common("sort activity_filter").words("history said latest"),
+		read(prefix+"list", "GET "+notes, "List the comments on "+noun).shows(noteView).common("sort activity_filter").words("history said latest saying people"),
 		read(prefix+"get", "GET "+note, "Get one comment on "+noun).shows(noteView),
 		write(prefix+"create", "POST "+notes, "Comment on "+noun).shows(noteReceiptView).without("confidential").common("internal").
 			accepts("body=note,comment,text,message internal=confidential").words("post tell ask say reply ping internal message"),
@@ -88,7 +88,7 @@ func eventFamily(prefix, base, noun string, kinds ...string) (family rows) {
 	for _, kind := range kinds {
 		events := Route("GET " + base + "/resource_" + kind + "_events")
 		family = append(family,
-			read(prefix+kind+"_list", events, "List the "+kind+" changes of "+noun).shows(resourceEventView).words("history timeline who when"),
+			read(prefix+kind+"_list", events, "List the "+kind+" changes of "+noun).shows(resourceEventView).words("history timeline who when moved added removed closed reopened"),
 			read(prefix+kind+"_get", events+"/:event_id", "Get one "+kind+" change of "+noun).shows(resourceEventView),
 		)
 	}

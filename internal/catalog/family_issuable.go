@@ -19,9 +19,9 @@ func issuableFamily(base Route, noun string, view *View) rows {
 		read("participants", "GET "+base+"/participants", "List the people involved in "+noun).shows(&View{Name: "participant", Row: "id username name state"}).words("who"),
 		read("time_stats_get", "GET "+base+"/time_stats", "Get the estimated and spent time of "+noun).shows(timeStatsView).words("tracking hours logged how-much"),
 		write("time_estimate_set", "POST "+base+"/time_estimate", "Estimate the time for "+noun).shows(timeStatsView).hint(duration).words("tracking hours take"),
-		write("time_estimate_reset", "POST "+base+"/reset_time_estimate", "Clear the time estimate of "+noun).shows(timeStatsView),
+		write("time_estimate_reset", "POST "+base+"/reset_time_estimate", "Clear the time estimate of "+noun).shows(timeStatsView).words("remove"),
 		write("spent_time_add", "POST "+base+"/add_spent_time", "Log time spent on "+noun).shows(timeStatsView).takes("summary").hint(duration).
 			words("tracking hours worked timelog record book track"),
-		write("spent_time_reset", "POST "+base+"/reset_spent_time", "Set the time spent on "+noun+" to zero").shows(timeStatsView).words("clear logged"),
+		write("spent_time_reset", "POST "+base+"/reset_spent_time", "Set the time spent on "+noun+" to zero").shows(timeStatsView).words("clear logged wipe-time"),
 	}
 }

@@ -1,51 +1,46 @@
 package catalog
 
-// Explain says what a parameter means, or "" where its name says enough.
-func Explain(p *Param) string {
-	if p.Local {
-		if text := explainOption(p.Name); text != "" {
-			return text
+import (
+	_ "embed"
+	"strings"
+	"sync"
+)
+
+//go:embed glossary.txt
+var glossaryText string
+
+var glossary = sync.OnceValue(func() map[string]string {
+	meanings := make(map[string]string, 256)
+	for line := range strings.Lines(glossaryText) {
+		if names, meaning, ok := strings.Cut(strings.TrimSpace(line), ": "); ok && line[0] != '#' {
+			for name := range strings.FieldsSeq(names) {
+				meanings[name] = meaning
+			}
 		}
 	}
-	switch p.Name {
-	case "project_id", "group_id":
-		return "Full path or numeric id"
-	case "issue_iid":
-		return "The number after #"
-	case "merge_request_iid":
-		return "The number after !"
-	case "ref":
-		return "Branch, tag or commit"
-	case "per_page":
-		return "At most 100"
-	case "after":
-		return "The end_cursor of the previous page"
-	}
-	return ""
-}
+	return meanings
+})
 
-func explainOption(name string) string {
-	switch name {
-	case "url":
-		return "A GitLab web URL, in place of the ids in it"
-	case "fields":
-		return `Dotted paths to return in place of the default view; ["*"] for all`
-	case "max_items":
-		return "Follow pages up to this many items"
-	case "resume":
-		return "Continues a result that was cut; that result gives the value"
-	case "reveal":
-		return "Show masked secrets; needs confirmation"
-	case "quick_actions":
-		return "Let /commands in the text run; needs confirmation"
-	case "clear":
-		return "Names of the fields to empty"
-	case "confirm":
-		return "True only after the user has approved this very call"
-	case "content_base64":
-		return "The file's bytes, in place of a local path"
-	case "output_path":
-		return "Save to this local file"
+// Explain says what a parameter means, or "" where its name says enough.
+func Explain(p *Param) string {
+	meanings := glossary()
+	for _, key := range [...]string{p.Name + ":" + p.Type.String(), p.Name} {
+		if meaning := meanings["local."+key]; p.Local && meaning != "" {
+			return meaning
+		}
+		if meaning := meanings[key]; meaning != "" {
+			return meaning
+		}
+	}
+	switch {
+	case p.Type == Path:
+		return "Full path"
+	case p.Names == User:
+		return `Username, id or "me"`
+	case p.Names == Milestone:
+		return "Title or id"
+	case p.Names != NoEntity:
+		return "Full path or id"
 	}
 	return ""
 }

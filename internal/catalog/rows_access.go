@@ -26,9 +26,10 @@ func accessRows() rows {
 			shows(&View{Name: "association", Row: "groups:place projects:place", Nested: map[string]*View{"place": {Name: "place", Row: "id web_url access_levels"}}}),
 		destroy("token_personal_rotate", "POST "+token+"/rotate", "Replace a personal access token with a new one").shows(tokenView).is(ShowsSecret | Anywhere).common("expires_at").
 			words("pat renew my"),
-		destroy("token_personal_rotate_self", "POST "+own+"/rotate", "Replace the personal access token in use").shows(tokenView).is(ShowsSecret | Anywhere).common("expires_at").hint(rotatesOwnToken),
+		destroy("token_personal_rotate_self", "POST "+own+"/rotate", "Replace the personal access token in use").shows(tokenView).is(ShowsSecret | Anywhere).common("expires_at").hint(rotatesOwnToken).
+			words("my renew expire current"),
 		destroy("token_personal_revoke", "DELETE "+token, "Revoke a personal access token by its id").is(Anywhere).words("leaked compromised kill my"),
-		destroy("token_personal_revoke_self", "DELETE "+own, "Revoke the personal access token in use").is(AnyScope | Anywhere),
+		destroy("token_personal_revoke_self", "DELETE "+own, "Revoke the personal access token in use").is(AnyScope | Anywhere).words("current"),
 
 		read("deploy_key_list_project", "GET "+keys, "List a project's deploy keys").shows(deployKeyView).words("ssh"),
 		read("deploy_key_get", "GET "+key, "Get one of a project's deploy keys").shows(deployKeyView),
@@ -56,7 +57,8 @@ func ownerAccessRows(owner string, base Route) rows {
 			hint("Usual scopes: api, read_api, read_repository, write_repository, read_registry, write_registry."),
 		destroy(token+"_rotate", "POST "+tokens+"/:token_id/rotate", "Replace a "+owner+" access token with a new one").shows(tokenView).is(ShowsSecret).common("expires_at").
 			words("renew regenerate expire leaked"),
-		destroy(token+"_rotate_self", "POST "+tokens+"/self/rotate", "Replace the "+owner+" access token in use").shows(tokenView).is(ShowsSecret).common("expires_at").hint(rotatesOwnToken),
+		destroy(token+"_rotate_self", "POST "+tokens+"/self/rotate", "Replace the "+owner+" access token in use").shows(tokenView).is(ShowsSecret).common("expires_at").hint(rotatesOwnToken).
+			words("renew current"),
 		destroy(token+"_revoke", "DELETE "+tokens+"/:token_id", "Revoke one of a "+owner+"'s access tokens").words("leaked"),
 
 		read("deploy_token_list_"+owner, "GET "+deployTokens, "List a "+owner+"'s deploy tokens").shows(deployTokenView),
@@ -65,10 +67,10 @@ func ownerAccessRows(owner string, base Route) rows {
 			hint("Usual scopes: read_repository, read_registry, write_registry, read_package_registry, write_package_registry.").words("registry-credentials pull-image"),
 		destroy("deploy_token_delete_"+owner, "DELETE "+deployTokens+"/:token_id", "Revoke one of a "+owner+"'s deploy tokens"),
 
-		write("request_"+owner, "POST "+requests, "Ask to join a "+owner).shows(request).words("request-access membership"),
+		write("request_"+owner, "POST "+requests, "Ask to join a "+owner).shows(request).words("request-access membership become member"),
 		read("request_list_"+owner, "GET "+requests, "List who has asked to join a "+owner).shows(request).words("pending access-request waiting membership"),
 		destroy("approve_"+owner, "PUT "+requests+"/:user_id/approve", "Grant a request to join a "+owner).shows(request).common("access_level").
-			words("accept admit access-request"),
+			words("accept admit access-request let"),
 		destroy("deny_"+owner, "DELETE "+requests+"/:user_id", "Refuse a request to join a "+owner).words("reject decline access-request"),
 
 		destroy("invite_"+owner, "POST "+invitations, "Invite people to a "+owner+" by email or username").takes("user_id:[int]").without("invite_source").anyOf("email user_id").

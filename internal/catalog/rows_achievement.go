@@ -12,8 +12,10 @@ func achievementRows() rows {
 		read("recipients", "GQL listAchievementAwards", "List each award of an achievement").root("namespace.achievements.nodes.0.userAchievements").shows(award).accepts(namespace),
 		read("unique_users", "GQL listAchievementUsers", "List the people who hold an achievement, once each").root("namespace.achievements.nodes.0.uniqueUsers").
 			shows(&View{Name: "user"}).accepts(namespace),
-		read("user_list", "GQL listUserAwards", "List the achievements that a user has earned").root("user.userAchievements").shows(award).anyOf("username user_id"),
-		write("create", "GQL createAchievement", "Create an achievement in a group").root("achievementsCreate.achievement").shows(achievement).accepts(namespace).common("description"),
+		read("user_list", "GQL listUserAwards", "List the achievements that a user has earned").root("user.userAchievements").shows(award).anyOf("username user_id").
+			words("badges"),
+		write("create", "GQL createAchievement", "Create an achievement in a group").root("achievementsCreate.achievement").shows(achievement).accepts(namespace).common("description").
+			words("badge"),
 		write("update", "GQL updateAchievement", "Rename or describe an achievement").root("achievementsUpdate.achievement").shows(achievement).common("name description"),
 		destroy("delete", "GQL deleteAchievement", "Delete an achievement and its awards"),
 		write("award", "GQL awardAchievement", "Award an achievement to a user").root("achievementsAward.userAchievement").shows(award).words("give grant recognize"),

@@ -13,13 +13,13 @@ func instanceRows() rows {
 	application := &View{Name: "application"}
 	return rows{
 		read("metadata_get", "GET /metadata", "Get GitLab's version and edition").words("gitlab-version running enterprise community revision"),
-		read("app_statistics_get", "GET /application/statistics", "Count the instance's users, projects, issues and more").words("totals"),
+		read("app_statistics_get", "GET /application/statistics", "Count the instance's users, projects, issues and more").words("totals server many"),
 		read("settings_get", "GET /application/settings", "Get the instance's settings").
 			words("configuration application signup").hint("There are hundreds: name those you need in fields."),
 		read("appearance_get", "GET /application/appearance", "Get the instance's branding and banners"),
 		write("appearance_update", "PUT /application/appearance", "Change the instance's branding and banners").words("logo title login-page favicon header footer"),
 		read("plan_limits_get", "GET /application/plan_limits", "Get a plan's size and count limits").words("quota"),
-		write("plan_limits_change", "PUT /application/plan_limits", "Change a plan's size and count limits").words("quota"),
+		write("plan_limits_change", "PUT /application/plan_limits", "Change a plan's size and count limits").words("quota maximum increase"),
 		read("application_list", "GET /applications", "List the instance's OAuth applications").shows(application),
 		destroy("application_create", "POST /applications", "Register an OAuth application and get its secret").shows(application).is(ShowsSecret).words("client sso redirect"),
 		destroy("application_renew_secret", "POST /applications/:application_id/renew-secret", "Replace an OAuth application's secret").shows(application).is(ShowsSecret).words("rotate"),
@@ -37,10 +37,10 @@ func licenseRows() rows {
 	return rows{
 		read("license_get", "GET /license/:license_id", "Get the license's plan, seats and expiry").or("GET /license").shows(license).words("subscription current expire renewal tier"),
 		read("license_list", "GET /licenses", "List all licenses added to the instance").shows(license).tier(Premium),
-		write("license_add", "POST /license", "Activate a license key").shows(license).words("install"),
+		write("license_add", "POST /license", "Activate a license key").shows(license).words("install upload-license"),
 		destroy("license_delete", "DELETE /license/:license_id", "Remove a license from the instance"),
 		write("license_refresh_billable_users", "PUT /license/:license_id/refresh_billable_users", "Recount a license's billable users").tier(Premium).words("seats"),
-		read("license_usage_export", "GET /license/usage_export", "Download the history of seat usage as CSV").tier(Premium).is(Download).fixed("format=csv"),
+		read("license_usage_export", "GET /license/usage_export", "Download the history of seat usage as CSV").tier(Premium).is(Download).fixed("format=csv").words("report"),
 	}
 }
 
@@ -53,15 +53,15 @@ func noticeRows() rows {
 		read("broadcast_message_list", "GET "+messages, "List the instance's announcements").shows(messageView).words("banner"),
 		read("broadcast_message_get", "GET "+message, "Get one announcement").shows(messageView),
 		write("broadcast_message_create", "POST "+messages, "Show an announcement to all users").shows(messageView).common("starts_at ends_at broadcast_type").
-			words("banner maintenance everyone notice downtime"),
+			words("banner maintenance everyone notice downtime warn tell announce"),
 		write("broadcast_message_update", "PUT "+message, "Change an announcement").shows(messageView).common("message ends_at"),
-		destroy("broadcast_message_delete", "DELETE "+message, "Take down an announcement").words("banner"),
+		destroy("broadcast_message_delete", "DELETE "+message, "Take down an announcement").words("banner maintenance"),
 		read("topic_list", "GET /topics", "List or search project topics").shows(topicView).common("search"),
 		read("topic_get", "GET "+topic, "Get one project topic").shows(topicView),
 		write("topic_create", "POST /topics", "Define a new project topic").shows(topicView),
 		write("topic_update", "PUT "+topic, "Rename or describe a project topic").shows(topicView),
 		destroy("topic_delete", "DELETE "+topic, "Remove a topic from the instance"),
-		destroy("topic_merge", "POST /topics/merge", "Fold one topic into another").shows(topicView),
+		destroy("topic_merge", "POST /topics/merge", "Fold one topic into another").shows(topicView).words("combine duplicate"),
 	}
 }
 
@@ -70,7 +70,7 @@ func diagnosticRows() rows {
 	return rows{
 		read("sidekiq_queue_metrics", "GET /sidekiq/queue_metrics", "Get the backlog and latency of background queues").words("backed-up"),
 		read("sidekiq_process_metrics", "GET /sidekiq/process_metrics", "List the processes that run background jobs"),
-		read("sidekiq_job_stats", "GET /sidekiq/job_stats", "Count processed, failed and waiting background jobs"),
+		read("sidekiq_job_stats", "GET /sidekiq/job_stats", "Count processed, failed and waiting background jobs").words("totals"),
 		read("sidekiq_compound_metrics", "GET /sidekiq/compound_metrics", "Get Sidekiq's queues, processes and counts together"),
 		read("usage_data_service_ping", "GET /usage_data/service_ping", "Get the latest Service Ping report").words("telemetry"),
 		read("usage_data_metric_definitions", "GET /usage_data/metric_definitions", "Download the definitions of usage metrics as YAML").is(Download),
@@ -106,20 +106,20 @@ func importRows() rows {
 	entity := &View{Name: "entity", Plural: "entities", Row: "id bulk_import_id status entity_type source_full_path destination_full_path has_failures:flag", Detail: "*"}
 	return rows{
 		write("bulk_import_start", "POST /bulk_imports", "Migrate groups or projects from another GitLab").shows(view).words("direct transfer copy old server instance"),
-		read("bulk_import_list", "GET /bulk_imports", "List migrations from other GitLab instances").shows(view),
-		read("bulk_import_get", "GET "+migration, "Get a migration's status").shows(view),
-		write("bulk_import_cancel", "POST "+migration+"/cancel", "Stop a running migration").shows(view),
+		read("bulk_import_list", "GET /bulk_imports", "List migrations from other GitLab instances").shows(view).words("direct-transfer"),
+		read("bulk_import_get", "GET "+migration, "Get a migration's status").shows(view).words("progress import"),
+		write("bulk_import_cancel", "POST "+migration+"/cancel", "Stop a running migration").shows(view).words("abort direct-transfer"),
 		read("bulk_import_entity_list", "GET "+migration+"/entities", "List the groups and projects being migrated").or("GET /bulk_imports/entities").shows(entity).common("import_id status"),
 		read("bulk_import_entity_get", "GET "+migration+"/entities/:entity_id", "Get one group's or project's migration progress").shows(entity),
-		read("bulk_import_entity_failures", "GET "+migration+"/entities/:entity_id/failures", "List what failed to migrate"),
+		read("bulk_import_entity_failures", "GET "+migration+"/entities/:entity_id/failures", "List what failed to migrate").words("direct-transfer errors"),
 		destroy("offline_export_start", "POST /offline_exports", "Export groups or projects to an S3 bucket").words("air-gapped"),
 		read("offline_export_list", "GET /offline_exports", "List exports to S3 buckets"),
 		read("offline_export_get", "GET /offline_exports/:export_id", "Get the status of an export to S3"),
 		write("offline_import_start", "POST /offline_imports", "Import groups or projects from an S3 bucket").shows(view).words("air-gapped"),
-		write("import_github", "POST /import/github", "Import a repository from GitHub").common("new_name").words("migrate"),
+		write("import_github", "POST /import/github", "Import a repository from GitHub").common("new_name").words("migrate move"),
 		write("import_cancel_github", "POST /import/github/cancel", "Stop a running import from GitHub"),
 		write("import_gists", "POST /import/github/gists", "Import your GitHub gists as snippets"),
-		write("import_bitbucket", "POST /import/bitbucket", "Import a repository from Bitbucket Cloud").common("bitbucket_email bitbucket_api_token"),
+		write("import_bitbucket", "POST /import/bitbucket", "Import a repository from Bitbucket Cloud").common("bitbucket_email bitbucket_api_token").words("migrate"),
 		write("import_bitbucket_server", "POST /import/bitbucket_server", "Import a repository from Bitbucket Server").naming(Namespace, "new_namespace"),
 	}
 }
@@ -143,14 +143,14 @@ func infrastructureRows() rows {
 		read("cluster_discover", "GET /discover-cert-based-clusters", "Find the certificate-based clusters anywhere under a group"),
 		read("cluster_agent_list", "GET "+agents, "List a project's Kubernetes agents").shows(agentView).words("k8s"),
 		read("cluster_agent_get", "GET "+agent, "Get one Kubernetes agent").shows(agentView),
-		write("cluster_agent_register", "POST "+agents, "Add a Kubernetes agent to a project").shows(agentView).words("k8s connect").then("cluster_agent_token_create"),
+		write("cluster_agent_register", "POST "+agents, "Add a Kubernetes agent to a project").shows(agentView).words("k8s connect install").then("cluster_agent_token_create"),
 		destroy("cluster_agent_delete", "DELETE "+agent, "Remove a Kubernetes agent"),
 		read("cluster_agent_token_list", "GET "+agent+"/tokens", "List a Kubernetes agent's tokens").shows(token),
 		read("cluster_agent_token_get", "GET "+agent+"/tokens/:token_id", "Get when an agent's token was last used").shows(token),
 		destroy("cluster_agent_token_create", "POST "+agent+"/tokens", "Issue a token for a Kubernetes agent").shows(token).is(ShowsSecret),
 		destroy("cluster_agent_token_revoke", "DELETE "+agent+"/tokens/:token_id", "Revoke a Kubernetes agent's token"),
 
-		read("secure_file_list", "GET "+files, "List a project's secure files for CI").shows(secureFile).words("keystore certificate"),
+		read("secure_file_list", "GET "+files, "List a project's secure files for CI").shows(secureFile).words("keystore certificate provisioning-profile"),
 		read("secure_file_get", "GET "+file, "Get a secure file's checksum and expiry").shows(secureFile),
 		read("secure_file_download", "GET "+file+"/download", "Save a secure file to disk").is(Download).local(toDisk),
 		write("secure_file_create", "POST "+files, "Upload a secure file for CI jobs").shows(secureFile).words("keystore certificate provisioning-profile signing store"),
@@ -160,7 +160,7 @@ func infrastructureRows() rows {
 		// GitLab demands all of Terraform's lock record, but keeps only its ID.
 		write("terraform_state_lock", "POST "+state+"/lock", "Lock a Terraform state against changes").defaults("ID=gitlab-mcp").
 			fixed("Operation=manual Info=manual Who=gitlab-mcp Version=none Created=now Path=none"),
-		destroy("terraform_state_unlock", "DELETE "+state+"/lock", "Release a Terraform state's lock").words("force opentofu stuck"),
+		destroy("terraform_state_unlock", "DELETE "+state+"/lock", "Release a Terraform state's lock").words("force opentofu stuck free"),
 		destroy("terraform_state_delete", "DELETE "+state, "Delete a Terraform state with all its versions"),
 		destroy("terraform_version_delete", "DELETE "+state+"/versions/:serial", "Delete one version of a Terraform state").takes("serial:int"),
 		read("terraform_protection_rule_list", "GET /projects/:project_id/terraform/state_protection_rules", "List who may write each Terraform state").shows(&View{Name: "rule"}),
@@ -189,7 +189,7 @@ func monitoringRows() rows {
 		write("alert_metric_image_update", "PUT "+images+"/:metric_image_id", "Change the link on an alert's chart").shows(image),
 		destroy("alert_metric_image_delete", "DELETE "+images+"/:metric_image_id", "Remove a chart from an alert"),
 		read("error_tracking_get_settings", "GET "+tracking+"/settings", "Get how a project tracks errors").words("sentry"),
-		write("error_tracking_create_settings", "PUT "+tracking+"/settings", "Set up error tracking for a project"),
+		write("error_tracking_create_settings", "PUT "+tracking+"/settings", "Set up error tracking for a project").words("sentry enable"),
 		write("error_tracking_update_settings", "PATCH "+tracking+"/settings", "Turn a project's error tracking on or off").words("sentry enable disable"),
 		read("error_tracking_list", "GET "+tracking+"/client_keys", "List the keys that report a project's errors").shows(key).words("sentry dsn"),
 		destroy("error_tracking_create", "POST "+tracking+"/client_keys", "Issue a key for reporting errors").shows(key).is(ShowsSecret).words("sentry dsn"),

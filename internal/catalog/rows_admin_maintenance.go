@@ -7,17 +7,18 @@ func maintenanceRows() rows {
 		write("settings_update", "PUT /application/settings", "Change the instance's settings").via("changed_settings").
 			words("configuration application signup registration maintenance-mode rate-limit default restrict").
 			confirmIf("signup_enabled allow_local_requests_from_web_hooks_and_services allow_local_requests_from_system_hooks"),
-		write("feature_set", "POST /features/:name", "Turn one of GitLab's own feature flags on or off").takes("value!").hint("value is true, false or a percentage."),
+		write("feature_set", "POST /features/:name", "Turn one of GitLab's own feature flags on or off").takes("value!").hint("value is true, false or a percentage.").
+			words("enable disable"),
 		destroy("feature_delete", "DELETE /features/:name", "Return one of GitLab's own feature flags to its default"),
 		customAttribute(Read, "list", "GET", "", "List a user's, group's or project's custom attributes"),
 		customAttribute(Read, "get", "GET", "/:key", "Get one custom attribute's value"),
-		customAttribute(Write, "set", "PUT", "/:key", "Set a custom attribute on a user, group or project"),
+		customAttribute(Write, "set", "PUT", "/:key", "Set a custom attribute on a user, group or project").words("metadata"),
 		customAttribute(Destructive, "delete", "DELETE", "/:key", "Remove a custom attribute"),
 
 		destroy("sidekiq_queue_clear", "DELETE /admin/sidekiq/queues/:queue_name", "Drop matching background jobs from a queue").common("worker_class user project"),
 		read("db_migration_list_pending", "GET /admin/migrations/pending", "List database migrations that have not run").shows(migration),
 		destroy("db_migration_mark", "POST /admin/migrations/:version/mark", "Skip a database migration by marking it done"),
-		read("background_migration_list", "GET "+batched, "List batched background migrations with their progress").shows(migration).words("upgrade"),
+		read("background_migration_list", "GET "+batched, "List batched background migrations with their progress").shows(migration).words("upgrade finished"),
 		read("background_migration_get", "GET "+batched+"/:migration_id", "Get one background migration's progress").shows(migration),
 		write("background_migration_pause", "PUT "+batched+"/:migration_id/pause", "Put a background migration on hold").shows(migration),
 		write("background_migration_resume", "PUT "+batched+"/:migration_id/resume", "Continue a paused background migration").shows(migration),

@@ -6,7 +6,7 @@ func dependencyRows() rows {
 	exportView := &View{Name: "export", Row: "id has_finished"}
 	return rows{
 		read("list", "GET /projects/:project_id/dependencies", "List the libraries that a project depends on").shows(view).common("package_manager").
-			words("sbom licenses components third-party packages uses"),
+			words("sbom licenses components third-party packages uses license version dependency-graph"),
 		read("vulnerabilities", "GET /occurrences/vulnerabilities", "List the vulnerabilities of one occurrence of a dependency").shows(&View{Name: "vulnerability", Plural: "vulnerabilities"}).rename("id=occurrence_id"),
 		write("export_create", "POST /pipelines/:pipeline_id/dependency_list_exports", "Start exporting a pipeline's SBOM").shows(exportView).defaults("export_type=sbom").
 			words("cyclonedx bill of materials software").then("export_get"),

@@ -29,7 +29,7 @@ func targetBranchRuleRows() rows {
 	return onTier(Premium, rows{
 		read("target_branch_rule_list", "GQL listTargetBranchRules", "List the rules that pick a merge request's target branch").root("project.targetBranchRules").shows(rule),
 		write("target_branch_rule_create", "GQL createTargetBranchRule", "Send branches that match a pattern to a target branch").
-			root("projectTargetBranchRuleCreate.targetBranchRule").shows(rule).hint("name is the pattern, such as feature/*."),
+			root("projectTargetBranchRuleCreate.targetBranchRule").shows(rule).hint("name is the pattern, such as feature/*.").words("default automatically"),
 		destroy("target_branch_rule_delete", "GQL deleteTargetBranchRule", "Delete a target branch rule").local("project_id:path").via("rule_of_project"),
 	})
 }

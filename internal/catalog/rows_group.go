@@ -44,7 +44,7 @@ func groupLifeRows() rows {
 		write("unarchive", "POST "+group+"/unarchive", "Make an archived group writable again").shows(groupView),
 		destroy("transfer", "POST "+group+"/transfer", "Move a group under another, or to the top level").shows(groupView).rename("group_id=parent_id").
 			accepts("parent_id=parent,parent_group_id,target_group_id").common("parent_id").hint("Without parent_id it becomes a top-level group. " + delayedTransfer).
-			words("parent"),
+			words("parent underneath nest"),
 		destroy("transfer_project", "POST "+group+"/projects/:project_id", "Move a project into a group (administrators)").shows(groupView),
 		destroy("transfer_to_organization", "POST "+group+"/transfer_to_organization", "Move a top-level group to another organization").shows(groupView),
 		share("share_with_group", "Give another group access to a group").aka("share").words("invite team"),
@@ -67,10 +67,11 @@ func groupListRows() rows {
 		read("list", "GET /groups", "List your groups, with filters and sorting").takes(keyset).shows(groupView).is(Everyday).common("search owned top_level_only all_available").
 			words("organizations teams my belong member").then("get projects"),
 		read("search", "GET /groups", "Find groups by name or path").shows(groupView).requires("search").rename("search=query").common("all_available").words("lookup"),
-		read("subgroups", "GET "+group+"/descendant_groups", "List a group's subgroups at every depth").shows(groupView).is(Everyday).common("search").words("descendants nested").then("projects"),
+		read("subgroups", "GET "+group+"/descendant_groups", "List a group's subgroups at every depth").shows(groupView).is(Everyday).common("search").
+			words("descendants nested teams").then("projects"),
 		read("subgroups_direct", "GET "+group+"/subgroups", "List only the groups directly under a group").shows(groupView).words("children"),
 		read("projects", "GET "+group+"/projects", "List the projects in a group").shows(projectView).is(Everyday).aka("list_projects").common("search include_subgroups archived order_by").
-			words("repositories repos organization under").then("project.get"),
+			words("repositories repos organization under in-group").then("project.get"),
 		read("issues", "GET "+group+"/issues", "List a group's issues").shows(issueAnywhereView).common("state labels search assignee_username milestone").
 			gates(Premium, "weight epic_id iteration_id iteration_title").gates(Ultimate, "health_status").then("issue.get"),
 		read("release_list", "GET "+group+"/releases", "List the releases of all projects in a group").shows(releaseView).words("versions"),

@@ -33,7 +33,7 @@ func issueRows() rows {
 		return read(name, route, summary).gates(Premium, paid).gates(Ultimate, "health_status").common(filters).accepts("assignee_username=assignee author_username=author")
 	}
 	list := func(name string, route Route, summary string) *Action {
-		return filtered(name, route, summary).common("state").words("open closed backlog unassigned overdue labeled assigned filter stale due")
+		return filtered(name, route, summary).common("state").words("open closed backlog unassigned overdue labeled assigned filter stale due opened")
 	}
 	edit := func(a *Action) *Action {
 		return a.shows(issueView).is(Everyday).takes("start_date:date severity:(unknown|low|medium|high|critical)").gates(Premium, "weight epic_id epic_iid").accepts("description=body")
@@ -42,33 +42,33 @@ func issueRows() rows {
 	rowNamed(notes, "note_list").is(Everyday).aka("comments").then("note_create")
 	rowNamed(notes, "note_create").is(Everyday).aka("comment")
 	return slices.Concat(rows{bulkUpdateWorkflow()}, rows{
-		list("list", "GET /projects/:project_id/issues", "List a project's issues").takes(keyset).shows(issueView).is(Everyday).words("bugs tickets tasks backlog open").then("get"),
-		list("list_group", "GET /groups/:group_id/issues", "List the issues of all projects in a group").shows(issueAnywhereView).words("bugs tickets").then("get"),
-		list("list_all", "GET /issues", "List my issues across all projects").shows(issueAnywhereView).is(Everyday).common("scope").words("assigned to me mine everywhere").
+		list("list", "GET /projects/:project_id/issues", "List a project's issues").takes(keyset).shows(issueView).is(Everyday).words("open closed backlog unassigned overdue labeled assigned filter stale due").then("get"),
+		list("list_group", "GET /groups/:group_id/issues", "List the issues of all projects in a group").shows(issueAnywhereView).words("across open").then("get"),
+		list("list_all", "GET /issues", "List my issues across all projects").shows(issueAnywhereView).is(Everyday).common("scope").words("assigned everywhere created").
 			hint("Without scope, GitLab lists only the issues that you created.").aka("list_global").then("get"),
 		read("get", "GET "+issue, "Get an issue with its description").shows(issueView).is(Everyday).
 			words("details status state summarize assignee").then("note_list note_create update"),
 		read("get_by_id", "GET /issues/:issue_id", "Get an issue by its instance-wide id (administrators)").shows(issueView),
 		edit(write("create", "POST /projects/:project_id/issues", "Create an issue")).without("add_labels remove_labels").
-			common("description labels assignee_ids milestone_id due_date confidential").words("open file report raise log track incident").then("get update"),
+			common("description labels assignee_ids milestone_id due_date confidential").words("open file report raise log track incident problem").then("get update"),
 		edit(write("update", "PUT "+issue, "Edit, assign, label, close or reopen an issue")).
 			common("title description state_event add_labels remove_labels assignee_ids milestone_id due_date").
-			words("rename title description lock confidential deadline assignee unassign weight priority due-date add-label remove-label set-milestone move-milestone add-milestone remove-assignee add-assignee lock-thread move-iteration").
+			words("rename title description lock confidential deadline assignee unassign weight priority due-date add-label remove-label set-milestone move-milestone add-milestone remove-assignee add-assignee lock-thread move-iteration take fixed hand give").
 			aka("close", "state_event=close").aka("reopen", "state_event=reopen").aka("edit").hint("labels replaces every label; add_labels and remove_labels keep the others."),
 		destroy("delete", "DELETE "+issue, "Delete an issue for good").words("permanently spam"),
 		write("move", "POST "+issue+"/move", "Move an issue to another project").shows(issueAnywhereView).words("transfer wrong belongs"),
 		write("clone", "POST "+issue+"/clone", "Copy an issue into a project").shows(issueAnywhereView).common("with_notes").words("duplicate"),
 		write("reorder", "PUT "+issue+"/reorder", "Change an issue's place in the manual order").shows(issueView).anyOf("move_after_id move_before_id").
-			words("rank prioritize").hint("The neighbours are given by id, not iid."),
+			words("rank prioritize top bottom backlog").hint("The neighbours are given by id, not iid."),
 		read("mrs_closing", "GET "+issue+"/closed_by", "List the merge requests that will close an issue").shows(mergeRequestAnywhereView).takes(paged).words("fixes resolves addresses"),
 		read("mrs_related", "GET "+issue+"/related_merge_requests", "List the merge requests that mention an issue").shows(mergeRequestAnywhereView).takes(paged).
 			words("references linked"),
-		read("link_list", "GET "+issue+"/links", "List the issues linked to an issue").words("related blocking blocked dependencies blockers").
+		read("link_list", "GET "+issue+"/links", "List the issues linked to an issue").words("related blocking blocked dependencies blockers depends").
 			shows(&View{Name: "issue", Row: "issue_link_id link_type " + issueAnywhereView.Row, Home: "web_url"}),
 		read("link_get", "GET "+issue+"/links/:issue_link_id", "Get one link between two issues").shows(issueLinkView),
 		write("link_create", "POST "+issue+"/links", "Link two issues as related or blocking").shows(issueLinkView).common("link_type").
 			words("relate blocks blocked depends dependency duplicate mark"),
-		destroy("link_delete", "DELETE "+issue+"/links/:issue_link_id", "Unlink two issues").shows(issueLinkView).words("relation blocking"),
+		destroy("link_delete", "DELETE "+issue+"/links/:issue_link_id", "Unlink two issues").shows(issueLinkView).words("relation blocking depends"),
 		filtered("statistics_get", "GET /issues_statistics", "Count open and closed issues across all projects").root("statistics.counts").common("scope").words("how many"),
 		filtered("statistics_get_group", "GET /groups/:group_id/issues_statistics", "Count a group's open and closed issues").root("statistics.counts").words("how many"),
 		filtered("statistics_get_project", "GET /projects/:project_id/issues_statistics", "Count a project's open and closed issues").root("statistics.counts").words("how many"),

@@ -50,19 +50,20 @@ func mergeRequestRows() rows {
 	rowNamed(common, "time_stats_get").Name = "time_stats"
 	return slices.Concat(mergeRequestWorkflows(), rows{
 		list("list", "GET /projects/:project_id/merge_requests", "List a project's merge requests").shows(mergeRequestView).is(Everyday).
-			words("open merged closed draft stale targeting authored filter").then("get"),
+			words("open merged closed draft stale targeting authored filter landed").then("get"),
 		list("list_group", "GET /groups/:group_id/merge_requests", "List the merge requests of all projects in a group").shows(mergeRequestAnywhereView).then("get").
 			words("across open"),
 		list("list_global", "GET /merge_requests", "List my merge requests across all projects").shows(mergeRequestAnywhereView).is(Everyday).common("scope").
 			words("assigned everywhere authored opened waiting my-review").hint("Without scope, GitLab lists only the merge requests that you created.").aka("list_all").then("get"),
-		read("get", "GET "+mr, "Get a merge request and its merge status").shows(mergeRequestView).is(Everyday).words("details conflicts mergeable ready state description").
+		read("get", "GET "+mr, "Get a merge request and its merge status").shows(mergeRequestView).is(Everyday).
+			words("details conflicts mergeable ready state description why blocked blockers").
 			then("review_context mr_review.discussion_list"),
 		edit(write("create", "POST /projects/:project_id/merge_requests", "Open a merge request")).without("add_labels remove_labels").accepts("source_branch=head target_branch=base").
 			common("description reviewer_ids assignee_ids labels remove_source_branch squash").
-			words("propose submit raise draft branch").hint("Start the title with Draft: to open a draft.").then("get"),
+			words("propose submit raise draft branch ready for-review").hint("Start the title with Draft: to open a draft.").then("get"),
 		edit(write("update", "PUT "+mr, "Edit, assign, label, close or reopen a merge request")).
 			common("title description state_event add_labels remove_labels reviewer_ids assignee_ids target_branch").
-			words("rename title description retarget reviewer assignee abandon draft ready undraft request-review ask-review add-reviewer remove-reviewer add-label remove-label set-milestone target-branch remove-draft add-assignee").
+			words("rename title description retarget reviewer assignee abandon draft ready undraft request-review ask-review add-reviewer remove-reviewer add-label remove-label set-milestone target-branch remove-draft add-assignee out-of-draft take-draft convert mark-ready mark-draft point-branch base").
 			aka("close", "state_event=close").aka("reopen", "state_event=reopen").aka("edit").hint("A title that starts with Draft: marks a draft. labels and reviewer_ids replace the whole list."),
 		destroy("delete", "DELETE "+mr, "Delete a merge request for good"),
 		write("rebase", "PUT "+mr+"/rebase", "Rebase a merge request onto its target branch").words("update sync latest behind outdated update-branch").then("get").
@@ -73,7 +74,7 @@ func mergeRequestRows() rows {
 		read("commits", "GET "+mr+"/commits", "List a merge request's commits").shows(commitView).is(Everyday).then("repository.commit_diff"),
 		read("pipelines", "GET "+mr+"/pipelines", "List a merge request's pipelines").shows(pipelineView).takes(paged).words("checks ci builds status passing").then("job.list"),
 		write("create_pipeline", "POST "+mr+"/pipelines", "Run a new pipeline for a merge request").shows(pipelineView).words("ci checks start trigger"),
-		read("reviewers", "GET "+mr+"/reviewers", "List a merge request's reviewers and their verdicts").words("requested changes who").
+		read("reviewers", "GET "+mr+"/reviewers", "List a merge request's reviewers and their verdicts").words("who state").
 			shows(&View{Name: "reviewer", Row: "id=user.id username=user.username name=user.name state created_at:day"}),
 		read("issues_closed", "GET "+mr+"/closes_issues", "List the issues that merging will close").shows(issueAnywhereView).words("fixes resolves"),
 		read("related_issues", "GET "+mr+"/related_issues", "List the issues that a merge request mentions").shows(issueAnywhereView).words("linked references"),
@@ -86,7 +87,7 @@ func mergeRequestRows() rows {
 		write("unapprove", "POST "+mr+"/unapprove", "Withdraw my approval of a merge request").shows(approvalsView).words("revoke retract remove undo"),
 		read("approval_config", "GET "+mr+"/approvals", "See who approved a merge request and how many must").shows(approvalsView).is(Everyday).aka("approvals").
 			words("approvers status needed left enough missing"),
-		destroy("approval_reset", "PUT "+mr+"/reset_approvals", "Clear all approvals of a merge request").hint("Only a project or group access token may."),
+		destroy("approval_reset", "PUT "+mr+"/reset_approvals", "Clear all approvals of a merge request").hint("Only a project or group access token may.").words("dismiss"),
 	},
 		common, onTier(Premium, paidMergeRequestRows()), emojiFamily("emoji_mr_", mr, "a merge request"),
 		eventFamily("event_mr_", mr, "a merge request", "label", "milestone", "state"),
@@ -104,7 +105,8 @@ func paidMergeRequestRows() rows {
 			shows(&View{Name: "approval_state", Row: "approved approved_by=approved_by.user approvals_left approval_rules_overwritten:flag rules:rule", Nested: map[string]*View{"rule": mergeApprovalRuleView}}),
 		read("approval_rules", "GET "+mr+"/approval_rules", "List a merge request's approval rules").shows(mergeApprovalRuleView),
 		read("approval_rule_get", "GET "+rule, "Get one approval rule of a merge request").shows(mergeApprovalRuleView),
-		write("approval_rule_create", "POST "+mr+"/approval_rules", "Require approvals on one merge request").shows(mergeApprovalRuleView).common("user_ids group_ids"),
+		write("approval_rule_create", "POST "+mr+"/approval_rules", "Require approvals on one merge request").shows(mergeApprovalRuleView).common("user_ids group_ids").
+			words("extra additional need"),
 		write("approval_rule_update", "PUT "+rule, "Change a merge request's approval rule").shows(mergeApprovalRuleView).common("approvals_required user_ids group_ids").
 			confirmIf("approvals_required=0"),
 		destroy("approval_rule_delete", "DELETE "+rule, "Delete a merge request's approval rule"),
@@ -117,7 +119,7 @@ func paidMergeRequestRows() rows {
 		read("dependents_list", "GET "+mr+"/blockees", "List the merge requests that wait for this one").shows(mergeDependencyView).words("blocking"),
 		read("dependency_get", "GET "+mr+"/blocks/:block_id", "Get one dependency of a merge request").shows(mergeDependencyView),
 		write("dependency_create", "POST "+mr+"/blocks", "Make a merge request wait for another").shows(mergeDependencyView).
-			anyOf("blocking_merge_request_iid blocking_merge_request_id").words("block depends until after before"),
+			anyOf("blocking_merge_request_iid blocking_merge_request_id").words("block depends until after before must first"),
 		destroy("dependency_delete", "DELETE "+mr+"/blocks/:block_id", "Stop a merge request waiting for another").words("unblock"),
 	}
 }

@@ -26,12 +26,12 @@ func packageFileRows() rows {
 	}
 	return rows{
 		read("list", "GET /projects/:project_id/packages", "List the packages published in a project").shows(view).common(filters).
-			words("npm maven pypi nuget helm registry versions").then("get file_list"),
-		read("group_list", "GET /groups/:group_id/packages", "List the packages published across a group").shows(view).common(filters),
-		read("get", "GET "+one, "Get a package and its other versions").shows(view).then("file_list"),
+			words("npm maven pypi nuget helm registry versions published library").then("get file_list"),
+		read("group_list", "GET /groups/:group_id/packages", "List the packages published across a group").shows(view).common(filters).words("npm maven pypi"),
+		read("get", "GET "+one, "Get a package and its other versions").shows(view).then("file_list").words("details"),
 		read("pipelines", "GET "+one+"/pipelines", "List the pipelines that published a package").shows(view.Nested["pipeline"]).words("built"),
-		destroy("delete", "DELETE "+one, "Delete one version of a package"),
-		read("file_list", "GET "+one+"/package_files", "List the files in a package").shows(packageFileView).then("file_download"),
+		destroy("delete", "DELETE "+one, "Delete one version of a package").words("unpublish yank"),
+		read("file_list", "GET "+one+"/package_files", "List the files in a package").shows(packageFileView).then("file_download").words("assets"),
 		read("file_download", "GET "+one+"/package_files/:package_file_id/download", "Download a file of any package by its id").is(Download),
 		destroy("file_delete", "DELETE "+one+"/package_files/:package_file_id", "Delete one file from a package"),
 	}
@@ -61,10 +61,10 @@ func containerRegistryRows() rows {
 	return rows{
 		read("registry_list_project", "GET /projects/:project_id/registry/repositories", "List a project's container image repositories").shows(view).common("tags_count").words(words).then("registry_tag_list"),
 		read("registry_list_group", "GET /groups/:group_id/registry/repositories", "List a group's container image repositories").shows(view).words(words),
-		read("registry_get", "GET /registry/repositories/:repository_id", "Get an image repository and its size").shows(view).common("size tags_count"),
+		read("registry_get", "GET /registry/repositories/:repository_id", "Get an image repository and its size").shows(view).common("size tags_count").words("space storage"),
 		destroy("registry_delete", "DELETE "+repository, "Delete an image repository with all its tags").words(words),
 		read("registry_tag_list", "GET "+repository+"/tags", "List a container image's tags").shows(tag).words(words),
-		read("registry_tag_get", "GET "+repository+"/tags/:tag_name", "Get an image tag's digest and size").shows(tag),
+		read("registry_tag_get", "GET "+repository+"/tags/:tag_name", "Get an image tag's digest and size").shows(tag).words("docker"),
 		destroy("registry_tag_delete", "DELETE "+repository+"/tags/:tag_name", "Delete one image tag").words(words),
 		destroy("registry_tag_delete_bulk", "DELETE "+repository+"/tags", "Delete image tags by pattern and age").without("name_regex").requires("name_regex_delete").accepts("name_regex_delete=name_regex").
 			common("keep_n older_than name_regex_keep").words(words + " cleanup prune old").hint("older_than looks like 7d or 1month."),

@@ -42,12 +42,12 @@ func projectLifeRows() rows {
 	}
 	return rows{
 		read("get", "GET "+project, "Get a project: default branch, clone URLs, merge settings").shows(projectView).is(Everyday).common("statistics").
-			words("details info size visibility id metadata default-branch clone-url").then("repository.tree issue.list merge_request.list").hint(`fields ["*"] shows every setting.`),
-		creates(write("create", "POST /projects", "Create a project")).anyOf("name path").is(Everyday).words("blank empty initialize template").then("get member_add"),
+			words("details info size visibility id metadata default-branch clone-url big about summary").then("repository.tree issue.list merge_request.list").hint(`fields ["*"] shows every setting.`),
+		creates(write("create", "POST /projects", "Create a project")).anyOf("name path").is(Everyday).words("blank empty initialize template start").then("get member_add"),
 		creates(write("create_for_user", "POST /projects/user/:user_id", "Create a project owned by another user (administrators)")),
 		write("update", "PUT "+project, "Change a project's name, description or settings").shows(projectView).is(Everyday).aka("edit").
 			without("avatar tag_list").common("name description default_branch visibility topics merge_method").confirmIf(opensProject+" visibility=internal mirror").
-			words("rename configure public private internal visibility squash topics default-branch merge-method fast-forward enable-wiki disable-wiki").gates(Ultimate, topProject).
+			words("rename configure public private internal visibility squash topics default-branch merge-method fast-forward enable-wiki disable-wiki require-pipeline delete-source-branch enable-issue disable-issue").gates(Ultimate, topProject).
 			gates(Premium, paidProject+` issues_template merge_requests_template merge_pipelines_enabled merge_trains_enabled merge_trains_skip_train_allowed
 				max_pipelines_per_merge_train mirror_branch_regex mirror_overwrites_diverged_branches mirror_user_id only_mirror_protected_branches
 				fallback_approvals_required allow_pipeline_trigger_approve_deployment ci_restrict_pipeline_cancellation_role`),
@@ -55,19 +55,19 @@ func projectLifeRows() rows {
 			words("repository repo permanently").hint(delayedDeletion),
 		write("restore", "POST "+project+"/restore", "Restore a project that is marked for deletion").shows(projectView).words("undelete recover accident deleted"),
 		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").shows(projectView).words("retire"),
-		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").shows(projectView).words("reactivate restore"),
+		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").shows(projectView).words("reactivate restore active read-only"),
 		write("fork", "POST "+project+"/fork", "Fork a project").shows(projectView).is(Everyday).without("namespace").words("copy own").
 			accepts("namespace_id=namespace,group_id,group").common("namespace_id name path").hint("GitLab copies the repository in the background; import_status tells when it is done."),
 		write("create_fork_relation", "POST "+project+"/fork/:forked_from_id", "Mark an existing project as a fork of another").shows(projectView).words("upstream"),
 		destroy("delete_fork_relation", "DELETE "+project+"/fork", "Detach a fork from its upstream project").words("unlink"),
-		write("star", "POST "+project+"/star", "Star a project").shows(projectView).words("favorite bookmark repository"),
-		write("unstar", "POST "+project+"/unstar", "Take your star off a project").shows(projectView).words("favorite"),
+		write("star", "POST "+project+"/star", "Star a project").shows(projectView).words("favorite bookmark repository like"),
+		write("unstar", "POST "+project+"/unstar", "Take your star off a project").shows(projectView).words("favorite remove-favorite"),
 		destroy("transfer", "PUT "+project+"/transfer", "Move a project to another namespace").shows(projectView).
 			accepts("namespace=namespace_id,namespace_path,group_id").words("group owner ownership").hint(delayedTransfer),
-		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").aka("share").words("invite team").
+		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").aka("share").words("invite team let whole").
 			accepts("group_access=access_level,role").gates(Ultimate, "member_role_id"),
-		destroy("delete_shared_group", "DELETE "+project+"/share/:group_id", "Take away a group's access to a project").aka("unshare"),
-		destroy("member_import", "POST "+project+"/import_project_members/:from_project_id", "Copy another project's members into a project"),
+		destroy("delete_shared_group", "DELETE "+project+"/share/:group_id", "Take away a group's access to a project").aka("unshare").words("unshare"),
+		destroy("member_import", "POST "+project+"/import_project_members/:from_project_id", "Copy another project's members into a project").words("same"),
 	}
 }
 
@@ -80,7 +80,7 @@ func projectListRows() rows {
 		read("list_user_projects", "GET "+user+"/projects", "List the projects in a user's own namespace").shows(projectView).words("personal repositories"),
 		read("list_user_contributed", "GET "+user+"/contributed_projects", "List the projects a user has contributed to").shows(projectView),
 		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").shows(projectView).words("favorites my"),
-		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").shows(userView).common("search").words("people assignable"),
+		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").shows(userView).common("search").words("people assignable assignees"),
 		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").shows(starrerView).words("stargazers"),
 		read("list_groups", "GET "+project+"/groups", "List the groups above a project").shows(groupView).words("ancestors parents"),
 		read("list_invited_groups", "GET "+project+"/invited_groups", "List the groups a project is shared with").shows(groupView).words("teams access"),
@@ -88,7 +88,8 @@ func projectListRows() rows {
 		read("languages", "GET "+project+"/languages", "Get a project's programming languages, in percent").words("written repository breakdown stack"),
 		read("statistics_get", "GET "+project+"/statistics", "Count a project's clones and fetches of the last 30 days").words("traffic pulls"),
 		read("repository_storage_get", "GET "+project+"/storage", "Get where a repository is stored on disk (administrators)").words("gitaly shard"),
-		read("code_review_analytics", "GET /analytics/code_review", "List open merge requests by time spent in review").tier(Premium).shows(reviewTimeView).words("slow"),
+		read("code_review_analytics", "GET /analytics/code_review", "List open merge requests by time spent in review").tier(Premium).shows(reviewTimeView).
+			words("slow stuck longest waiting"),
 	}
 }
 
@@ -101,14 +102,14 @@ func projectTransferRows() rows {
 		return a.shows(importView).without("namespace").takes("override_params:{}").accepts("namespace_id=namespace,group_id").common("namespace_id name").then("import_status")
 	}
 	return rows{
-		write("export_schedule", "POST "+project+"/export", "Start exporting a project to an archive").confirmIf("upload").words("backup").then("export_status"),
+		write("export_schedule", "POST "+project+"/export", "Start exporting a project to an archive").confirmIf("upload").words("backup migrate").then("export_status"),
 		read("export_status", "GET "+project+"/export", "See whether a project's export is ready").shows(exportView).then("export_download"),
-		read("export_download", "GET "+project+"/export/download", "Download a project's finished export").is(Download).words("backup"),
-		imports(write("import_from_file", "POST /projects/import", "Import a project from an export archive")).without(workhorse).confirmIf("overwrite"),
+		read("export_download", "GET "+project+"/export/download", "Download a project's finished export").is(Download).words("backup file"),
+		imports(write("import_from_file", "POST /projects/import", "Import a project from an export archive")).without(workhorse).confirmIf("overwrite").words("restore backup"),
 		imports(destroy("import_from_url", "POST /projects/remote-import", "Import a project from an export archive at a URL")),
 		imports(destroy("import_from_s3", "POST /projects/remote-import-s3", "Import a project from an export archive in AWS S3")),
-		destroy("import_git", "POST "+project+"/import/git", "Fill an empty project from a Git URL").shows(importView).then("import_status"),
-		read("import_status", "GET "+project+"/import", "See how a project's import or fork is going").shows(importView).words("progress"),
+		destroy("import_git", "POST "+project+"/import/git", "Fill an empty project from a Git URL").shows(importView).then("import_status").words("clone"),
+		read("import_status", "GET "+project+"/import", "See how a project's import or fork is going").shows(importView).words("progress github finished done"),
 		write("import_relation", "POST /projects/import-relation", "Import one kind of item from an export archive").without(workhorse).rename("path=project_path"),
 		read("import_relation_status", "GET "+project+"/relation-imports", "See how imports of single kinds of item are going").shows(relationView),
 		read("snapshot", "GET "+project+"/snapshot", "Download a raw copy of a damaged repository (administrators)").is(Download),

@@ -21,14 +21,16 @@ func (o owner) webhookRows() rows {
 	header, variable := hook+"/custom_headers/:key", hook+"/url_variables/:key"
 	const usual = "push_events merge_requests_events issues_events pipeline_events token"
 	return rows{
-		read("hook_list", "GET "+hooks, o.say("List a %'s webhooks")).shows(hookView).then("hook_events hook_add"),
+		read("hook_list", "GET "+hooks, o.say("List a %'s webhooks")).shows(hookView).then("hook_events hook_add").words("configured"),
 		read("hook_get", "GET "+hook, o.say("Get a % webhook and all its triggers")).shows(hookView),
-		destroy("hook_add", "POST "+hooks, o.say("Add a webhook to a %")).shows(hookView).aka("hook_create").common(usual).words("callback notify url endpoint post events"),
+		destroy("hook_add", "POST "+hooks, o.say("Add a webhook to a %")).shows(hookView).aka("hook_create").common(usual).
+			words("callback notify url endpoint post events call whenever"),
 		write("hook_edit", "PUT "+hook, o.say("Change a % webhook's URL or triggers")).shows(hookView).aka("hook_update").common("url " + usual).
-			confirmIf("url url_variables enable_ssl_verification=false"),
+			confirmIf("url url_variables enable_ssl_verification=false").words("point enable disable secret"),
 		destroy("hook_delete", "DELETE "+hook, o.say("Delete a % webhook")),
 		write("hook_test", "POST "+hook+"/test/:trigger", o.say("Send a test event to a % webhook")).words("ping fire payload trigger"),
-		read("hook_events", "GET "+hook+"/events", o.say("List a % webhook's recent deliveries and their outcomes")).shows(deliveryView).common("status").words("failed log history debug").
+		read("hook_events", "GET "+hook+"/events", o.say("List a % webhook's recent deliveries and their outcomes")).shows(deliveryView).common("status").
+			words("failed log history debug firing why errors").
 			hint("status takes HTTP codes, successful, client_failure or server_failure. fields can add request_data and response_body.").then("hook_resend_event"),
 		write("hook_resend_event", "POST "+hook+"/events/:hook_event_id/resend", o.say("Send a % webhook's delivery again")).accepts("hook_event_id=event_id").
 			words("redeliver retry replay"),
@@ -43,9 +45,9 @@ func (o owner) pushRuleRows() rows {
 	rule := o.path + "/push_rule"
 	const usual = "commit_message_regex branch_name_regex max_file_size prevent_secrets reject_unsigned_commits"
 	return onTier(Premium, rows{
-		read("push_rule_get", "GET "+rule, o.say("Get the rules that pushes to a % must meet")),
+		read("push_rule_get", "GET "+rule, o.say("Get the rules that pushes to a % must meet")).words("policy restrictions"),
 		write("push_rule_add", "POST "+rule, o.say("Set up a %'s push rules")).common(usual).
-			words("enforce require reject prevent regex convention commit-message signed-commit branch-name file-size"),
+			words("enforce require reject prevent regex convention commit-message signed-commit branch-name file-size limit"),
 		write("push_rule_edit", "PUT "+rule, o.say("Change a %'s push rules")).common(usual).
 			confirmIf(`prevent_secrets=false reject_unsigned_commits=false reject_non_dco_commits=false deny_delete_tag=false member_check=false
 				commit_committer_check=false commit_committer_name_check=false`).words("regex commit-message file-size"),

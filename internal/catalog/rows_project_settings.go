@@ -12,7 +12,7 @@ func projectSettingRows() rows {
 	return rows{
 		write("start_housekeeping", "POST "+project+"/housekeeping", "Compact and clean a project's repository").takes("task:(eager|prune)").confirmIf("task=prune").
 			words("gc garbage optimize repack prune"),
-		write("repository_size_recalculate", "POST "+project+"/repository_size", "Have GitLab measure a repository's size again").words("storage quota refresh"),
+		write("repository_size_recalculate", "POST "+project+"/repository_size", "Have GitLab measure a repository's size again").words("storage quota refresh wrong"),
 		read("google_cloud_integration_script", "GET "+project+"/google_cloud/setup/integrations.sh", "Get the script that connects a project to Google Cloud").is(Download | DotCom),
 		read("google_cloud_runner_script", "GET "+project+"/google_cloud/setup/runner_deployment_project.sh", "Get the script that prepares Google Cloud for runners").is(Download | DotCom),
 		write("ci_config_propose", "POST "+project+"/create_ci_config", "Open a merge request that adds a missing .gitlab-ci.yml").tier(Ultimate).words("compliance"),
@@ -32,15 +32,16 @@ func mirrorRows() rows {
 		read("mirror_list", "GET "+push, "List a project's push mirrors").shows(mirrorView).words("remote status"),
 		read("mirror_get", "GET "+push+"/:mirror_id", "Get a push mirror and its last outcome").shows(mirrorView),
 		read("mirror_get_public_key", "GET "+push+"/:mirror_id/public_key", "Get the SSH public key of a push mirror"),
-		destroy("mirror_add", "POST "+push, "Mirror a project's repository to another remote").shows(mirrorView).common("enabled").gates(Premium, "mirror_branch_regex").words("push github replicate"),
+		destroy("mirror_add", "POST "+push, "Mirror a project's repository to another remote").shows(mirrorView).common("enabled").gates(Premium, "mirror_branch_regex").
+			words("push github replicate sync backup copy-sync server"),
 		write("mirror_edit", "PUT "+push+"/:mirror_id", "Change, enable or disable a push mirror").shows(mirrorView).common("enabled").gates(Premium, "mirror_branch_regex").
 			confirmIf("enabled host_keys only_protected_branches=false keep_divergent_refs=false mirror_branch_regex"),
 		destroy("mirror_delete", "DELETE "+push+"/:mirror_id", "Delete a push mirror"),
-		destroy("mirror_force_push", "POST "+push+"/:mirror_id/sync", "Update a push mirror now, overwriting the remote").words("sync trigger"),
+		destroy("mirror_force_push", "POST "+push+"/:mirror_id/sync", "Update a push mirror now, overwriting the remote").words("sync trigger now"),
 		read("pull_mirror_get", "GET "+pull, "Get a project's pull mirror and its last outcome").shows(mirrorView).tier(Premium),
 		write("pull_mirror_configure", "PUT "+pull, "Set up or change pulling from an upstream repository").shows(mirrorView).tier(Premium).
 			without("only_protected_branches").common("url enabled").confirmIf("url enabled mirror_overwrites_diverged_branches").words("sync automatically keep"),
-		write("start_mirroring", "POST "+pull, "Update a pull mirror now").tier(Premium).keeps("").words("sync fetch upstream"),
+		write("start_mirroring", "POST "+pull, "Update a pull mirror now").tier(Premium).keeps("").words("sync fetch upstream trigger"),
 	}
 }
 
@@ -50,13 +51,13 @@ func pagesRows() rows {
 	return rows{
 		read("pages_get", "GET "+pages, "Get a project's Pages address, settings and deployments").words("static site website url hosted"),
 		write("pages_update", "PATCH "+pages, "Change a project's Pages settings").words("https site"),
-		destroy("pages_unpublish", "DELETE "+pages, "Take a project's Pages site down").words("website"),
+		destroy("pages_unpublish", "DELETE "+pages, "Take a project's Pages site down").words("website offline"),
 		read("pages_domain_list", "GET "+pages+"/domains", "List a project's custom Pages domains").shows(pagesDomainView),
 		read("pages_domain_list_all", "GET /pages/domains", "List the whole instance's Pages domains (administrators)").shows(pagesDomainView),
 		read("pages_domain_get", "GET "+domain, "Get a Pages domain and its verification code").shows(pagesDomainView),
 		write("pages_domain_create", "POST "+pages+"/domains", "Add a custom domain to a Pages site").shows(pagesDomainView).without("user_provided_certificate user_provided_key").words("dns"),
 		write("pages_domain_update", "PUT "+domain, "Change a Pages domain's certificate").shows(pagesDomainView).words("tls ssl"),
-		write("pages_domain_verify", "PUT "+domain+"/verify", "Check a Pages domain's DNS record now").shows(pagesDomainView),
+		write("pages_domain_verify", "PUT "+domain+"/verify", "Check a Pages domain's DNS record now").shows(pagesDomainView).words("ownership"),
 		destroy("pages_domain_delete", "DELETE "+domain, "Remove a custom Pages domain"),
 	}
 }
@@ -69,7 +70,7 @@ func projectApprovalRows() rows {
 			confirmIf(`merge_requests_author_approval merge_requests_disable_committers_approval=false reset_approvals_on_push=false
 				disable_overriding_approvers_per_merge_request=false require_password_to_approve=false require_reauthentication_to_approve=false`),
 		read("approval_rule_get", "GET "+rule, "Get a project's approval rule and who may approve").shows(projectRuleView),
-		destroy("approval_rule_delete", "DELETE "+rule, "Delete a project's approval rule"),
+		destroy("approval_rule_delete", "DELETE "+rule, "Delete a project's approval rule").words("required"),
 	})
 }
 
@@ -77,11 +78,11 @@ func projectApprovalRows() rows {
 func (o owner) integrationRows(suffix string) rows {
 	all := o.path + "/integrations"
 	return rows{
-		read("integration_list"+suffix, "GET "+all, o.say("List a %'s active integrations")).shows(integrationView).words("services apps connected configured"),
+		read("integration_list"+suffix, "GET "+all, o.say("List a %'s active integrations")).shows(integrationView).words("services apps connected configured installed third-party"),
 		read("integration_get"+suffix, "GET "+all+"/:slug", o.say("Get the settings of a %'s integration")).shows(integrationView).words("service"),
 		destroy("integration_set"+suffix, "PUT "+all+"/:slug", o.say("Set up a %'s integration, such as Slack or Jenkins")).shows(integrationView).variesBy("slug").
-			words("connect configure service teams discord mattermost telegram notifications channel").hint("Each slug takes its own settings; a call with the slug alone names the required ones."),
-		destroy("integration_delete"+suffix, "DELETE "+all+"/:slug", o.say("Turn off a %'s integration and forget its settings")).words("disable disconnect service"),
+			words("connect configure service discord mattermost telegram notifications channel msteams post").hint("Each slug takes its own settings; a call with the slug alone names the required ones."),
+		destroy("integration_delete"+suffix, "DELETE "+all+"/:slug", o.say("Turn off a %'s integration and forget its settings")).words("disable disconnect service remove"),
 	}
 }
 

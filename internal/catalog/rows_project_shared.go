@@ -82,13 +82,13 @@ func (o owner) memberRows() rows {
 		read("members_direct", "GET "+members, o.say("List only the members added to the % itself")).shows(memberView).gates(Premium, "with_saml_identity"),
 		read(name+"get", "GET "+members+"/:user_id", o.say("Get a direct member of a %")).shows(memberView),
 		read(name+either(o, "inherited", "get_inherited"), "GET "+members+"/all/:user_id", o.say("Get a user's effective role in a %")).shows(memberView).
-			words("permission access level what-role"),
+			words("permission access level what-role check-permission"),
 		destroy(name+"add", "POST "+members, o.say("Add a user to a % with a role")).shows(addedMemberView).is(Everyday).aka("add_member").without("invite_source").
 			takes("member_role_id:int expires_at:date").anyOf("user_id username").common("expires_at").gates(Ultimate, "member_role_id").words("grant onboard give-access"),
 		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).shows(memberView).aka(name+"update").
 			takes("expires_at:date").common("expires_at").gates(Ultimate, "member_role_id").words("promote demote access level permission upgrade downgrade make-maintainer make-owner"),
 		destroy(name+either(o, "delete", "remove"), "DELETE "+members+"/:user_id", o.say("Remove a member from a %")).aka(name + either(o, "remove", "delete")).
-			words("kick leave offboard left revoke-access remove-access"),
+			words("kick leave offboard left revoke-access remove-access contractor"),
 	}
 }
 
@@ -102,13 +102,13 @@ func (o owner) labelRows() rows {
 		named(read(name+"get", "GET "+label, o.say("Get a % label by name or id"))).shows(labelView),
 		write(name+"create", "POST "+labels, o.say("Create a % label")).shows(labelView).is(Everyday).common("description").hint("color is #RRGGBB or a CSS colour name."),
 		named(write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label"))).shows(labelView).aka(name + "edit").common("new_name color description").
-			words("color description"),
+			words("color description red green blue"),
 		named(destroy(name+"delete", "DELETE "+label, o.say("Delete a % label"))),
 		named(write(name+"subscribe", "POST "+label+"/subscribe", o.say("Get notified about a % label"))).shows(labelView).accepts("label_id=name").words("watch follow"),
 		named(write(name+"unsubscribe", "POST "+label+"/unsubscribe", o.say("Stop notifications about a % label"))).shows(labelView).accepts("label_id=name"),
 	}
 	if o == projectOwner {
-		all = append(all, named(destroy("label_promote", "PUT "+label+"/promote", "Turn a project label into a group label, for good")).shows(labelView))
+		all = append(all, named(destroy("label_promote", "PUT "+label+"/promote", "Turn a project label into a group label, for good")).shows(labelView).words("whole"))
 	}
 	return all
 }
@@ -134,7 +134,7 @@ func (o owner) milestoneRows() rows {
 			words("progress remaining left open planned"),
 		one(read(name+"merge_requests", "GET "+milestone+"/merge_requests", o.say("List the merge requests in a % milestone"))).shows(either(o, mergeRequestView, mergeRequestAnywhereView)).accepts(byTitle),
 		one(read(name+"burndown", "GET "+milestone+"/burndown_events", o.say("List the events behind a % milestone's burndown chart"))).shows(burndownView).tier(Premium).
-			takes("page:int per_page:int").accepts(byTitle),
+			takes("page:int per_page:int").accepts(byTitle).words("progress"),
 	}
 	if o == projectOwner {
 		all = append(all, one(destroy("milestone_promote", "POST "+milestone+"/promote", "Turn a project milestone into a group milestone, for good")).accepts(byTitle))
@@ -155,7 +155,7 @@ func (o owner) boardRows() rows {
 		read(name+either(o, "list_list", "list_lists"), "GET "+board+"/lists", o.say("List the columns of a %'s board")).shows(boardListView),
 		read(column("get"), "GET "+board+"/lists/:list_id", o.say("Get one column of a %'s board")).shows(boardListView),
 		write(column("create"), "POST "+board+"/lists", o.say("Add a column to a %'s board")).shows(boardListView).
-			anyOf("label_id assignee_id milestone_id iteration_id").gates(Premium, "assignee_id milestone_id iteration_id"),
+			anyOf("label_id assignee_id milestone_id iteration_id").gates(Premium, "assignee_id milestone_id iteration_id").words("lane"),
 		write(column("update"), "PUT "+board+"/lists/:list_id", o.say("Move a column of a %'s board")).shows(boardListView).words("reorder"),
 		destroy(column("delete"), "DELETE "+board+"/lists/:list_id", o.say("Remove a column from a %'s board")),
 	}
@@ -164,7 +164,7 @@ func (o owner) boardRows() rows {
 func (o owner) badgeRows() rows {
 	badges := o.path + "/badges"
 	return rows{
-		read("badge_list", "GET "+badges, o.say("List a %'s badges")).shows(badgeView).words("shields"),
+		read("badge_list", "GET "+badges, o.say("List a %'s badges")).shows(badgeView).words("shields status"),
 		read("badge_get", "GET "+badges+"/:badge_id", o.say("Get a % badge")).shows(badgeView),
 		write("badge_add", "POST "+badges, o.say("Add a badge to a %")).shows(badgeView).common("name").words("shield coverage"),
 		write("badge_edit", "PUT "+badges+"/:badge_id", o.say("Change a % badge")).shows(badgeView).common("name link_url image_url"),
@@ -180,7 +180,7 @@ func (o owner) fileRows() rows {
 			hint("Put the returned markdown in a description or comment."),
 		read(name+"_get", "GET "+uploads+"/:secret/:filename", o.say("View an image or file attached in a %")).or("GET " + uploads + "/:upload_id").is(Download).aka(name + "_download").
 			words("attachment screenshot picture download issue comment").hint("url takes the /uploads/... link as it stands in a description or comment."),
-		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).shows(uploadView).words("attachments"),
+		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).shows(uploadView).words("attachments uploads"),
 		destroy(name+either(o, "_delete", "_delete_by_id"), "DELETE "+uploads+"/:upload_id", o.say("Delete a %'s attachment by id")),
 		destroy(name+"_delete_by_secret", "DELETE "+uploads+"/:secret/:filename", o.say("Delete a %'s attachment by the parts of its link")),
 		write("upload_avatar", "PUT "+o.path, o.say("Set a %'s avatar")).shows(avatarOwnerView).keeps("avatar").requires("avatar").words("logo icon picture"),

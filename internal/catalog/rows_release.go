@@ -19,7 +19,7 @@ func releaseRows() rows {
 		link     = "[{name! url! direct_asset_path link_type:(other|runbook|image|package)}]"
 	)
 	return slices.Concat(rows{releaseNotesWorkflow()}, rows{
-		read("list", "GET "+releases, "List a project's releases").shows(releaseView).is(Everyday).words("versions").then("get create"),
+		read("list", "GET "+releases, "List a project's releases").shows(releaseView).is(Everyday).words("versions history").then("get create"),
 		read("get", "GET "+release, "Get a release with its notes and assets").shows(releaseView).is(Everyday).words("details changelog"),
 		read("get_latest", "GET "+releases+"/permalink/latest", "Get a project's newest release").declares("").shows(releaseView).is(Everyday).aka("latest").
 			words("current last version recent"),

@@ -22,21 +22,21 @@ func runnerRows() rows {
 		list("list_all", "/runners/all", "List every runner on the instance").without("scope"),
 		read("get", "GET "+runner, "Get a runner's tags, settings and last contact").shows(runnerView).words("details online"),
 		read("jobs", "GET "+runner+"/jobs", "List the jobs that a runner has taken").shows(job).common("status").words("busy running picked"),
-		read("list_managers", "GET "+runner+"/managers", "List the machines behind a runner").shows(&View{Name: "manager"}),
+		read("list_managers", "GET "+runner+"/managers", "List the machines behind a runner").shows(&View{Name: "manager"}).words("hosts versions"),
 		read("projects", "GET "+runner+"/projects", "List the projects that a runner serves").shows(&View{Name: "project", Home: "web_url", Row: "id path_with_namespace web_url"}),
 		write("update", "PUT "+runner, "Pause, resume, retag or reconfigure a runner").shows(runnerView).without("active").common("paused tag_list description").aka("pause", "paused=true").aka("resume", "paused=false").
-			words("unpause tags disable description"),
+			words("unpause tags disable description service maintenance"),
 		destroy("remove", "DELETE "+runner, "Delete a runner by its id").words("unregister decommission").aka("delete"),
 		destroy("delete_registered", "DELETE "+runner, "Same as remove"),
-		destroy("enable_project", "POST "+project, "Let an existing runner take a project's jobs").shows(runnerView).words("assign attach"),
+		destroy("enable_project", "POST "+project, "Let an existing runner take a project's jobs").shows(runnerView).words("assign attach share"),
 		destroy("disable_project", "DELETE "+project+"/:runner_id", "Stop a runner from taking a project's jobs").words("unassign"),
 		destroy("register", "POST /runners", "Register a runner with a legacy registration token").is(ShowsSecret | AnyScope).without("active maintainer_note").common("description tag_list").
 			hint("Without a registration token, use user.create_runner."),
 		write("verify", "POST /runners/verify", "Check that a runner's token is valid").is(AnyScope | Anywhere),
 		destroy("delete_by_token", "DELETE /runners", "Delete the runner that a token belongs to").is(AnyScope),
 		destroy("reset_token", "POST "+runner+"/reset_authentication_token", "Replace a runner's authentication token").is(ShowsSecret).words("rotate"),
-		destroy("reset_project_reg_token", "POST "+project+"/reset_registration_token", "Replace a project's runner registration token").is(ShowsSecret),
-		destroy("reset_group_reg_token", "POST "+group+"/reset_registration_token", "Replace a group's runner registration token").is(ShowsSecret),
+		destroy("reset_project_reg_token", "POST "+project+"/reset_registration_token", "Replace a project's runner registration token").is(ShowsSecret).words("rotate"),
+		destroy("reset_group_reg_token", "POST "+group+"/reset_registration_token", "Replace a group's runner registration token").is(ShowsSecret).words("rotate"),
 		destroy("reset_instance_reg_token", "POST /runners/reset_registration_token", "Replace the instance's runner registration token").is(ShowsSecret),
 	})
 }

@@ -20,7 +20,7 @@ func searchRows() rows {
 	matches := &View{Name: "match", Plural: "matches", Row: "project_id group_id path ref start_line=startline data:code"}
 	return slices.Concat(rows{
 		search("code", "blobs", "Search the code of a project, a group or everywhere", ofIssues).shows(matches).is(Everyday).common("ref").aka("blobs").
-			words("grep text string function class defined used called usage references occurrences mention source files codebase contain").hint("The query takes filename:, path: and extension:. " + advanced).then("repository.file_get"),
+			words("grep text string function class defined used called usage references occurrences mention source files codebase contain import which-file where").hint("The query takes filename:, path: and extension:. " + advanced).then("repository.file_get"),
 		search("issues", "issues", "Search issues by their text", ofCode+" ref").shows(issueAnywhereView).is(Everyday).common("state").
 			words("duplicates similar existing already reported mention keyword").then("issue.get"),
 		search("merge_requests", "merge_requests", "Search merge requests by their text", ofCode+" ref confidential type").shows(mergeRequestAnywhereView).is(Everyday).
@@ -31,7 +31,8 @@ func searchRows() rows {
 			shows(&View{Name: "milestone", Row: "id iid project_id title state due_date web_url", Home: "web_url"}),
 		search("notes", "notes", "Search comments", ofIssues+ofCode+" ref").hint(advanced).
 			shows(&View{Name: "note", Row: "id project_id noteable_type noteable_iid author created_at:day body:prose"}).words("mention"), //nolint:misspell // GitLab's spelling
-		search("users", "users", "Search people by name or username", ofIssues+ofCode+" ref").shows(&View{Name: "user", Row: "id username name state web_url"}).is(Anywhere),
+		search("users", "users", "Search people by name or username", ofIssues+ofCode+" ref").shows(&View{Name: "user", Row: "id username name state web_url"}).is(Anywhere).
+			words("find lookup"),
 		search("wiki", "wiki_blobs", "Search wiki pages", ofIssues+ofCode).shows(matches).hint(advanced).words("documentation mention").then("wiki.get"),
 		scoped(read("projects", group, "Search projects by name or description").or(instance), "projects", ofIssues+ofCode).common("group_id").words("named called").
 			shows(&View{Name: "project", Row: "id path_with_namespace description default_branch last_activity_at:day web_url", Home: "path_with_namespace"}),

@@ -23,7 +23,7 @@ func snippetRows() rows {
 func snippetFamily(prefix string, all Route, kind string) rows {
 	one, noun := all+"/:snippet_id", "a "+kind+" snippet"
 	return rows{
-		read(prefix+"list", "GET "+all, "List "+kind+" snippets").shows(snippetView).words("gists pastes"),
+		read(prefix+"list", "GET "+all, "List "+kind+" snippets").shows(snippetView).words("gists pastes my"),
 		read(prefix+"get", "GET "+one, "Get the title and file names of "+noun).shows(snippetView).words("gist").then(prefix + "content " + prefix + "file_content"),
 		read(prefix+"content", "GET "+one+"/raw", "Read the text of "+noun).is(Download).words("gist raw"),
 		read(prefix+"file_content", "GET "+one+"/files/:ref/:file_path/raw", "Read one file of "+noun).is(Download).defaults("ref=HEAD").accepts("file_path=file_name").words("gist raw"),

@@ -17,13 +17,13 @@ func tagRows() rows {
 		read("list", "GET "+tags, "List a project's git tags").shows(tagView).is(Everyday).common("search order_by").words("versions latest").then("get create"),
 		read("get", "GET "+tags+"/:tag_name", "Get a git tag and its commit").shows(tagView),
 		write("create", "POST "+tags, "Tag a commit or branch").shows(tagView).is(Everyday).accepts("tag_name=name").common("message").
-			words("version annotated release").then("release.create"),
+			words("version annotated release mark").then("release.create"),
 		destroy("delete", "DELETE "+tags+"/:tag_name", "Delete a git tag"),
 		read("get_signature", "GET "+tags+"/:tag_name/signature", "Check a tag's signature").words("signed verified x509"),
 		read("list_protected", "GET "+protected, "List a project's protected tags").shows(protectedTagView).words("protection rules"),
 		read("get_protected", "GET "+protected+"/:tag_name", "See who may create a protected tag").shows(protectedTagView),
 		write("protect", "POST "+protected, "Protect a tag or wildcard").shows(protectedTagView).rename("name=tag_name").takes("allowed_to_create" + refGrants).
 			common("create_access_level").words("lock restrict only prevent maintainers"),
-		destroy("unprotect", "DELETE "+protected+"/:tag_name", "Lift a tag's protection"),
+		destroy("unprotect", "DELETE "+protected+"/:tag_name", "Lift a tag's protection").words("unlock"),
 	}
 }

@@ -59,13 +59,13 @@ func peopleRows() rows {
 			words("find lookup username email accounts blocked admins").then("get").aka("search"),
 		read("get", "GET "+user, "Get a user's profile").shows(userView).is(Everyday).without("custom_attributes").accepts("user_id=username").then("contribution_events get_status").
 			words("details who"),
-		read("get_status", "GET "+user+"/status", "Get a user's status message").shows(statusView).words("busy away"),
+		read("get_status", "GET "+user+"/status", "Get a user's status message").shows(statusView).words("busy away availability holiday vacation"),
 		read("avatar_get", "GET /avatar", "Get the avatar URL for an email address").shows(&View{Name: "avatar", Row: "avatar_url"}).words("picture gravatar"),
 		read("followers", "GET "+user+"/followers", "List who follows a user").shows(userView),
 		read("following", "GET "+user+"/following", "List whom a user follows").shows(userView),
 		write("follow", "POST "+user+"/follow", "Start following a user").shows(userView),
 		write("unfollow", "POST "+user+"/unfollow", "Stop following a user").shows(userView),
-		read("key_get_by_fingerprint", "GET /keys", "Find an SSH key's owner by fingerprint").shows(sshKeyView),
+		read("key_get_by_fingerprint", "GET /keys", "Find an SSH key's owner by fingerprint").shows(sshKeyView).words("whose"),
 		read("key_get_with_user", "GET /keys/:key_id", "Get any SSH key with its owner").shows(sshKeyView),
 	}
 }
@@ -75,19 +75,19 @@ func accountRows() rows {
 		read("current", "GET /user", "Get the signed-in user").shows(userView).is(Everyday).
 			words("whoami who-my profile account authenticated username id").aka("whoami").then("todo_list"),
 		read("me", "GET /user", "Same as current").shows(userView),
-		read("counts", "GET /user_counts", "Count your assigned issues, reviews and to-dos"),
+		read("counts", "GET /user_counts", "Count your assigned issues, reviews and to-dos").words("many open"),
 		read("current_user_status", "GET /user/status", "Get your status message").shows(statusView),
 		write("set_status", "PUT /user/status", "Set your status, or clear it by giving nothing").shows(statusView).takes("availability:(not_set|busy)").common("message emoji availability clear_status_after").
-			words("my busy away vacation out-of-office availability"),
+			words("my busy away vacation out-of-office availability until"),
 		write("update_status", "PATCH /user/status", "Change part of your status and keep the rest").shows(statusView).takes("availability:(not_set|busy)"),
-		write("upload_avatar", "PUT /user/avatar", "Replace your profile picture").shows(&View{Name: "avatar", Row: "avatar_url"}),
+		write("upload_avatar", "PUT /user/avatar", "Replace your profile picture").shows(&View{Name: "avatar", Row: "avatar_url"}).words("photo"),
 		read("preferences_get", "GET /user/preferences", "Get your diff and CI preferences"),
-		write("preferences_update", "PUT /user/preferences", "Change your diff and CI preferences"),
+		write("preferences_update", "PUT /user/preferences", "Change your diff and CI preferences").words("whitespace"),
 		read("support_pin_get", "GET /user/support_pin", "Get your PIN for GitLab Support").shows(supportPINView),
 		destroy("support_pin_create", "POST /user/support_pin", "Issue yourself a new PIN for GitLab Support").is(ShowsSecret),
 		read("get_email", "GET /user/emails/:email_id", "Get one of your email addresses"),
 		destroy("create_current_user_pat", "POST /user/personal_access_tokens", "Create a personal access token for yourself").shows(tokenView).is(ShowsSecret).common("expires_at").
-			hint("GitLab allows only the k8s_proxy and self_rotate scopes here."),
+			hint("GitLab allows only the k8s_proxy and self_rotate scopes here.").words("new generate need script"),
 	}
 }
 
@@ -107,7 +107,7 @@ func credentialRows(suffix string, base Route, whose string) rows {
 		destroy("delete_gpg_key"+suffix, "DELETE "+base+"/gpg_keys/:key_id", "Remove one of "+whose+" GPG keys"),
 		destroy("revoke_gpg_key"+suffix, "POST "+base+"/gpg_keys/:key_id/revoke", "Revoke one of "+whose+" GPG keys, unverifying its commits"),
 		read("emails"+suffix, "GET "+base+"/emails", "List "+whose+" email addresses").shows(email),
-		destroy("add_email"+suffix, "POST "+base+"/emails", "Add an email address to "+whose+" account").shows(email),
+		destroy("add_email"+suffix, "POST "+base+"/emails", "Add an email address to "+whose+" account").shows(email).words("secondary"),
 		destroy("delete_email"+suffix, "DELETE "+base+"/emails/:email_id", "Remove one of "+whose+" email addresses"),
 	}
 }
@@ -117,18 +117,19 @@ func userAdminRows() rows {
 	return rows{
 		write("create", "POST /users", "Create a user account").shows(userView).common("password reset_password").confirmIf("admin auditor").words("onboard"),
 		write("modify", "PUT "+user, "Change a user's account").shows(userView).common("name username email admin").confirmIf("admin auditor password email extern_uid").aka("update").
-			words("admin password email name"),
+			words("admin password email name make-admin"),
 		destroy("approve", "POST "+user+"/approve", "Admit a user whose sign-up is pending").words("registration"),
-		destroy("reject", "POST "+user+"/reject", "Turn down a pending sign-up"),
+		destroy("reject", "POST "+user+"/reject", "Turn down a pending sign-up").words("deny registration"),
 		destroy("block", "POST "+user+"/block", "Block a user from signing in").words("suspend disable lock offboard"),
 		destroy("unblock", "POST "+user+"/unblock", "Let a blocked user sign in again").words("unlock"),
-		destroy("ban", "POST "+user+"/ban", "Ban a user and hide their content").words("spam abuse"),
+		destroy("ban", "POST "+user+"/ban", "Ban a user and hide their content").words("spam abuse spammer"),
 		destroy("unban", "POST "+user+"/unban", "Lift a user's ban"),
 		destroy("deactivate", "POST "+user+"/deactivate", "Deactivate a dormant user, freeing the seat").words("inactive"),
-		write("activate", "POST "+user+"/activate", "Reactivate a dormant user"),
+		write("activate", "POST "+user+"/activate", "Reactivate a dormant user").words("enable"),
 		destroy("disable_two_factor", "PATCH "+user+"/disable_two_factor", "Turn off a user's two-factor authentication").words("2fa mfa lost phone locked reset"),
 		destroy("delete_identity", "DELETE "+user+"/identities/:provider", "Unlink a user from a sign-in provider").words("ldap saml sso"),
-		read("activities", "GET /user/activities", "List when each user was last active").shows(&View{Name: "user", Row: "username last_activity_on"}).words("inactive dormant"),
+		read("activities", "GET /user/activities", "List when each user was last active").shows(&View{Name: "user", Row: "username last_activity_on"}).
+			words("inactive dormant last-login"),
 		read("associations_count", "GET "+user+"/associations_count", "Count a user's projects, groups, issues and merge requests"),
 		read("support_pin_get_for_user", "GET "+user+"/support_pin", "Get a user's PIN for GitLab Support").shows(supportPINView),
 		destroy("support_pin_revoke", "POST "+user+"/support_pin/revoke", "Revoke a user's PIN for GitLab Support"),
@@ -136,7 +137,7 @@ func userAdminRows() rows {
 		read("list_impersonation_tokens", "GET "+impersonation, "List a user's impersonation tokens").shows(tokenView),
 		read("get_impersonation_token", "GET "+impersonation+"/:token_id", "Get one impersonation token's details").shows(tokenView),
 		destroy("create_impersonation_token", "POST "+impersonation, "Create a token that acts as a user").shows(tokenView).is(ShowsSecret).requires("scopes").common("expires_at").
-			words("sudo"),
+			words("sudo impersonate"),
 		destroy("revoke_impersonation_token", "DELETE "+impersonation+"/:token_id", "Revoke a token that acts as a user"),
 		read("list_service_accounts", "GET /service_accounts", "List the instance's service accounts").shows(serviceAccountUser).words("bot"),
 		write("create_service_account", "POST /service_accounts", "Create an instance-wide service account").shows(serviceAccountUser).common("name username").words("bot"),
@@ -151,20 +152,21 @@ func namespacedUserRows() rows {
 		read("todo_list", "GET /todos", "List your to-do items").shows(todoView).is(Everyday).common("state type action project_id").
 			words("notifications mentions pending").then("todo_mark_done").aka("todos"),
 		write("todo_mark_done", "POST /todos/:todo_id/mark_as_done", "Mark one to-do item as done").shows(&View{Name: "todo", Row: "id state"}).is(Everyday | Anywhere).
-			words("dismiss complete read"),
+			words("dismiss complete read tick finished"),
 		write("todo_mark_all_done", "POST /todos/mark_as_done", "Mark all your to-do items as done").is(Anywhere).words("clear read dismiss"),
-		read("event_list_contributions", "GET /events", "List your recent activity").shows(eventView).common(events).words("contributions history did yesterday week"),
-		read("contribution_events", "GET /users/:user_id/events", "List a user's recent activity").shows(eventView).common(events).words("contributions history working lately doing"),
+		read("event_list_contributions", "GET /events", "List your recent activity").shows(eventView).common(events).words("contributions history did yesterday week did-my"),
+		read("contribution_events", "GET /users/:user_id/events", "List a user's recent activity").shows(eventView).common(events).
+			words("contributions history working lately doing done did been-doing"),
 		read("event_list_project", "GET /projects/:project_id/events", "List a project's recent activity").shows(eventView).common(events).words("feed history happened going-on lately"),
-		read("memberships", "GET /users/:user_id/memberships", "List the projects and groups that a user belongs to").shows(&View{Name: "membership"}),
+		read("memberships", "GET /users/:user_id/memberships", "List the projects and groups that a user belongs to").shows(&View{Name: "membership"}).words("member part"),
 		read("namespace_list", "GET /namespaces", "List your namespaces").shows(namespaceView).common("search owned_only"),
 		read("namespace_search", "GET /namespaces", "Search namespaces by name or path").shows(namespaceView).requires("search").rename("search=query"),
 		read("namespace_get", "GET /namespaces/:namespace_id", "Get a group's or user's namespace and plan").shows(namespaceView),
 		read("namespace_exists", "GET /namespaces/:path/exists", "Check whether a namespace path is taken").is(Anywhere).accepts("path=id,namespace").words("available free name"),
 		read("namespace_subscription", "GET /namespaces/:namespace_id/gitlab_subscription", "Get a namespace's subscription and seat usage").words("billing plan trial tier"),
-		destroy("delete", "DELETE /users/:user_id", "Delete a user account with its own projects").common("hard_delete"),
+		destroy("delete", "DELETE /users/:user_id", "Delete a user account with its own projects").common("hard_delete").words("permanently"),
 		destroy("create_runner", "POST /user/runners", "Create a runner and get its token").is(ShowsSecret).optional("group_id project_id").common("project_id group_id description tag_list").
-			words("register new self-hosted"),
+			words("register new"),
 	}
 }
 
@@ -172,7 +174,7 @@ func notificationRows(level string, base Route, where string) rows {
 	family := rows{
 		read("notification_"+level+"_get", "GET "+base+"/notification_settings", "Get which notifications you receive "+where),
 		write("notification_"+level+"_update", "PUT "+base+"/notification_settings", "Choose which notifications you receive "+where).
-			takes("level:(disabled|participating|watch|global|mention|custom)").common("level").words("watch mute email subscribe level stop"),
+			takes("level:(disabled|participating|watch|global|mention|custom)").common("level").words("watch mute email subscribe level stop unsubscribe unwatch mentioned"),
 	}
 	if base == "" {
 		return anywhere(family)

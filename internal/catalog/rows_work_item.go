@@ -42,7 +42,7 @@ func workItemRows() rows {
 			common("types state search labels assignee_usernames").gates(Premium, "weight status").gates(Ultimate, "health_status").
 			words("tasks objectives key results okr").hint("For a group, include_descendants adds its subgroups and projects.").then("work_item_get"),
 		anyNamespace(read("work_item_get", "GQL getWorkItem", "Get a work item with its parent, children and links")).root("namespace.workItem").shows(item).
-			accepts(oneItem).words("task objective hierarchy subtasks status").then("work_item_update"),
+			accepts(oneItem).words("task objective hierarchy subtasks status children list-subtask").then("work_item_update"),
 		editsWorkItem(Namespace, anyNamespace(write("work_item_create", "GQL createWorkItem", "Create a task, objective or other work item"))).root("workItemCreate.workItem").shows(item).
 			local("type").accepts("type=work_item_type,work_item_type_id").common("type description labels parent_iid").words("subtask child key result okr").
 			hint("type is a name such as Task; by default Issue. A group takes Epic. " + parent).then("work_item_get"),

@@ -84,7 +84,7 @@ func mergeRequestWorkflows() rows {
 		destroy("merge", "PUT "+mergeRequestPath+"/merge", "Merge a merge request, now or when its checks pass").is(Everyday).via("merge").shows(mergeRequestReceiptView).
 			common("sha auto_merge squash should_remove_source_branch").accepts("should_remove_source_branch=remove_source_branch,delete_branch").
 			aka("accept").aka("auto_merge", "auto_merge=true").
-			words("land ship squash automerge pipeline-succeeds pipeline-passes").hint("With the sha that you reviewed, later commits are not merged unseen."),
+			words("land ship squash automerge pipeline-succeeds pipeline-passes merge-delete-branch").hint("With the sha that you reviewed, later commits are not merged unseen."),
 	}
 }
 
@@ -98,11 +98,11 @@ func mrReviewWorkflows() rows {
 		write("submit", composed, "Post a review: line comments, a summary and approval").is(Everyday).via("submit_review").
 			local("project_id:id! merge_request_iid:int! comments:[{path! body " + place + "}] summary approve:bool sha").common("comments summary approve sha").
 			shows(&View{Name: "review", Row: "iid sha web_url posted:post", Nested: map[string]*View{"post": {Name: "post", Row: "what id"}}}).
-			words("inline feedback several batch verdict request-changes approve-comment").hint("line counts in the new file; with side=old, in the old one. sha refuses a merge request that has moved on."),
+			words("inline feedback several batch verdict request-changes approve-comment create-review").hint("line counts in the new file; with side=old, in the old one. sha refuses a merge request that has moved on."),
 		placed(write("discussion_create", "POST "+mergeRequestPath+"/discussions", "Start a thread on a merge request or a diff line")).is(Everyday).
-			shows(discussionReceiptView).optional("body").anyOf("body suggestion").words("inline suggest code comment-line"),
+			shows(discussionReceiptView).optional("body").anyOf("body suggestion").words("inline suggest code comment-line point remark"),
 		placed(write("draft_note_create", "POST "+mergeRequestPath+"/draft_notes", "Add an unpublished review comment")).shows(draftNoteView).
-			optional("note").anyOf("note suggestion").accepts("note=body").words("pending start-review").then("draft_note_publish_all"),
+			optional("note").anyOf("note suggestion").accepts("note=body").words("pending start-review save later").then("draft_note_publish_all"),
 		placed(write("draft_note_update", "PUT "+mergeRequestPath+"/draft_notes/:draft_note_id", "Change an unpublished review comment")).shows(draftNoteView).
 			common("note").accepts("note=body").words("pending edit"),
 	}
@@ -119,7 +119,7 @@ func editWorkflow() *Action {
 
 func releaseNotesWorkflow() *Action {
 	return read("notes", composed, "List what was merged between two refs, by label").via("release_notes").shows(releaseNotesView).
-		local("project_id:id! from! to labels:[string]").defaults("to=HEAD").common("to labels").words("changelog draft generate since shipped").
+		local("project_id:id! from! to labels:[string]").defaults("to=HEAD").common("to labels").words("changelog draft generate since shipped release-notes").
 		hint("labels chooses and orders the groups.").then("create")
 }
 
@@ -127,11 +127,12 @@ func bulkUpdateWorkflow() *Action {
 	return write("bulk_update", composed, "Label, assign or close many issues at once").via("bulk_update").
 		takes(`project_id:id! issue_iids:[int]! add_labels:[string] remove_labels:[string] labels:[string] state_event:(close|reopen)
 			assignee_ids:[int] milestone_id:int due_date:date confidential:bool discussion_locked:bool weight:int`).gates(Premium, "weight").
-		accepts("issue_iids=iids").common("add_labels remove_labels state_event assignee_ids milestone_id").words("batch multiple several mass triage all every these bunch").
+		accepts("issue_iids=iids").common("add_labels remove_labels state_event assignee_ids milestone_id").words("batch multiple several mass triage every these all-issue").
 		shows(&View{Name: "outcome", Row: "updated failed issues:issue", Nested: map[string]*View{"issue": {Name: "issue", Row: "iid outcome state labels assignees error"}}})
 }
 
 func inboxWorkflow() *Action {
 	return read("inbox", composed, "See what needs me: reviews, merge requests, issues, to-dos").is(Everyday | Anywhere).via("inbox").shows(inboxView).
-		local("limit:int").defaults("limit=20").words("work today morning dashboard attention waiting plate standup priorities catch-up first").then("merge_request.review_context")
+		local("limit:int").defaults("limit=20").
+		words("work today morning dashboard attention waiting plate standup priorities catch-up first waiting-on-me needs-me").then("merge_request.review_context")
 }

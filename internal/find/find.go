@@ -5,129 +5,130 @@ package find
 
 import (
 	"cmp"
+	"math"
+	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
 
 const (
-	rarest      = 4.5  // caps a term's rarity, so that one stray word does not outweigh the subject
-	relatedness = 0.7  // of a related word, against the word itself
-	verbWeight  = 0.45 // of the verb whose intent is counted anyway
-	offTopic    = 0.45 // cost of a term in the id that the query lacks, by its rarity
-	inOrder     = 0.7  // two terms that stand together in the summary as in the query
-	candidates  = 60   // how many of the best by terms are looked at more closely
+	candidates = 80 // how many of the best by terms are looked at more closely
+	fewActions = 10 // a word that fewer have is looked for in parameters too
+	shortQuery = 4  // a longer query is read as a sentence
 )
 
 type scored struct {
 	*doc
-	text, total float64
+	total float64
 }
 
 // Search returns the best allowed actions, best first, and whether even the best matches poorly.
 func Search(text string, limit int, allowed func(*catalog.Action) bool) (hits []*catalog.Action, weak bool) {
 	x := theIndex()
 	q := x.parse(text)
-	scores, possible := x.termScores(q)
-	var ranked []scored
-	for i, score := range scores {
-		if d := &x.docs[i]; score > 0 {
-			ranked = append(ranked, scored{d, score, score + d.prior + agreement(q, d.intent)})
-		}
-	}
-	byTotal := func(a, b scored) int {
-		return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.action.ID, b.action.ID))
-	}
-	slices.SortFunc(ranked, byTotal)
-	var best []scored
-	for _, s := range ranked {
-		if len(best) < max(candidates, limit) && allowed(s.action) {
-			s.total += x.fit(q, s.doc)
-			best = append(best, s)
-		}
-	}
-	slices.SortFunc(best, byTotal)
+	best, possible := x.rank(q, max(candidates, limit), allowed)
 	for _, s := range best[:min(limit, len(best))] {
 		hits = append(hits, s.action)
 	}
-	return hits, len(best) == 0 || best[0].text < min(0.4*possible, 6)
+	return hits, len(best) == 0 || best[0].total < min(possible, weakScore)
+}
+
+func (x *index) rank(q query, limit int, allowed func(*catalog.Action) bool) (best []scored, possible float64) {
+	scores, possible := x.termScores(q)
+	ranked := make([]scored, 0, 512)
+	for i, score := range scores {
+		if d := &x.docs[i]; score > 0 {
+			ranked = append(ranked, scored{d, score + d.prior() + agreement(q, d)})
+		}
+	}
+	byTotal := func(a, b scored) int { return cmp.Compare(b.total, a.total) }
+	slices.SortFunc(ranked, byTotal)
+	best = ranked[:0]
+	for _, s := range ranked {
+		if len(best) < limit && allowed(s.action) {
+			s.total += q.fit(s.doc)
+			best = append(best, s)
+		}
+	}
+	slices.SortStableFunc(best, byTotal)
+	return best, possible
 }
 
 // termScores returns each action's BM25 score, and about what an action that matched every word would get.
 func (x *index) termScores(q query) (scores []float64, possible float64) {
 	scores = make([]float64, len(x.docs))
 	best := make([]float64, len(x.docs))
-	for i, term := range q.terms {
-		// A sentence names its subject first, and its reasons and details later.
-		emphasis := max(1-0.04*float64(i), 0.6)
-		if term == q.verb {
-			emphasis *= verbWeight
+	match := func(postings []posting, worth float64) {
+		for _, p := range postings {
+			best[p.doc] = max(best[p.doc], worth*p.fields.strength())
 		}
-		own := rarest
-		if p := x.postings[term]; p != nil {
-			own = x.rarity(p)
-			x.match(best, p, own*emphasis)
+	}
+	for _, w := range q.words {
+		own := x.worth(w.term)
+		match(w.postings, own*w.weight)
+		if len(w.postings) < fewActions {
+			params := x.inParameters(w.spelled)
+			match(params, min(own, x.rarity(params))*w.weight)
 		}
-		for _, other := range x.related[term] {
-			if p := x.postings[other]; p != nil && !slices.Contains(q.terms, other) {
-				x.match(best, p, min(x.rarity(p), own+1)*emphasis*relatedness)
+		for _, other := range w.related {
+			if !slices.ContainsFunc(q.words, func(w word) bool { return w.term == other }) {
+				match(other.postings, min(x.worth(other), own+1)*w.weight*(relatedness+when(w.postings == nil, onlyRelated)))
 			}
 		}
 		for doc, score := range best {
 			scores[doc] += score
 		}
 		clear(best)
-		possible += own * emphasis
+		possible += own * w.weight
 	}
 	return scores, possible
 }
 
-func (x *index) match(best []float64, p *postings, rarity float64) {
-	for i, doc := range p.docs {
-		weight := float64(p.weights[i])
-		best[doc] = max(best[doc], rarity*weight*(saturation+1)/(weight+saturation))
+// worth is a term's rarity, and more for a thing: many actions are about issues, yet the word decides.
+func (x *index) worth(t *term) float64 {
+	return x.rarity(t.postings) + when(t.is(thing) && !t.is(routine), thingBonus)
+}
+
+// strength is BM25's saturated term frequency, where each field counts once, by its weight.
+func (f field) strength() float64 {
+	weight := when(f&inID != 0, idWeight) + when(f&inSummary != 0, summaryWeight) + when(f&inWords != 0, wordsWeight) +
+		when(f&inPhrase != 0, phraseWeight) + when(f&inParams != 0, paramsWeight)
+	return weight * (saturation + 1) / (weight + saturation)
+}
+
+func when(holds bool, score float64) float64 {
+	if holds {
+		return score
 	}
+	return 0
+}
+
+// prior prefers everyday to rare, a project to a group to the instance, and free to paid.
+func (d *doc) prior() float64 {
+	a, path := d.action, "/projects"
+	if len(a.Routes) > 0 {
+		path = a.Routes[0].Path()
+	}
+	isRare := func(t *term) bool { return t.is(rare) }
+	return when(a.Is(catalog.Everyday), everyday) + when(a.Words != "", described) +
+		when(strings.HasPrefix(path, "/projects"), ofProject) -
+		when(slices.ContainsFunc(d.domain, isRare) || slices.ContainsFunc(d.name, isRare), seldom) -
+		when(a.Is(catalog.AdminMode), forAdmins) - paid*float64(a.Tier)
 }
 
 // agreement scores what an action does against what the query wants done.
-func agreement(q query, does intent) float64 {
-	reads, wantsRead := does == list || does == read, q.intent == list || q.intent == read
-	switch {
-	case reads && (wantsRead || q.intent == unknown):
-		score := 0.4
-		if wantsRead {
-			score = 2.5
-		}
-		if (does == list) == (q.plural || q.intent == list) {
-			score += 0.8
-		}
-		return score
-	case q.intent == unknown:
-		return map[intent]float64{unknown: 0.5, remove: -1}[does]
-	case does == q.intent:
-		return 3
-	case reads || wantsRead:
-		return -1.5
-	case does == unknown:
-		return 1.5
-	case does == remove || q.intent == remove:
-		return -1
-	}
-	return 0.5
-}
-
-// fit prefers an action that is about nothing but what was asked, in the same order.
-func (x *index) fit(q query, d *doc) (score float64) {
-	for i, term := range d.topic {
-		asked := slices.ContainsFunc(q.terms, func(t string) bool { return t == term || slices.Contains(x.related[t], term) })
-		if !asked && !slices.Contains(d.topic[:i], term) {
-			score -= offTopic * x.rarity(x.postings[term])
+func agreement(q query, d *doc) float64 {
+	does := bits.TrailingZeros32(uint32(d.intent))
+	score := math.Inf(-1)
+	for wants := range agreements {
+		if q.intent&(1<<wants) != 0 {
+			score = max(score, agreements[wants][does])
 		}
 	}
-	for i := 1; i < len(q.terms); i++ {
-		if at := slices.Index(d.summary, q.terms[i]); at > 0 && d.summary[at-1] == q.terms[i-1] {
-			score += inOrder
-		}
+	if q.intent&(intents&^reading) == 0 {
+		score += when(q.plural && d.intent == list, bothMany) + when(!q.plural && d.intent == read, bothOne)
 	}
 	return score
 }

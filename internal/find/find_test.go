@@ -88,3 +88,6 @@ func BenchmarkSearch(b *testing.B) {
 		})
 	}
 }
+
+// The ranking and the vocabulary were tuned on these.
+func TestDevelopmentQueries(t *testing.T) { measure(t, "testdata/development.tsv", 80, 95) }

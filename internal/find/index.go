@@ -9,160 +9,158 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
 
-// How much a term counts in each field, before BM25's saturation.
-const (
-	inID      = 2.0
-	inSummary = 1.5
-	inWords   = 1.5
-	inParams  = 0.15
+type index struct {
+	vocabulary
+	docs []doc
+}
 
-	saturation = 1.2
+// A doc is what ranking knows of an action beyond where its terms occur.
+type doc struct {
+	action                *catalog.Action
+	domain, name, summary []*term
+	phrases               [][]*term // its hyphenated search words
+	given                 []*term   // the things that its route must be told
+	object                *term     // what its summary's verb acts on
+	params                string
+	number                uint16
+	intent                class
+}
+
+// A field is a set of the places in which an action has a term.
+type field uint8
+
+const (
+	inID field = 1 << iota
+	inSummary
+	inWords
+	inPhrase
+	inParams
 )
 
-type index struct {
-	*vocabulary
-	docs     []doc
-	postings map[string]*postings
-	words    []spelling // what a typo may stand for
+type posting struct {
+	doc    uint16
+	fields field
 }
 
-// A doc is what ranking knows of an action beyond its terms.
-type doc struct {
-	action  *catalog.Action
-	topic   []string // the terms of its id that a query for it would be expected to hold
-	summary []string
-	intent  intent
-	prior   float64
-}
+var theIndex = sync.OnceValue(newIndex)
 
-type postings struct {
-	docs    []uint16
-	weights []float32
-	strong  int // the documents that have the term outside their parameters
-}
-
-var theIndex = sync.OnceValue(func() *index {
+func newIndex() *index {
 	all := catalog.All()
-	x := &index{vocabulary: loadVocabulary(), docs: make([]doc, len(all)), postings: make(map[string]*postings, 2048)}
-	var stems []string
-	terms := func(text string) []string {
-		stems = x.stemAll(stems[:0], text, x.learn)
-		return slices.DeleteFunc(x.rewritten(make([]string, 0, len(stems)), stems), isFiller)
+	x := &index{vocabulary: loadVocabulary(), docs: make([]doc, len(all))}
+	var raw, kept []*term
+	add := func(doc int, text string, f field) []*term {
+		raw = x.learnAll(raw[:0], text)
+		if cap(kept)-len(kept) < 2*len(raw) {
+			kept = make([]*term, 0, 2048)
+		}
+		start := len(kept)
+		for rest := raw; len(rest) > 0; {
+			r := rewriteAt(rest)
+			kept, rest = append(kept, r.to...), rest[len(r.from):]
+		}
+		for _, t := range kept[start:] {
+			t.occursIn(doc, f)
+		}
+		return slices.Clip(kept[start:])
 	}
 	for i, a := range all {
-		d := doc{action: a, topic: terms(a.ID), summary: terms(a.Summary), prior: priorOf(a)}
-		x.add(i, d.topic, inID)
-		x.add(i, d.summary, inSummary)
-		words := a.Words
-		for _, alias := range a.Aliases {
-			words += " " + alias.Name
+		d := doc{action: a, number: uint16(i), params: a.ParamText(), domain: add(i, a.Domain, inID), name: add(i, a.Name, inID), summary: add(i, a.Summary, inSummary)}
+		for word := range strings.FieldsSeq(a.Words) {
+			if strings.Contains(word, "-") {
+				if phrase := add(i, word, inPhrase); len(phrase) > 1 {
+					d.phrases = append(d.phrases, phrase)
+					continue
+				}
+			}
+			add(i, word, inWords)
 		}
-		x.add(i, terms(words), inWords)
-		d.intent = x.intentOf(a, terms(a.Name))
-		d.topic = slices.DeleteFunc(d.topic, isRoutine)
+		for _, alias := range a.Aliases {
+			add(i, alias.Name, inWords)
+		}
+		d.object = objectOf(d.summary[1:])
+		if len(a.Routes) > 0 {
+			for _, name := range a.Routes[0].Placeholders() {
+				name, _, _ = strings.Cut(strings.Replace(name, "merge_request", "mr", 1), "_")
+				if t := rewriteAt([]*term{x.learn(name)}).to[0]; !t.is(routine) {
+					d.given = append(d.given, t)
+				}
+			}
+		}
+		d.intent = intentOf(&d)
 		x.docs[i] = d
 	}
-	for word, stem := range x.stems {
-		x.words = append(x.words, spelling{word, stem, lettersOf(word)})
-	}
-	slices.SortFunc(x.words, func(a, b spelling) int { return strings.Compare(a.word, b.word) })
-	x.addParams()
 	return x
-})
-
-// add counts a term once in each field.
-func (x *index) add(doc int, terms []string, weight float32) {
-	for i, term := range terms {
-		if slices.Contains(terms[:i], term) {
-			continue
-		}
-		p := x.postingsOf(term)
-		if last := len(p.docs) - 1; last >= 0 && int(p.docs[last]) == doc {
-			p.weights[last] += weight
-			continue
-		}
-		p.docs, p.weights, p.strong = append(p.docs, uint16(doc)), append(p.weights, weight), p.strong+1
-	}
 }
 
-func (x *index) postingsOf(term string) *postings {
-	p := x.postings[term]
-	if p == nil {
-		p = &postings{}
-		x.postings[term] = p
+func (t *term) occursIn(doc int, f field) {
+	if t.is(filler | boundary) {
+		return
 	}
-	return p
+	if last := len(t.postings) - 1; last >= 0 && int(t.postings[last].doc) == doc {
+		t.postings[last].fields |= f
+		return
+	}
+	t.postings = append(t.postings, posting{uint16(doc), f})
 }
 
-// addParams appends to each term's postings, so an action may stand there twice; its better weight counts.
-func (x *index) addParams() {
-	byWord := make(map[string]*postings, 2048)
-	for i, d := range x.docs {
-		for word := range strings.FieldsFuncSeq(d.action.ParamText(), isSeparator) {
-			p, seen := byWord[word]
-			if !seen {
-				p = x.postingsOf(x.learn(strings.ToLower(word)))
-				byWord[word] = p
-			}
-			if last := len(p.docs) - 1; last < p.strong || int(p.docs[last]) != i {
-				p.docs, p.weights = append(p.docs, uint16(i)), append(p.weights, inParams)
-			}
-		}
+func (t *term) fieldsIn(doc uint16) field {
+	if at, found := slices.BinarySearchFunc(t.postings, doc, func(p posting, doc uint16) int { return int(p.doc) - int(doc) }); found {
+		return t.postings[at].fields
 	}
+	return 0
 }
 
-// rarity is BM25's inverse document frequency, over the fields that say what an action is for.
-func (x *index) rarity(p *postings) float64 {
-	n := float64(p.strong)
-	if n == 0 {
-		n = float64(len(p.docs))
-	}
+// rarity is BM25's inverse document frequency.
+func (x *index) rarity(postings []posting) float64 {
+	n := float64(len(postings))
 	return min(math.Log(1+(float64(len(x.docs))-n+0.5)/(n+0.5)), rarest)
 }
 
-// isRoutine reports whether a term of an id only says which of the usual operations it is.
-func isRoutine(term string) bool {
-	switch term {
-	case "list", "get", "creat", "add", "updat", "edit", "set", "delet", "remov", "project", "repositori", "review", "access", "admin", "templat", "ci":
-		return true
+// inParameters finds the actions whose parameters mention a word. To scan for the
+// few words of a query costs far less than to index every parameter before the first.
+func (x *index) inParameters(word string) (postings []posting) {
+	if word = strings.TrimSuffix(word, "s"); len(word) < 4 {
+		return nil
 	}
-	return false
+	for _, d := range x.docs {
+		if strings.Contains(d.params, word) {
+			postings = append(postings, posting{d.number, inParams})
+		}
+	}
+	return postings
 }
 
-func (x *index) intentOf(a *catalog.Action, name []string) intent {
-	if a.Effect == catalog.Read {
-		if strings.HasPrefix(a.Summary, "List") || strings.HasPrefix(a.Summary, "Search") || strings.HasPrefix(a.Summary, "Browse") {
+// objectOf finds the last word of the first noun phrase, as "rules" in "a project's push rules for tags".
+func objectOf(terms []*term) (object *term) {
+	for _, t := range terms {
+		if t.is(boundary) && object != nil {
+			break
+		}
+		if !t.is(filler | boundary) {
+			object = t
+		}
+	}
+	return object
+}
+
+func intentOf(d *doc) class {
+	verb := d.summary[0].class & intents
+	if d.action.Effect == catalog.Read {
+		if verb&list != 0 {
 			return list
 		}
 		return read
 	}
-	for _, term := range slices.Backward(name) {
-		if i := x.intents[term]; i > read && isRoutine(term) {
-			return i
+	for _, t := range slices.Backward(d.name) {
+		if t.is(routine) && t.is(intents&^reading) {
+			return t.class & intents
 		}
 	}
-	if len(a.Routes) > 0 && a.Routes[0].Method() == "DELETE" {
+	if routes := d.action.Routes; len(routes) > 0 && routes[0].Method() == "DELETE" {
 		return remove
 	}
-	verb, _, _ := strings.Cut(strings.ToLower(a.Summary), " ")
-	if i := x.intents[x.learn(verb)]; i > read {
-		return i
+	if verb&^reading == 0 {
+		return act
 	}
-	return unknown
-}
-
-// priorOf prefers everyday to rare, a project to a group to the instance, and free to paid.
-func priorOf(a *catalog.Action) (prior float64) {
-	if a.Is(catalog.Everyday) {
-		prior += 1.3
-	}
-	if a.Is(catalog.AdminMode) || a.Domain == "interactive" {
-		prior -= 0.6
-	}
-	if len(a.Routes) == 0 || strings.HasPrefix(a.Routes[0].Path(), "/projects") {
-		prior += 0.5
-	} else if strings.HasPrefix(a.Routes[0].Path(), "/groups") {
-		prior += 0.1
-	}
-	return prior - 0.15*float64(a.Tier)
+	return verb &^ reading
 }

@@ -12,63 +12,97 @@ import (
 //go:embed vocabulary.txt
 var vocabularyText string
 
-// intent is what a query or an action does, whatever it does it to.
-type intent uint8
+// A class is a set of the word lists in vocabulary.txt, which says what each means.
+type class uint32
 
 const (
-	unknown intent = iota
-	list
+	list class = 1 << iota
 	read
 	create
 	change
 	remove
+	act
+	keywords  // as an intent: there is no verb
+	statement // as an intent: a sentence without a request
+	routine
+	noun
+	thing
+	filler
+	boundary
+	question
+	aside
+	rare
+
+	reading = list | read
+	intents = reading | create | change | remove | act
 )
 
-var intentNames = [...]string{list: "list", read: "read", create: "create", change: "change", remove: "remove"}
+var classNames = [...]string{"list", "read", "create", "change", "remove", "act", "keywords", "statement", "routine", "noun", "thing", "filler", "boundary", "question", "aside", "rare"}
 
-// A vocabulary turns text into terms: stems, with other spellings and phrases rewritten.
-type vocabulary struct {
-	stems    map[string]string    // of every word met while indexing
-	rewrites map[string][]rewrite // by first stem
-	related  map[string][]string
-	intents  map[string]intent
+// A term is all the words that have one stem.
+type term struct {
+	class    class
+	postings []posting
+	related  []*term
+	rewrites []rewrite // those that start with it
 }
 
-type rewrite struct{ from, to []string }
+func (t *term) is(c class) bool { return t != nil && t.class&c != 0 }
 
-func loadVocabulary() *vocabulary {
-	v := &vocabulary{make(map[string]string, 4096), map[string][]rewrite{}, map[string][]string{}, map[string]intent{}}
+func (t *term) means(other *term) bool {
+	return t != nil && (t == other || slices.Contains(t.related, other))
+}
+
+type rewrite struct{ from, to []*term }
+
+// A vocabulary turns text into terms. It learns while indexing only: afterwards many read it at once.
+type vocabulary struct {
+	byWord, byStem map[string]*term
+}
+
+func loadVocabulary() vocabulary {
+	v := vocabulary{make(map[string]*term, 2400), make(map[string]*term, 1700)}
 	for line := range strings.Lines(vocabularyText) {
 		at := strings.IndexAny(line, "#=~:")
 		if at <= 0 {
 			continue
 		}
-		right := v.stemAll(nil, line[at+1:], v.learn)
+		right := v.learnAll(nil, line[at+1:])
 		if line[at] == ':' {
-			for _, verb := range right {
-				v.intents[verb] = intent(slices.Index(intentNames[:], line[:at]))
+			for _, t := range right {
+				t.class |= 1 << slices.Index(classNames[:], line[:at])
 			}
 			continue
 		}
 		for phrase := range strings.SplitSeq(line[:at], ",") {
-			if left := v.stemAll(nil, phrase, v.learn); line[at] == '=' {
-				v.rewrites[left[0]] = append(v.rewrites[left[0]], rewrite{left, right})
+			if left := v.learnAll(nil, phrase); line[at] == '=' {
+				left[0].rewrites = append(left[0].rewrites, rewrite{left, right})
 			} else {
-				v.related[left[0]] = append(v.related[left[0]], right...)
+				left[0].related = append(left[0].related, right...)
 			}
 		}
 	}
 	return v
 }
 
-// learn is for indexing only: afterwards the vocabulary is read by many at once.
-func (v *vocabulary) learn(word string) string {
-	stem, known := v.stems[word]
-	if !known {
-		stem = stemOf(word)
-		v.stems[word] = stem
+func (v vocabulary) learn(word string) *term {
+	t := v.byWord[word]
+	if t == nil {
+		stem := stemOf(strings.ToLower(word))
+		if t = v.byStem[stem]; t == nil {
+			t = &term{}
+			v.byStem[stem] = t
+		}
+		v.byWord[word] = t
 	}
-	return stem
+	return t
+}
+
+func (v vocabulary) learnAll(terms []*term, text string) []*term {
+	for word := range strings.FieldsFuncSeq(text, isSeparator) {
+		terms = append(terms, v.learn(word))
+	}
+	return terms
 }
 
 func stemOf(word string) string {
@@ -77,60 +111,15 @@ func stemOf(word string) string {
 	return env.Current()
 }
 
-func (v *vocabulary) stemAll(stems []string, text string, stem func(word string) string) []string {
-	for word := range strings.FieldsFuncSeq(text, isSeparator) {
-		stems = append(stems, stem(strings.ToLower(word)))
-	}
-	return stems
-}
-
 func isSeparator(r rune) bool { return (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9') }
 
-// rewritten appends the stems to terms, each phrase of the vocabulary in its one spelling.
-func (v *vocabulary) rewritten(terms, stems []string) []string {
-	for len(stems) > 0 {
-		best := rewrite{stems[:1], stems[:1]}
-		for _, r := range v.rewrites[stems[0]] {
-			if len(r.from) >= len(best.from) && len(r.from) <= len(stems) && slices.Equal(r.from, stems[:len(r.from)]) {
-				best = r
-			}
+// rewriteAt returns the longest rewrite that the terms start with; failing that, the first term as it is.
+func rewriteAt(terms []*term) rewrite {
+	best := rewrite{terms[:1], terms[:1]}
+	for _, r := range terms[0].rewrites {
+		if len(r.from) >= len(best.from) && len(r.from) <= len(terms) && slices.Equal(r.from, terms[:len(r.from)]) {
+			best = r
 		}
-		terms, stems = append(terms, best.to...), stems[len(best.from):]
 	}
-	return terms
-}
-
-// isFiller reports whether a stem says nothing about which action is meant.
-func isFiller(stem string) bool {
-	switch stem {
-	case "a", "an", "the", "of", "in", "on", "to", "for", "and", "or", "is", "are", "was", "were", "be", "been", "it", "this", "that", "these", "those",
-		"with", "from", "by", "at", "as", "into", "s", "t", "do", "doe", "did", "can", "could", "would", "should", "will", "pleas", "you", "we", "us", "our",
-		"what", "which", "how", "when", "where", "there", "has", "have", "had", "want", "need", "so", "if", "just", "some", "ani", "about", "their", "them",
-		"they", "his", "her", "up", "out", "now", "gitlab", "but", "not", "no", "than", "then", "also", "am", "i", "d", "ve", "ll", "m", "me", "veri", "still":
-		return true
-	}
-	return false
-}
-
-// typos counts the edits between two words, a swap of neighbours being one.
-func typos(a, b string) int {
-	var before, previous, current [maxWord + 1]int
-	for j := range len(b) + 1 {
-		previous[j] = j
-	}
-	for i := 1; i <= len(a); i++ {
-		current[0] = i
-		for j := 1; j <= len(b); j++ {
-			replaced := previous[j-1]
-			if a[i-1] != b[j-1] {
-				replaced++
-			}
-			current[j] = min(replaced, previous[j]+1, current[j-1]+1)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				current[j] = min(current[j], before[j-2]+1)
-			}
-		}
-		before, previous = previous, current
-	}
-	return previous[len(b)]
+	return best
 }
