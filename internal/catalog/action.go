@@ -82,7 +82,7 @@ type Action struct {
 	Routes           []Route // the first whose placeholders are all given is used; none for a workflow
 	Hooks            []Hook  // outermost first
 	Aliases          []Alias
-	Words            string     // search words that the id and summary lack
+	Words            string     // search words that the id and summary lack; hyphens join a phrase
 	Hint             string     // guidance for a caller that has chosen this action
 	Fixed            []Setting  // always sent, under GitLab's names
 	Defaults         []Setting  // used when the caller gives none

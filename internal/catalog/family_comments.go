@@ -40,8 +40,8 @@ func noteFamily(prefix, base, noun string) rows {
 		read(prefix+"list", "GET "+notes, "List the comments on "+noun).shows(noteView).common("sort activity_filter").words("history said latest saying people"),
 		read(prefix+"get", "GET "+note, "Get one comment on "+noun).shows(noteView),
 		write(prefix+"create", "POST "+notes, "Comment on "+noun).shows(noteReceiptView).without("confidential").common("internal").
-			accepts("body=note,comment,text,message internal=confidential").words("post tell ask say reply ping internal message"),
-		write(prefix+"update", "PUT "+note, "Edit a comment on "+noun).shows(noteReceiptView).without("confidential").requires("body").words("fix correct reword"),
+			accepts("body=note,comment,text,message internal=confidential").words("post tell ask say reply ping internal message add-comment"),
+		write(prefix+"update", "PUT "+note, "Edit a comment on "+noun).shows(noteReceiptView).without("confidential").requires("body").words("fix correct reword typo wording"),
 		destroy(prefix+"delete", "DELETE "+note, "Delete a comment on "+noun),
 	}
 }
@@ -55,7 +55,7 @@ func discussionFamily(prefix, base, noun string) rows {
 			local("unresolved:bool").common("unresolved").via("unresolved_threads").words("unresolved open feedback outstanding reviewer review-comment"),
 		read(prefix+"get", "GET "+thread, "Get one thread on "+noun).shows(discussionView).words("conversation"),
 		write(prefix+"create", "POST "+threads, "Start a thread on "+noun).shows(discussionReceiptView).words("conversation"),
-		write(prefix+"add_note", "POST "+thread+"/notes", "Reply in a thread on "+noun).shows(noteReceiptView).words("answer respond comment"),
+		write(prefix+"add_note", "POST "+thread+"/notes", "Reply in a thread on "+noun).shows(noteReceiptView).words("answer respond comment explain question"),
 		read(prefix+"list_notes", "GET "+thread+"/notes", "List the replies in one thread on "+noun).shows(noteView),
 		read(prefix+"get_note", "GET "+note, "Get one reply in a thread on "+noun).shows(noteView),
 		write(prefix+"update_note", "PUT "+note, "Edit a reply in a thread on "+noun).shows(noteReceiptView).anyOf("body resolved").words("comment"),

@@ -20,10 +20,11 @@ func accessRows() rows {
 		read("token_personal_list", "GET "+tokens, "List your personal access tokens, or anyone's as administrator").shows(tokenView).is(Anywhere).common("state search expires_before").
 			words("pat expiring my active"),
 		read("token_personal_get", "GET "+token, "Get a personal access token's scopes and expiry").or("GET " + own).shows(tokenView).is(Anywhere).common("token_id").
-			words("current my permissions valid token-expire token-using").
+			words("current my permissions valid token-expire token-using token-scopes my-token").
 			hint("Without token_id, describes the token in use."),
 		read("token_personal_associations", "GET "+own+"/associations", "List the groups and projects that this token reaches").
-			shows(&View{Name: "association", Row: "groups:place projects:place", Nested: map[string]*View{"place": {Name: "place", Row: "id web_url access_levels"}}}),
+			shows(&View{Name: "association", Row: "groups:place projects:place", Nested: map[string]*View{"place": {Name: "place", Row: "id web_url access_levels"}}}).
+			words("access"),
 		destroy("token_personal_rotate", "POST "+token+"/rotate", "Replace a personal access token with a new one").shows(tokenView).is(ShowsSecret | Anywhere).common("expires_at").
 			words("pat renew my"),
 		destroy("token_personal_rotate_self", "POST "+own+"/rotate", "Replace the personal access token in use").shows(tokenView).is(ShowsSecret | Anywhere).common("expires_at").hint(rotatesOwnToken).
@@ -31,7 +32,7 @@ func accessRows() rows {
 		destroy("token_personal_revoke", "DELETE "+token, "Revoke a personal access token by its id").is(Anywhere).words("leaked compromised kill my"),
 		destroy("token_personal_revoke_self", "DELETE "+own, "Revoke the personal access token in use").is(AnyScope | Anywhere).words("current"),
 
-		read("deploy_key_list_project", "GET "+keys, "List a project's deploy keys").shows(deployKeyView).words("ssh"),
+		read("deploy_key_list_project", "GET "+keys, "List a project's deploy keys").shows(deployKeyView).words("ssh servers"),
 		read("deploy_key_get", "GET "+key, "Get one of a project's deploy keys").shows(deployKeyView),
 		destroy("deploy_key_add", "POST "+keys, "Add an SSH deploy key to a project").shows(deployKeyView).common("can_push").words("read-only server"),
 		write("deploy_key_update", "PUT "+key, "Rename a deploy key or change its write access").shows(deployKeyView).common("title can_push").confirmIf("can_push").words("push"),
@@ -75,7 +76,7 @@ func ownerAccessRows(owner string, base Route) rows {
 
 		destroy("invite_"+owner, "POST "+invitations, "Invite people to a "+owner+" by email or username").takes("user_id:[int]").without("invite_source").anyOf("email user_id").
 			words("external contractor guest"),
-		read("invite_list_"+owner, "GET "+invitations, "List a "+owner+"'s pending invitations").shows(invitation).words("outstanding accepted"),
+		read("invite_list_"+owner, "GET "+invitations, "List a "+owner+"'s pending invitations").shows(invitation).words("outstanding accepted never joined"),
 		write("invite_update_"+owner, "PUT "+invitations+"/:email", "Change the role or expiry of a "+owner+" invitation").shows(invitation).common("access_level expires_at").confirmIf("access_level member_role_id"),
 		destroy("invite_delete_"+owner, "DELETE "+invitations+"/:email", "Withdraw an invitation to a "+owner).words("cancel rescind uninvite"),
 	}

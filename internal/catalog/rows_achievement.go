@@ -18,7 +18,7 @@ func achievementRows() rows {
 			words("badge"),
 		write("update", "GQL updateAchievement", "Rename or describe an achievement").root("achievementsUpdate.achievement").shows(achievement).common("name description"),
 		destroy("delete", "GQL deleteAchievement", "Delete an achievement and its awards"),
-		write("award", "GQL awardAchievement", "Award an achievement to a user").root("achievementsAward.userAchievement").shows(award).words("give grant recognize"),
+		write("award", "GQL awardAchievement", "Award an achievement to a user").root("achievementsAward.userAchievement").shows(award).words("give grant recognize badge kudos"),
 		destroy("revoke", "GQL revokeAward", "Take an achievement back from a user").root("achievementsRevoke.userAchievement").shows(award),
 		write("user_achievement_update", "GQL updateAward", "Show or hide an award on my profile").root("userAchievementsUpdate.userAchievement").shows(award),
 		write("user_achievement_reorder", "GQL reorderAwards", "Order the awards on my profile").root("userAchievementPrioritiesUpdate.userAchievements").shows(award),

@@ -12,15 +12,15 @@ func adminRows() rows {
 func instanceRows() rows {
 	application := &View{Name: "application"}
 	return rows{
-		read("metadata_get", "GET /metadata", "Get GitLab's version and edition").words("gitlab-version running enterprise community revision"),
+		read("metadata_get", "GET /metadata", "Get GitLab's version and edition").words("gitlab-version running enterprise community revision gitlab-edition"),
 		read("app_statistics_get", "GET /application/statistics", "Count the instance's users, projects, issues and more").words("totals server many"),
 		read("settings_get", "GET /application/settings", "Get the instance's settings").
-			words("configuration application signup").hint("There are hundreds: name those you need in fields."),
+			words("configuration application signup instance-settings").hint("There are hundreds: name those you need in fields."),
 		read("appearance_get", "GET /application/appearance", "Get the instance's branding and banners"),
 		write("appearance_update", "PUT /application/appearance", "Change the instance's branding and banners").words("logo title login-page favicon header footer"),
 		read("plan_limits_get", "GET /application/plan_limits", "Get a plan's size and count limits").words("quota"),
 		write("plan_limits_change", "PUT /application/plan_limits", "Change a plan's size and count limits").words("quota maximum increase"),
-		read("application_list", "GET /applications", "List the instance's OAuth applications").shows(application),
+		read("application_list", "GET /applications", "List the instance's OAuth applications").shows(application).words("clients"),
 		destroy("application_create", "POST /applications", "Register an OAuth application and get its secret").shows(application).is(ShowsSecret).words("client sso redirect"),
 		destroy("application_renew_secret", "POST /applications/:application_id/renew-secret", "Replace an OAuth application's secret").shows(application).is(ShowsSecret).words("rotate"),
 		destroy("application_delete", "DELETE /applications/:application_id", "Remove an OAuth application"),
@@ -35,7 +35,8 @@ func instanceRows() rows {
 func licenseRows() rows {
 	license := &View{Name: "license"}
 	return rows{
-		read("license_get", "GET /license/:license_id", "Get the license's plan, seats and expiry").or("GET /license").shows(license).words("subscription current expire renewal tier"),
+		read("license_get", "GET /license/:license_id", "Get the license's plan, seats and expiry").or("GET /license").shows(license).
+			words("subscription current expire renewal tier details"),
 		read("license_list", "GET /licenses", "List all licenses added to the instance").shows(license).tier(Premium),
 		write("license_add", "POST /license", "Activate a license key").shows(license).words("install upload-license"),
 		destroy("license_delete", "DELETE /license/:license_id", "Remove a license from the instance"),
@@ -50,7 +51,7 @@ func noticeRows() rows {
 	messageView := &View{Name: "broadcast_message", Row: "id message:prose broadcast_type active starts_at ends_at", Detail: "*"}
 	topicView := &View{Name: "topic", Row: "id name title total_projects_count", Detail: "description:prose"}
 	return rows{
-		read("broadcast_message_list", "GET "+messages, "List the instance's announcements").shows(messageView).words("banner"),
+		read("broadcast_message_list", "GET "+messages, "List the instance's announcements").shows(messageView).words("banner active current"),
 		read("broadcast_message_get", "GET "+message, "Get one announcement").shows(messageView),
 		write("broadcast_message_create", "POST "+messages, "Show an announcement to all users").shows(messageView).common("starts_at ends_at broadcast_type").
 			words("banner maintenance everyone notice downtime warn tell announce"),
@@ -72,7 +73,7 @@ func diagnosticRows() rows {
 		read("sidekiq_process_metrics", "GET /sidekiq/process_metrics", "List the processes that run background jobs"),
 		read("sidekiq_job_stats", "GET /sidekiq/job_stats", "Count processed, failed and waiting background jobs").words("totals"),
 		read("sidekiq_compound_metrics", "GET /sidekiq/compound_metrics", "Get Sidekiq's queues, processes and counts together"),
-		read("usage_data_service_ping", "GET /usage_data/service_ping", "Get the latest Service Ping report").words("telemetry"),
+		read("usage_data_service_ping", "GET /usage_data/service_ping", "Get the latest Service Ping report").words("telemetry payload"),
 		read("usage_data_metric_definitions", "GET /usage_data/metric_definitions", "Download the definitions of usage metrics as YAML").is(Download),
 		read("usage_data_non_sql_metrics", "GET /usage_data/non_sql_metrics", "Get the usage metrics that need no SQL"),
 		read("usage_data_queries", "GET /usage_data/queries", "Get the SQL behind the usage metrics"),
@@ -141,7 +142,7 @@ func infrastructureRows() rows {
 		destroy("cluster_agent_url_delete", "DELETE "+agent+"/url_configurations/:url_configuration_id", "Remove an address of a receptive agent"),
 	}), rows{
 		read("cluster_discover", "GET /discover-cert-based-clusters", "Find the certificate-based clusters anywhere under a group"),
-		read("cluster_agent_list", "GET "+agents, "List a project's Kubernetes agents").shows(agentView).words("k8s"),
+		read("cluster_agent_list", "GET "+agents, "List a project's Kubernetes agents").shows(agentView).words("k8s connected"),
 		read("cluster_agent_get", "GET "+agent, "Get one Kubernetes agent").shows(agentView),
 		write("cluster_agent_register", "POST "+agents, "Add a Kubernetes agent to a project").shows(agentView).words("k8s connect install").then("cluster_agent_token_create"),
 		destroy("cluster_agent_delete", "DELETE "+agent, "Remove a Kubernetes agent"),

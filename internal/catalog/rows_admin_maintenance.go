@@ -5,7 +5,7 @@ func maintenanceRows() rows {
 	migration, record := &View{Name: "migration"}, &View{Name: "record"}
 	return rows{
 		write("settings_update", "PUT /application/settings", "Change the instance's settings").via("changed_settings").
-			words("configuration application signup registration maintenance-mode rate-limit default restrict").
+			words("configuration application signup registration maintenance-mode rate-limit default restrict allow users").
 			confirmIf("signup_enabled allow_local_requests_from_web_hooks_and_services allow_local_requests_from_system_hooks"),
 		write("feature_set", "POST /features/:name", "Turn one of GitLab's own feature flags on or off").takes("value!").hint("value is true, false or a percentage.").
 			words("enable disable"),

@@ -22,11 +22,11 @@ func branchRows() rows {
 	const branches = repositoryPath + "/branches"
 	return slices.Concat(rows{
 		read("list", "GET "+branches, "List a project's branches").shows(branchView).is(Everyday).common("search sort").then("get create protect").
-			words("stale active merged old"),
+			words("stale active merged old all"),
 		read("get", "GET "+branches+"/:branch_name", "Get a branch and its last commit").shows(branchView).is(Everyday).then("repository.commit_list").words("exists head tip"),
 		write("create", "POST "+branches, "Create a branch").shows(&View{Name: "branch", Row: "name sha=commit.id protected web_url"}).is(Everyday).
 			rename("branch=branch_name").accepts("branch_name=name ref=from,start_branch").
-			words("checkout cut start branch-off from-tag from-commit off-tag").then("repository.commit_create merge_request.create"),
+			words("checkout cut start branch-off from-tag from-commit off-tag new-branch based").then("repository.commit_create merge_request.create"),
 		destroy("delete", "DELETE "+branches+"/:branch_name", "Delete a branch").is(Everyday).words("remote"),
 		destroy("delete_merged", "DELETE "+repositoryPath+"/merged_branches", "Delete every merged, unprotected branch").words("prune stale old merged-branch"),
 		branchRuleRow(),
@@ -43,7 +43,7 @@ func protectedBranchFamily(list, get, protect, update, unprotect string, base Ro
 		read(get, "GET "+one, "See who may push and merge to a protected branch of "+noun).shows(protectedBranchView).words("protection rule allowed"),
 		write(protect, "POST "+all, "Protect a branch or wildcard in "+noun).shows(protectedBranchView).rename("name=branch_name").takes(grants).gates(Premium, paid).
 			common("push_access_level merge_access_level allow_force_push").confirmIf("allow_force_push").
-			words("lock restrict protection rule prevent forbid only maintainers force-push direct-push allowed-push"),
+			words("lock restrict protection rule prevent forbid only maintainers force-push direct-push allowed-push nobody"),
 		destroy(update, "PATCH "+one, "Change a branch's protection in "+noun).shows(protectedBranchView).takes(grants).gates(Premium, paid).
 			common("allow_force_push allowed_to_push allowed_to_merge").hint("An entry is removed by its id with _destroy.").words("allow force-push code-owner rule let developers merge"),
 		destroy(unprotect, "DELETE "+one, "Lift a branch's protection in "+noun).words("unlock allow"),

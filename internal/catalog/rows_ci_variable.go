@@ -17,9 +17,9 @@ func ownedVariableRows(prefix string, base Route, whose string, traits Trait) ro
 	all, one := base+"/variables", base+"/variables/:key"
 	return rows{
 		read(prefix+"list", "GET "+all, "List "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words),
-		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words).accepts("key=name"),
-		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words + " set").accepts("key=name").takes("value:text!").common("masked protected"),
-		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words).accepts("key=name").common("value masked protected"),
+		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words + " value").accepts("key=name"),
+		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words + " set store save password credential").accepts("key=name").takes("value:text!").common("masked protected"),
+		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words + " mask protect rotate new-value").accepts("key=name").common("value masked protected"),
 		destroy(prefix+"delete", "DELETE "+one, "Delete one of "+whose+" CI/CD variables").is(traits).words(words).accepts("key=name"),
 	}
 }

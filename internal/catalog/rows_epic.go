@@ -16,7 +16,7 @@ func epicRows() rows {
 		return a.local("group_id:path! epic_iid:int!").accepts("group_id=full_path epic_iid=iid,work_item_iid").via(h)
 	}
 	comment := func(name, summary string) *Action {
-		return onEpic(write(name, "GQL createNote", summary), "work_item").root("createNote.note").shows(receipt)
+		return onEpic(write(name, "GQL createNote", summary), "work_item").root("createNote.note").shows(receipt).words("post status")
 	}
 	edit := func(name, summary string) *Action {
 		return onEpic(write(name, "GQL updateNote", summary), "note_of_epic").root("updateNote.note").shows(receipt)
@@ -37,7 +37,7 @@ func epicRows() rows {
 		onEpic(destroy("epic_delete", "GQL deleteWorkItem", "Delete an epic for good"), "work_item"),
 
 		reads(read("epic_issue_list", "GQL listWorkItemChildren", "List an epic's issues and child epics")).root(widget + ".#(children).children").shows(issue).words("under"),
-		child(write("epic_issue_assign", "GQL placeWorkItem", "Put an issue into an epic"), "epic_adopt").without("relative_position").words("add link attach parent"),
+		child(write("epic_issue_assign", "GQL placeWorkItem", "Put an issue into an epic"), "epic_adopt").without("relative_position").words("add link attach parent under"),
 		child(destroy("epic_issue_remove", "GQL placeWorkItem", "Take an issue out of an epic"), "epic_release").without("relative_position").words("unlink detach"),
 		child(write("epic_issue_update", "GQL placeWorkItem", "Move an issue before or after another in its epic"), "epic_reorder").
 			local("adjacent_iid:int! adjacent_path:path").naming(Project, "adjacent_path").requires("relative_position").words("reorder rank").

@@ -9,7 +9,7 @@ func groupHierarchyRows() rows {
 		read("list_groups", "GQL listGroups", "Browse groups and subgroups, level by level").root("groups").via("list_groups").shows(group).is(Everyday).
 			without("top_level_only all_available").rename("parent_path=parent_id visibility_level=visibility").accepts("parent_id=group_id,parent").
 			common("parent_id search visibility include_subgroups first after").
-			words("hierarchy tree organization navigate").hint("Without parent_id: your top-level groups, or with search your groups at any depth.").then("get projects"),
+			words("hierarchy tree organization navigate structure").hint("Without parent_id: your top-level groups, or with search your groups at any depth.").then("get projects"),
 		read("rest_groups", children+"subgroups", "List subgroups, or the caller's groups").or("GET /groups").shows(group).is(Step),
 		read("rest_descendants", children+"descendant_groups", "List subgroups at any depth").shows(group).is(Step),
 	}
@@ -40,7 +40,8 @@ func terraformStateReadRows() rows {
 		Detail: "created_at updated_by=latest_version.created_by_user.username job_id=latest_version.job.id download_path=latest_version.download_path",
 	}
 	return rows{
-		read("terraform_state_list", "GQL listTerraformStates", "List a project's Terraform states").root("project.terraformStates").shows(state).words("opentofu infrastructure"),
+		read("terraform_state_list", "GQL listTerraformStates", "List a project's Terraform states").root("project.terraformStates").shows(state).
+			words("opentofu infrastructure tfstate"),
 		read("terraform_state_get", "GQL getTerraformState", "See a Terraform state's serial and lock").root("project.terraformState").shows(state).words("opentofu"),
 	}
 }

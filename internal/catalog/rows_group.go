@@ -32,14 +32,15 @@ func groupLifeRows() rows {
 		read("get", "GET "+group, "Get a group and its settings").shows(groupView).is(Everyday).defaults("with_projects=false").
 			words("organization details info visibility id").then("projects subgroups members").hint(`fields ["*"] shows every setting.`),
 		write("create", "POST /groups", "Create a group or subgroup").shows(groupView).is(Everyday).without("avatar").accepts("parent_id=parent,parent_path,parent_group_id,namespace").
-			common("parent_id description visibility").confirmIf("visibility=public").gates(Premium, paid).words("new organization team").then("project.create group_member_add"),
+			common("parent_id description visibility").confirmIf("visibility=public").gates(Premium, paid).
+			words("new organization team space department").then("project.create group_member_add"),
 		write("update", "PUT "+group, "Change a group's name, description or settings").shows(groupView).aka("edit").without("avatar").common("name description visibility").
 			confirmIf("visibility=public visibility=internal require_two_factor_authentication=false").words("rename organization public private visibility require-2fa").
 			gates(Premium, paid+" file_template_project_id prevent_forking_outside_group ip_restriction_ranges allowed_email_domains_list").
 			gates(Ultimate, `unique_project_download_limit unique_project_download_limit_interval_in_seconds unique_project_download_limit_allowlist
 				unique_project_download_limit_alertlist auto_ban_user_on_excessive_projects_download`),
 		destroy("delete", "DELETE "+group, "Delete a group with all its subgroups and projects").takes("permanently_remove:bool full_path").naming(Group, "full_path").hint(delayedDeletion),
-		write("restore", "POST "+group+"/restore", "Restore a group that is marked for deletion").shows(groupView).words("undelete recover"),
+		write("restore", "POST "+group+"/restore", "Restore a group that is marked for deletion").shows(groupView).words("undelete recover deleted accident"),
 		write("archive", "POST "+group+"/archive", "Archive a group, making it read-only").shows(groupView),
 		write("unarchive", "POST "+group+"/unarchive", "Make an archived group writable again").shows(groupView),
 		destroy("transfer", "POST "+group+"/transfer", "Move a group under another, or to the top level").shows(groupView).rename("group_id=parent_id").
@@ -71,7 +72,7 @@ func groupListRows() rows {
 			words("descendants nested teams").then("projects"),
 		read("subgroups_direct", "GET "+group+"/subgroups", "List only the groups directly under a group").shows(groupView).words("children"),
 		read("projects", "GET "+group+"/projects", "List the projects in a group").shows(projectView).is(Everyday).aka("list_projects").common("search include_subgroups archived order_by").
-			words("repositories repos organization under in-group").then("project.get"),
+			words("repositories repos organization under in-group team-repo").then("project.get"),
 		read("issues", "GET "+group+"/issues", "List a group's issues").shows(issueAnywhereView).common("state labels search assignee_username milestone").
 			gates(Premium, "weight epic_id iteration_id iteration_title").gates(Ultimate, "health_status").then("issue.get"),
 		read("release_list", "GET "+group+"/releases", "List the releases of all projects in a group").shows(releaseView).words("versions"),

@@ -16,11 +16,11 @@ func groupSeatRows() rows {
 	const billable, member = group + "/billable_members", group + "/members/:user_id"
 	return rows{
 		read("group_billable_members_list", "GET "+billable, "List who takes a paid seat in a top-level group").shows(seatView).common("search sort").
-			words("billing license subscription paying"),
+			words("billing license subscription paying licenses"),
 		read("group_billable_member_memberships_list", "GET "+billable+"/:user_id/memberships", "List where a billable user is a direct member").shows(seatSourceView),
 		read("group_billable_member_indirect_list", "GET "+billable+"/:user_id/indirect", "List a billable user's access through invited groups").shows(seatSourceView),
 		destroy("group_billable_member_remove", "DELETE "+billable+"/:user_id", "Free a seat: remove a user from a whole group tree").words("offboard"),
-		read("group_member_list_pending", "GET "+group+"/pending_members", "List the members who await a seat or an invitation's answer").shows(seatView),
+		read("group_member_list_pending", "GET "+group+"/pending_members", "List the members who await a seat or an invitation's answer").shows(seatView).words("approval"),
 		destroy("group_member_approve", "PUT "+group+"/members/:member_id/approve", "Give a pending member a seat"),
 		destroy("group_member_approve_all", "POST "+group+"/members/approve_all", "Give every pending member a seat"),
 		destroy("group_member_set_state", "PUT "+member+"/state", "Make a user's memberships active or awaiting").words("seat"),

@@ -47,19 +47,19 @@ func issueRows() rows {
 		list("list_all", "GET /issues", "List my issues across all projects").shows(issueAnywhereView).is(Everyday).common("scope").words("assigned everywhere created").
 			hint("Without scope, GitLab lists only the issues that you created.").aka("list_global").then("get"),
 		read("get", "GET "+issue, "Get an issue with its description").shows(issueView).is(Everyday).
-			words("details status state summarize assignee").then("note_list note_create update"),
+			words("details status state summarize assignee about describe").then("note_list note_create update"),
 		read("get_by_id", "GET /issues/:issue_id", "Get an issue by its instance-wide id (administrators)").shows(issueView),
 		edit(write("create", "POST /projects/:project_id/issues", "Create an issue")).without("add_labels remove_labels").
 			common("description labels assignee_ids milestone_id due_date confidential").words("open file report raise log track incident problem").then("get update"),
 		edit(write("update", "PUT "+issue, "Edit, assign, label, close or reopen an issue")).
 			common("title description state_event add_labels remove_labels assignee_ids milestone_id due_date").
-			words("rename title description lock confidential deadline assignee unassign weight priority due-date add-label remove-label set-milestone move-milestone add-milestone remove-assignee add-assignee lock-thread move-iteration take fixed hand give").
+			words("rename title description lock confidential deadline assignee unassign weight priority due-date add-label remove-label set-milestone move-milestone add-milestone remove-assignee add-assignee lock-thread move-iteration take fixed hand give give-me duplicate body").
 			aka("close", "state_event=close").aka("reopen", "state_event=reopen").aka("edit").hint("labels replaces every label; add_labels and remove_labels keep the others."),
 		destroy("delete", "DELETE "+issue, "Delete an issue for good").words("permanently spam"),
-		write("move", "POST "+issue+"/move", "Move an issue to another project").shows(issueAnywhereView).words("transfer wrong belongs"),
+		write("move", "POST "+issue+"/move", "Move an issue to another project").shows(issueAnywhereView).words("transfer wrong belongs belongs-project different"),
 		write("clone", "POST "+issue+"/clone", "Copy an issue into a project").shows(issueAnywhereView).common("with_notes").words("duplicate"),
 		write("reorder", "PUT "+issue+"/reorder", "Change an issue's place in the manual order").shows(issueView).anyOf("move_after_id move_before_id").
-			words("rank prioritize top bottom backlog").hint("The neighbours are given by id, not iid."),
+			words("rank prioritize top bottom backlog pin").hint("The neighbours are given by id, not iid."),
 		read("mrs_closing", "GET "+issue+"/closed_by", "List the merge requests that will close an issue").shows(mergeRequestAnywhereView).takes(paged).words("fixes resolves addresses"),
 		read("mrs_related", "GET "+issue+"/related_merge_requests", "List the merge requests that mention an issue").shows(mergeRequestAnywhereView).takes(paged).
 			words("references linked"),
@@ -67,13 +67,13 @@ func issueRows() rows {
 			shows(&View{Name: "issue", Row: "issue_link_id link_type " + issueAnywhereView.Row, Home: "web_url"}),
 		read("link_get", "GET "+issue+"/links/:issue_link_id", "Get one link between two issues").shows(issueLinkView),
 		write("link_create", "POST "+issue+"/links", "Link two issues as related or blocking").shows(issueLinkView).common("link_type").
-			words("relate blocks blocked depends dependency duplicate mark"),
+			words("relate blocks blocked depends dependency duplicate mark same relates"),
 		destroy("link_delete", "DELETE "+issue+"/links/:issue_link_id", "Unlink two issues").shows(issueLinkView).words("relation blocking depends"),
 		filtered("statistics_get", "GET /issues_statistics", "Count open and closed issues across all projects").root("statistics.counts").common("scope").words("how many"),
 		filtered("statistics_get_group", "GET /groups/:group_id/issues_statistics", "Count a group's open and closed issues").root("statistics.counts").words("how many"),
-		filtered("statistics_get_project", "GET /projects/:project_id/issues_statistics", "Count a project's open and closed issues").root("statistics.counts").words("how many"),
+		filtered("statistics_get_project", "GET /projects/:project_id/issues_statistics", "Count a project's open and closed issues").root("statistics.counts").words("how many total"),
 		read("iteration_list_project", "GET /projects/:project_id/iterations", "List a project's iterations").shows(iterationView).tier(Premium).common("state search").
-			words("sprints cadence current upcoming"),
+			words("sprints cadence current upcoming current-sprint which-sprint"),
 		read("iteration_list_group", "GET /groups/:group_id/iterations", "List a group's iterations").shows(iterationView).tier(Premium).common("state search").words("sprints"),
 		read("metric_image_list", "GET "+issue+"/metric_images", "List an incident's metric images").tier(Premium),
 		write("metric_image_upload", "POST "+issue+"/metric_images", "Attach a metric image to an incident").tier(Premium).words("chart screenshot"),

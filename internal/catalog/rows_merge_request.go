@@ -60,21 +60,21 @@ func mergeRequestRows() rows {
 			then("review_context mr_review.discussion_list"),
 		edit(write("create", "POST /projects/:project_id/merge_requests", "Open a merge request")).without("add_labels remove_labels").accepts("source_branch=head target_branch=base").
 			common("description reviewer_ids assignee_ids labels remove_source_branch squash").
-			words("propose submit raise draft branch ready for-review").hint("Start the title with Draft: to open a draft.").then("get"),
+			words("propose submit raise draft branch ready for-review want-merge").hint("Start the title with Draft: to open a draft.").then("get"),
 		edit(write("update", "PUT "+mr, "Edit, assign, label, close or reopen a merge request")).
 			common("title description state_event add_labels remove_labels reviewer_ids assignee_ids target_branch").
 			words("rename title description retarget reviewer assignee abandon draft ready undraft request-review ask-review add-reviewer remove-reviewer add-label remove-label set-milestone target-branch remove-draft add-assignee out-of-draft take-draft convert mark-ready mark-draft point-branch base").
 			aka("close", "state_event=close").aka("reopen", "state_event=reopen").aka("edit").hint("A title that starts with Draft: marks a draft. labels and reviewer_ids replace the whole list."),
 		destroy("delete", "DELETE "+mr, "Delete a merge request for good"),
-		write("rebase", "PUT "+mr+"/rebase", "Rebase a merge request onto its target branch").words("update sync latest behind outdated update-branch").then("get").
+		write("rebase", "PUT "+mr+"/rebase", "Rebase a merge request onto its target branch").words("update sync latest behind outdated update-branch conflicts").then("get").
 			hint("It runs in the background: get with include_rebase_in_progress tells the outcome."),
 		write("cancel_auto_merge", "POST "+mr+"/cancel_merge_when_pipeline_succeeds", "Stop a merge request from merging automatically").shows(&View{Name: "merge_request", Row: "status iid title state web_url"}).via("cancel_auto_merge").
-			words("disable abort"),
+			words("disable abort automerge"),
 		write("merge_ref", "GET "+mr+"/merge_ref", "Write the trial merge to its ref and return the commit").is(AnyScope).words("preview result"),
-		read("commits", "GET "+mr+"/commits", "List a merge request's commits").shows(commitView).is(Everyday).then("repository.commit_diff"),
+		read("commits", "GET "+mr+"/commits", "List a merge request's commits").shows(commitView).is(Everyday).then("repository.commit_diff").words("history"),
 		read("pipelines", "GET "+mr+"/pipelines", "List a merge request's pipelines").shows(pipelineView).takes(paged).words("checks ci builds status passing").then("job.list"),
 		write("create_pipeline", "POST "+mr+"/pipelines", "Run a new pipeline for a merge request").shows(pipelineView).words("ci checks start trigger"),
-		read("reviewers", "GET "+mr+"/reviewers", "List a merge request's reviewers and their verdicts").words("who state").
+		read("reviewers", "GET "+mr+"/reviewers", "List a merge request's reviewers and their verdicts").words("who state reviews").
 			shows(&View{Name: "reviewer", Row: "id=user.id username=user.username name=user.name state created_at:day"}),
 		read("issues_closed", "GET "+mr+"/closes_issues", "List the issues that merging will close").shows(issueAnywhereView).words("fixes resolves"),
 		read("related_issues", "GET "+mr+"/related_issues", "List the issues that a merge request mentions").shows(issueAnywhereView).words("linked references"),
@@ -82,11 +82,11 @@ func mergeRequestRows() rows {
 		write("context_commits_create", "POST "+mr+"/context_commits", "Show earlier commits beside a merge request for context").shows(commitView),
 		destroy("context_commits_delete", "DELETE "+mr+"/context_commits", "Take context commits off a merge request"),
 
-		write("approve", "POST "+mr+"/approve", "Approve a merge request").shows(approvalsView).is(Everyday).common("sha").words("lgtm sign-off looks-good").
+		write("approve", "POST "+mr+"/approve", "Approve a merge request").shows(approvalsView).is(Everyday).common("sha").words("lgtm sign-off looks-good okay").
 			hint("With sha, it is approved only if that is still the head."),
 		write("unapprove", "POST "+mr+"/unapprove", "Withdraw my approval of a merge request").shows(approvalsView).words("revoke retract remove undo"),
 		read("approval_config", "GET "+mr+"/approvals", "See who approved a merge request and how many must").shows(approvalsView).is(Everyday).aka("approvals").
-			words("approvers status needed left enough missing"),
+			words("approvers status needed left enough missing outstanding sign-off"),
 		destroy("approval_reset", "PUT "+mr+"/reset_approvals", "Clear all approvals of a merge request").hint("Only a project or group access token may.").words("dismiss"),
 	},
 		common, onTier(Premium, paidMergeRequestRows()), emojiFamily("emoji_mr_", mr, "a merge request"),
@@ -103,7 +103,7 @@ func paidMergeRequestRows() rows {
 	return rows{
 		read("approval_state", "GET "+mr+"/approval_state", "See which approval rules a merge request has met").via("approval_state").words("code owners satisfied required").
 			shows(&View{Name: "approval_state", Row: "approved approved_by=approved_by.user approvals_left approval_rules_overwritten:flag rules:rule", Nested: map[string]*View{"rule": mergeApprovalRuleView}}),
-		read("approval_rules", "GET "+mr+"/approval_rules", "List a merge request's approval rules").shows(mergeApprovalRuleView),
+		read("approval_rules", "GET "+mr+"/approval_rules", "List a merge request's approval rules").shows(mergeApprovalRuleView).words("required"),
 		read("approval_rule_get", "GET "+rule, "Get one approval rule of a merge request").shows(mergeApprovalRuleView),
 		write("approval_rule_create", "POST "+mr+"/approval_rules", "Require approvals on one merge request").shows(mergeApprovalRuleView).common("user_ids group_ids").
 			words("extra additional need"),
@@ -115,11 +115,11 @@ func paidMergeRequestRows() rows {
 			words("prevent author self committers own"),
 		read("approval_settings_group_get", "GET /groups/:group_id"+settings, "Get who may approve in a group, and what is locked"),
 		destroy("approval_settings_group_update", "PUT /groups/:group_id"+settings, "Change who may approve in a group").common("allow_author_approval retain_approvals_on_push"),
-		read("dependencies_list", "GET "+mr+"/blocks", "List the merge requests that must merge before this one").shows(mergeDependencyView).words("blocked by"),
+		read("dependencies_list", "GET "+mr+"/blocks", "List the merge requests that must merge before this one").shows(mergeDependencyView).words("blocked by depends"),
 		read("dependents_list", "GET "+mr+"/blockees", "List the merge requests that wait for this one").shows(mergeDependencyView).words("blocking"),
 		read("dependency_get", "GET "+mr+"/blocks/:block_id", "Get one dependency of a merge request").shows(mergeDependencyView),
 		write("dependency_create", "POST "+mr+"/blocks", "Make a merge request wait for another").shows(mergeDependencyView).
-			anyOf("blocking_merge_request_iid blocking_merge_request_id").words("block depends until after before must first"),
+			anyOf("blocking_merge_request_iid blocking_merge_request_id").words("block depends until after before must first prevent-merge prevent-until"),
 		destroy("dependency_delete", "DELETE "+mr+"/blocks/:block_id", "Stop a merge request waiting for another").words("unblock"),
 	}
 }

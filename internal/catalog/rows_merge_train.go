@@ -11,7 +11,7 @@ func mergeTrainRows() rows {
 		Detail: "duration",
 	}
 	return rows{
-		read("list_project", "GET "+trains, "List what is on a project's merge trains").shows(view).common("scope").aka("list").words("queue queued"),
+		read("list_project", "GET "+trains, "List what is on a project's merge trains").shows(view).common("scope").aka("list").words("queue queued waiting"),
 		read("list_branch", "GET "+trains+"/:target_branch", "List the merge train of one target branch").shows(view).common("scope").words("queue"),
 		read("get", "GET "+car, "Get a merge request's status on the merge train").shows(view).words("queue position"),
 		destroy("add", "POST "+car, "Put a merge request on the merge train").shows(view).common("sha auto_merge squash").words("queue enqueue"),

@@ -30,13 +30,14 @@ func mrReviewRows() rows {
 	threads = slices.DeleteFunc(threads, func(a *Action) bool { return a.Name == "discussion_create" })
 	return slices.Concat(mrReviewWorkflows(), rows{
 		read("changes_get", "GET "+mr+"/diffs", "Read a merge request's diff, file by file").shows(diffView).is(Everyday).via("withheld_diffs").
-			aka("diffs").aka("diff").words("changed touch modified patch changed-file").then("submit discussion_list"),
+			aka("diffs").aka("diff").words("changed touch modified patch changed-file lines").then("submit discussion_list"),
 		read("raw_diffs", "GET "+mr+"/raw_diffs", "Download a merge request's diff as one patch").is(Download).words("plain unified patch-file"),
-		read("diff_versions_list", "GET "+mr+"/versions", "List the pushes to a merge request as diff versions").shows(diffVersionView).words("revisions since last review force").
+		read("diff_versions_list", "GET "+mr+"/versions", "List the pushes to a merge request as diff versions").shows(diffVersionView).
+			words("revisions since last review force since-review").
 			then("diff_version_get repository.compare"),
 		read("diff_version_get", "GET "+mr+"/versions/:version_id", "Get the commits and diff of one version").shows(diffVersionView).via("withheld_diffs"),
 		resolveThreadRow(mr, "a merge request").is(Everyday),
-		read("draft_note_list", "GET "+mr+"/draft_notes", "List my unpublished review comments").shows(draftNoteView).words("pending").then("draft_note_publish_all"),
+		read("draft_note_list", "GET "+mr+"/draft_notes", "List my unpublished review comments").shows(draftNoteView).words("pending my-pending").then("draft_note_publish_all"),
 		read("draft_note_get", "GET "+draft, "Get one of my unpublished review comments").shows(draftNoteView).words("pending"),
 		destroy("draft_note_delete", "DELETE "+draft, "Discard an unpublished review comment").words("pending"),
 		write("draft_note_publish", "PUT "+draft+"/publish", "Publish one draft review comment").words("pending"),
@@ -46,6 +47,6 @@ func mrReviewRows() rows {
 		write("suggestion_apply", "PUT /suggestions/:suggestion_id/apply", "Commit a change that a reviewer suggested").shows(suggestionView).common("commit_message").
 			words("accept").hint("discussion_list shows suggestion_ids."),
 		write("suggestion_apply_batch", "PUT /suggestions/batch_apply", "Commit several suggested changes at once").shows(suggestionView).common("commit_message").accepts("ids=suggestion_ids").
-			words("all multiple apply"),
+			words("all multiple apply all-suggestion"),
 	}, notes, threads)
 }

@@ -44,7 +44,7 @@ func genericPackageRows() rows {
 		return write(name, "PUT "+inFolder, summary).or("PUT " + atTop).declares("file:file! status:(default|hidden)").fixed("select=package_file").is(RawUpload).shows(packageFileView)
 	}
 	return rows{
-		read("download", "GET "+inFolder, "Download a generic package's file by name and version").or("GET " + atTop).declares("").is(Download),
+		read("download", "GET "+inFolder, "Download a generic package's file by name and version").or("GET " + atTop).declares("").is(Download).words("fetch"),
 		upload("publish", "Upload a file as a generic package").words("binary artifact push registry"),
 		upload("publish_and_link", "Upload a file and attach it to a release").local("tag_name! link_name link_type:(other|runbook|image|package)").via("publish_and_link").
 			words("asset binary tarball installer"),

@@ -31,26 +31,27 @@ func pipelineRows() rows {
 		read("list", "GET "+pipelines, "List a project's pipelines").shows(pipelineView).is(Everyday).common("status ref sha source username").
 			words("recent history failed running").then("get job.list"),
 		read("get", "GET "+pipeline, "Get a pipeline's status and timing").shows(pipelineView).is(Everyday).
-			words("details duration coverage finished passed id").then("diagnose job.list"),
+			words("details duration coverage finished passed id who triggered").then("diagnose job.list"),
 		read("latest", "GET "+pipelines+"/latest", "Get the newest pipeline of a branch").shows(pipelineView).is(Everyday).common("ref").via("latest_pipeline").
-			words("status passing green red current main").then("diagnose job.list"),
+			words("status passing green red current main last-push build-status").then("diagnose job.list"),
 		write("create", "POST /projects/:project_id/pipeline", "Run a new pipeline on a branch or tag").shows(pipelineView).is(Everyday).common("variables inputs").
 			takes("variables:[{key! value:text variable_type:(env_var|file)}]").aka("run").words("start trigger dispatch launch manually").then("wait"),
 		write("retry", "POST "+pipeline+"/retry", "Retry a pipeline's failed and canceled jobs").shows(pipelineView).is(Everyday),
-		write("cancel", "POST "+pipeline+"/cancel", "Cancel a running pipeline").shows(pipelineView).is(Everyday).words("stop abort"),
+		write("cancel", "POST "+pipeline+"/cancel", "Cancel a running pipeline").shows(pipelineView).is(Everyday).words("stop abort stuck"),
 		destroy("delete", "DELETE "+pipeline, "Delete a pipeline with its logs and artifacts"),
 		write("update_metadata", "PUT "+pipeline+"/metadata", "Rename a pipeline").shows(pipelineView).words("name"),
 		read("variables", "GET "+pipeline+"/variables", "List the variables that a pipeline was started with").shows(pipelineVariableView).
 			words("passed used parameters inputs launched"),
 		read("test_report", "GET "+pipeline+"/test_report", "Read a pipeline's failed tests and their output").local("status:[(failed|error|skipped|success)]").defaults("status=failed,error").
-			common("status").via("test_cases").words("junit unit results failures specs cases").
+			common("status").via("test_cases").words("junit unit results failures specs cases flaky coverage").
 			shows(&View{Name: "test_report", Row: "total_count success_count failed_count error_count skipped_count total_time test_suites:suite test_cases:case", Nested: testSuiteViews}),
 		read("test_report_summary", "GET "+pipeline+"/test_report_summary", "Count a pipeline's passed and failed tests").words("junit totals").
 			shows(&View{Name: "test_report", Row: "total test_suites:suite", Nested: testSuiteViews}),
 
 		read("trigger_list", "GET "+triggers, "List a project's pipeline trigger tokens").shows(triggerView),
 		read("trigger_get", "GET "+triggers+"/:trigger_id", "Get a pipeline trigger token").shows(triggerView),
-		destroy("trigger_create", "POST "+triggers, "Create a token that can start pipelines").shows(triggerView).is(ShowsSecret).common("expires_at"),
+		destroy("trigger_create", "POST "+triggers, "Create a token that can start pipelines").shows(triggerView).is(ShowsSecret).common("expires_at").
+			words("external outside system new-token"),
 		write("trigger_update", "PUT "+triggers+"/:trigger_id", "Change a trigger token's description").shows(triggerView).common("description"),
 		destroy("trigger_delete", "DELETE "+triggers+"/:trigger_id", "Revoke a pipeline trigger token"),
 		write("trigger_run", "POST /projects/:project_id/trigger/pipeline", "Start a pipeline with a trigger token").shows(pipelineView).is(AnyScope).takes("ref!").common("variables inputs").
@@ -74,11 +75,12 @@ func pipelineScheduleRows() rows {
 		read("schedule_list", "GET "+schedules, "List a project's pipeline schedules").shows(scheduleView).common("scope").words("cron nightly cron-job when"),
 		read("schedule_get", "GET "+schedule, "Get a pipeline schedule with its variables").shows(scheduleView).words("cron"),
 		write("schedule_create", "POST "+schedules, "Schedule a recurring pipeline").shows(scheduleView).takes("inputs:[{name! value:json!}]").common("cron_timezone active").
-			words("cron nightly daily weekly periodic build every night morning run-every"),
+			words("cron nightly daily weekly periodic build every night morning run-every each midnight recurring"),
 		write("schedule_update", "PUT "+schedule, "Change or pause a pipeline schedule").shows(scheduleView).takes("inputs:[{name! value:json destroy:bool}]").
 			common("cron ref active description").words("cron disable enable deactivate time move reschedule"),
 		destroy("schedule_delete", "DELETE "+schedule, "Delete a pipeline schedule").shows(scheduleView).words("cron"),
-		write("schedule_run", "POST "+schedule+"/play", "Run a scheduled pipeline now").words("play immediately trigger fire early").then("schedule_list_triggered_pipelines"),
+		write("schedule_run", "POST "+schedule+"/play", "Run a scheduled pipeline now").
+			words("play immediately trigger fire early run-now fire-now").then("schedule_list_triggered_pipelines"),
 		write("schedule_take_ownership", "POST "+schedule+"/take_ownership", "Become the owner of a pipeline schedule").shows(scheduleView).words("my over"),
 		read("schedule_list_triggered_pipelines", "GET "+schedule+"/pipelines", "List the pipelines that a schedule started").shows(pipelineView).common("status sort"),
 		read("schedule_get_variable", "GET "+variable, "Get a pipeline schedule's variable").shows(pipelineVariableView),

@@ -42,8 +42,9 @@ func projectLifeRows() rows {
 	}
 	return rows{
 		read("get", "GET "+project, "Get a project: default branch, clone URLs, merge settings").shows(projectView).is(Everyday).common("statistics").
-			words("details info size visibility id metadata default-branch clone-url big about summary").then("repository.tree issue.list merge_request.list").hint(`fields ["*"] shows every setting.`),
-		creates(write("create", "POST /projects", "Create a project")).anyOf("name path").is(Everyday).words("blank empty initialize template start").then("get member_add"),
+			words("details info size visibility id metadata default-branch clone-url big about summary who-see").then("repository.tree issue.list merge_request.list").hint(`fields ["*"] shows every setting.`),
+		creates(write("create", "POST /projects", "Create a project")).anyOf("name path").is(Everyday).
+			words("blank empty initialize template start repo-template").then("get member_add"),
 		creates(write("create_for_user", "POST /projects/user/:user_id", "Create a project owned by another user (administrators)")),
 		write("update", "PUT "+project, "Change a project's name, description or settings").shows(projectView).is(Everyday).aka("edit").
 			without("avatar tag_list").common("name description default_branch visibility topics merge_method").confirmIf(opensProject+" visibility=internal mirror").
@@ -54,7 +55,7 @@ func projectLifeRows() rows {
 		destroy("delete", "DELETE "+project, "Delete a project").takes("permanently_remove:bool full_path").naming(Project, "full_path").
 			words("repository repo permanently").hint(delayedDeletion),
 		write("restore", "POST "+project+"/restore", "Restore a project that is marked for deletion").shows(projectView).words("undelete recover accident deleted"),
-		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").shows(projectView).words("retire"),
+		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").shows(projectView).words("retire freeze"),
 		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").shows(projectView).words("reactivate restore active read-only"),
 		write("fork", "POST "+project+"/fork", "Fork a project").shows(projectView).is(Everyday).without("namespace").words("copy own").
 			accepts("namespace_id=namespace,group_id,group").common("namespace_id name path").hint("GitLab copies the repository in the background; import_status tells when it is done."),
@@ -63,7 +64,7 @@ func projectLifeRows() rows {
 		write("star", "POST "+project+"/star", "Star a project").shows(projectView).words("favorite bookmark repository like"),
 		write("unstar", "POST "+project+"/unstar", "Take your star off a project").shows(projectView).words("favorite remove-favorite"),
 		destroy("transfer", "PUT "+project+"/transfer", "Move a project to another namespace").shows(projectView).
-			accepts("namespace=namespace_id,namespace_path,group_id").words("group owner ownership").hint(delayedTransfer),
+			accepts("namespace=namespace_id,namespace_path,group_id").words("group owner ownership different-group").hint(delayedTransfer),
 		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").aka("share").words("invite team let whole").
 			accepts("group_access=access_level,role").gates(Ultimate, "member_role_id"),
 		destroy("delete_shared_group", "DELETE "+project+"/share/:group_id", "Take away a group's access to a project").aka("unshare").words("unshare"),
@@ -75,13 +76,13 @@ func projectListRows() rows {
 	const project, user = "/projects/:project_id", "/users/:user_id"
 	return rows{
 		read("list", "GET /projects", "List or filter projects").takes(keyset).shows(projectView).is(Everyday).common("search membership owned starred order_by").
-			words("my own member accessible starred").then("get").hint("Without membership or owned, every public project is included."),
-		read("list_forks", "GET "+project+"/forks", "List a project's forks").shows(projectView).aka("forks").words("who"),
+			words("my own member accessible starred inactive archived").then("get").hint("Without membership or owned, every public project is included."),
+		read("list_forks", "GET "+project+"/forks", "List a project's forks").shows(projectView).aka("forks").words("who network"),
 		read("list_user_projects", "GET "+user+"/projects", "List the projects in a user's own namespace").shows(projectView).words("personal repositories"),
 		read("list_user_contributed", "GET "+user+"/contributed_projects", "List the projects a user has contributed to").shows(projectView),
 		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").shows(projectView).words("favorites my"),
 		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").shows(userView).common("search").words("people assignable assignees"),
-		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").shows(starrerView).words("stargazers"),
+		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").shows(starrerView).words("stargazers watchers"),
 		read("list_groups", "GET "+project+"/groups", "List the groups above a project").shows(groupView).words("ancestors parents"),
 		read("list_invited_groups", "GET "+project+"/invited_groups", "List the groups a project is shared with").shows(groupView).words("teams access"),
 		read("share_locations", "GET "+project+"/share_locations", "List the groups a project could be shared with").shows(groupView),
@@ -102,11 +103,11 @@ func projectTransferRows() rows {
 		return a.shows(importView).without("namespace").takes("override_params:{}").accepts("namespace_id=namespace,group_id").common("namespace_id name").then("import_status")
 	}
 	return rows{
-		write("export_schedule", "POST "+project+"/export", "Start exporting a project to an archive").confirmIf("upload").words("backup migrate").then("export_status"),
+		write("export_schedule", "POST "+project+"/export", "Start exporting a project to an archive").confirmIf("upload").words("backup migrate backup-project").then("export_status"),
 		read("export_status", "GET "+project+"/export", "See whether a project's export is ready").shows(exportView).then("export_download"),
 		read("export_download", "GET "+project+"/export/download", "Download a project's finished export").is(Download).words("backup file"),
 		imports(write("import_from_file", "POST /projects/import", "Import a project from an export archive")).without(workhorse).confirmIf("overwrite").words("restore backup"),
-		imports(destroy("import_from_url", "POST /projects/remote-import", "Import a project from an export archive at a URL")),
+		imports(destroy("import_from_url", "POST /projects/remote-import", "Import a project from an export archive at a URL")).words("remote"),
 		imports(destroy("import_from_s3", "POST /projects/remote-import-s3", "Import a project from an export archive in AWS S3")),
 		destroy("import_git", "POST "+project+"/import/git", "Fill an empty project from a Git URL").shows(importView).then("import_status").words("clone"),
 		read("import_status", "GET "+project+"/import", "See how a project's import or fork is going").shows(importView).words("progress github finished done"),

@@ -24,7 +24,7 @@ func (o owner) webhookRows() rows {
 		read("hook_list", "GET "+hooks, o.say("List a %'s webhooks")).shows(hookView).then("hook_events hook_add").words("configured"),
 		read("hook_get", "GET "+hook, o.say("Get a % webhook and all its triggers")).shows(hookView),
 		destroy("hook_add", "POST "+hooks, o.say("Add a webhook to a %")).shows(hookView).aka("hook_create").common(usual).
-			words("callback notify url endpoint post events call whenever"),
+			words("callback notify url endpoint post events call whenever new"),
 		write("hook_edit", "PUT "+hook, o.say("Change a % webhook's URL or triggers")).shows(hookView).aka("hook_update").common("url " + usual).
 			confirmIf("url url_variables enable_ssl_verification=false").words("point enable disable secret"),
 		destroy("hook_delete", "DELETE "+hook, o.say("Delete a % webhook")),
@@ -71,7 +71,7 @@ func (o owner) serviceAccountRows() rows {
 	account := accounts + "/:user_id"
 	tokens := account + "/personal_access_tokens"
 	return rows{
-		read("service_account_list", "GET "+accounts, o.say("List a %'s service accounts")).shows(serviceAccountUser).words("bots"),
+		read("service_account_list", "GET "+accounts, o.say("List a %'s service accounts")).shows(serviceAccountUser).words("bots machine"),
 		read("service_account_get", "GET "+account, o.say("Get a %'s service account")).shows(serviceAccountUser).declares(""),
 		write("service_account_create", "POST "+accounts, o.say("Create a service account in a %")).shows(serviceAccountUser).common("name username").words("bot machine user"),
 		write("service_account_update", "PATCH "+account, o.say("Rename a %'s service account or change its email")).shows(serviceAccountUser).common("name username email"),

@@ -30,18 +30,18 @@ func mirrorRows() rows {
 	const push, pull = "/projects/:project_id/remote_mirrors", "/projects/:project_id/mirror/pull"
 	return rows{
 		read("mirror_list", "GET "+push, "List a project's push mirrors").shows(mirrorView).words("remote status"),
-		read("mirror_get", "GET "+push+"/:mirror_id", "Get a push mirror and its last outcome").shows(mirrorView),
+		read("mirror_get", "GET "+push+"/:mirror_id", "Get a push mirror and its last outcome").shows(mirrorView).words("error"),
 		read("mirror_get_public_key", "GET "+push+"/:mirror_id/public_key", "Get the SSH public key of a push mirror"),
 		destroy("mirror_add", "POST "+push, "Mirror a project's repository to another remote").shows(mirrorView).common("enabled").gates(Premium, "mirror_branch_regex").
 			words("push github replicate sync backup copy-sync server"),
 		write("mirror_edit", "PUT "+push+"/:mirror_id", "Change, enable or disable a push mirror").shows(mirrorView).common("enabled").gates(Premium, "mirror_branch_regex").
-			confirmIf("enabled host_keys only_protected_branches=false keep_divergent_refs=false mirror_branch_regex"),
+			confirmIf("enabled host_keys only_protected_branches=false keep_divergent_refs=false mirror_branch_regex").words("pause"),
 		destroy("mirror_delete", "DELETE "+push+"/:mirror_id", "Delete a push mirror"),
 		destroy("mirror_force_push", "POST "+push+"/:mirror_id/sync", "Update a push mirror now, overwriting the remote").words("sync trigger now"),
 		read("pull_mirror_get", "GET "+pull, "Get a project's pull mirror and its last outcome").shows(mirrorView).tier(Premium),
 		write("pull_mirror_configure", "PUT "+pull, "Set up or change pulling from an upstream repository").shows(mirrorView).tier(Premium).
 			without("only_protected_branches").common("url enabled").confirmIf("url enabled mirror_overwrites_diverged_branches").words("sync automatically keep"),
-		write("start_mirroring", "POST "+pull, "Update a pull mirror now").tier(Premium).keeps("").words("sync fetch upstream trigger"),
+		write("start_mirroring", "POST "+pull, "Update a pull mirror now").tier(Premium).keeps("").words("sync fetch upstream trigger sync-fork pull-now"),
 	}
 }
 
@@ -50,7 +50,7 @@ func pagesRows() rows {
 	const domain = pages + "/domains/:domain"
 	return rows{
 		read("pages_get", "GET "+pages, "Get a project's Pages address, settings and deployments").words("static site website url hosted"),
-		write("pages_update", "PATCH "+pages, "Change a project's Pages settings").words("https site"),
+		write("pages_update", "PATCH "+pages, "Change a project's Pages settings").words("https site redirect domain"),
 		destroy("pages_unpublish", "DELETE "+pages, "Take a project's Pages site down").words("website offline"),
 		read("pages_domain_list", "GET "+pages+"/domains", "List a project's custom Pages domains").shows(pagesDomainView),
 		read("pages_domain_list_all", "GET /pages/domains", "List the whole instance's Pages domains (administrators)").shows(pagesDomainView),
@@ -66,7 +66,7 @@ func projectApprovalRows() rows {
 	const config, rule = "/projects/:project_id/approvals", "/projects/:project_id/approval_rules/:approval_rule_id"
 	return onTier(Premium, rows{
 		read("approval_config_get", "GET "+config, "Get a project's merge request approval options"),
-		write("approval_config_change", "POST "+config, "Change a project's merge request approval options").words("author self reset prevent").
+		write("approval_config_change", "POST "+config, "Change a project's merge request approval options").words("author self reset prevent approve-own").
 			confirmIf(`merge_requests_author_approval merge_requests_disable_committers_approval=false reset_approvals_on_push=false
 				disable_overriding_approvers_per_merge_request=false require_password_to_approve=false require_reauthentication_to_approve=false`),
 		read("approval_rule_get", "GET "+rule, "Get a project's approval rule and who may approve").shows(projectRuleView),

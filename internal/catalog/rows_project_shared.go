@@ -78,15 +78,17 @@ func (o owner) memberRows() rows {
 	members, name := o.path+"/members", o.prefix+"member_"
 	return rows{
 		read("members", "GET "+members+"/all", o.say("List a %'s members and roles, inherited ones included")).shows(memberView).is(Everyday).aka("member_list").aka("list_members").
-			common("query").accepts("query=search").gates(Premium, "state").words("who access people team collaborators permissions owners maintainers").then(name + "add " + name + "edit"),
+			common("query").accepts("query=search").gates(Premium, "state").
+			words("who access people team collaborators permissions owners maintainers team-member").then(name + "add " + name + "edit"),
 		read("members_direct", "GET "+members, o.say("List only the members added to the % itself")).shows(memberView).gates(Premium, "with_saml_identity"),
 		read(name+"get", "GET "+members+"/:user_id", o.say("Get a direct member of a %")).shows(memberView),
 		read(name+either(o, "inherited", "get_inherited"), "GET "+members+"/all/:user_id", o.say("Get a user's effective role in a %")).shows(memberView).
-			words("permission access level what-role check-permission"),
+			words("permission access level what-role check-permission write-access has-access check-access"),
 		destroy(name+"add", "POST "+members, o.say("Add a user to a % with a role")).shows(addedMemberView).is(Everyday).aka("add_member").without("invite_source").
-			takes("member_role_id:int expires_at:date").anyOf("user_id username").common("expires_at").gates(Ultimate, "member_role_id").words("grant onboard give-access"),
+			takes("member_role_id:int expires_at:date").anyOf("user_id username").common("expires_at").gates(Ultimate, "member_role_id").words("grant onboard give-access need-access"),
 		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).shows(memberView).aka(name+"update").
-			takes("expires_at:date").common("expires_at").gates(Ultimate, "member_role_id").words("promote demote access level permission upgrade downgrade make-maintainer make-owner"),
+			takes("expires_at:date").common("expires_at").gates(Ultimate, "member_role_id").
+			words("promote demote access level permission upgrade downgrade make-maintainer make-owner end-access expire-access extend"),
 		destroy(name+either(o, "delete", "remove"), "DELETE "+members+"/:user_id", o.say("Remove a member from a %")).aka(name + either(o, "remove", "delete")).
 			words("kick leave offboard left revoke-access remove-access contractor"),
 	}
@@ -100,7 +102,8 @@ func (o owner) labelRows() rows {
 		read(name+"list", "GET "+labels, o.say("List a %'s labels")).shows(labelView).is(Everyday).aka("labels").common("search with_counts").then(name + "create").
 			words("available"),
 		named(read(name+"get", "GET "+label, o.say("Get a % label by name or id"))).shows(labelView),
-		write(name+"create", "POST "+labels, o.say("Create a % label")).shows(labelView).is(Everyday).common("description").hint("color is #RRGGBB or a CSS colour name."),
+		write(name+"create", "POST "+labels, o.say("Create a % label")).shows(labelView).is(Everyday).common("description").hint("color is #RRGGBB or a CSS colour name.").
+			words("scoped color"),
 		named(write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label"))).shows(labelView).aka(name + "edit").common("new_name color description").
 			words("color description red green blue"),
 		named(destroy(name+"delete", "DELETE "+label, o.say("Delete a % label"))),
@@ -128,7 +131,7 @@ func (o owner) milestoneRows() rows {
 			words("due details"),
 		write(name+"create", "POST "+milestones, o.say("Create a % milestone")).shows(milestoneView).is(Everyday).common("due_date start_date description").words("sprint due"),
 		one(write(name+"update", "PUT "+milestone, o.say("Change, close or reopen a % milestone"))).shows(milestoneView).common("title due_date state_event").
-			aka(name+"close", "state_event=close").aka(name+"reopen", "state_event=activate").words("deadline rename extend postpone due-date"),
+			aka(name+"close", "state_event=close").aka(name+"reopen", "state_event=activate").words("deadline rename extend postpone due-date finished complete"),
 		one(destroy(name+"delete", "DELETE "+milestone, o.say("Delete a % milestone"))).accepts(byTitle),
 		one(read(name+"issues", "GET "+milestone+"/issues", o.say("List the issues in a % milestone"))).shows(either(o, issueView, issueAnywhereView)).accepts(byTitle).
 			words("progress remaining left open planned"),
@@ -152,7 +155,7 @@ func (o owner) boardRows() rows {
 		write(name+"create", "POST "+boards, o.say("Create an issue board in a %")).shows(boardView).tier(either(o, Free, Premium)).words("kanban"),
 		write(name+"update", "PUT "+board, o.say("Rename a %'s issue board or change its scope")).shows(boardView).common("name").gates(Premium, "assignee_id milestone_id labels weight"),
 		destroy(name+"delete", "DELETE "+board, o.say("Delete a %'s issue board")).tier(either(o, Free, Premium)),
-		read(name+either(o, "list_list", "list_lists"), "GET "+board+"/lists", o.say("List the columns of a %'s board")).shows(boardListView),
+		read(name+either(o, "list_list", "list_lists"), "GET "+board+"/lists", o.say("List the columns of a %'s board")).shows(boardListView).words("lanes"),
 		read(column("get"), "GET "+board+"/lists/:list_id", o.say("Get one column of a %'s board")).shows(boardListView),
 		write(column("create"), "POST "+board+"/lists", o.say("Add a column to a %'s board")).shows(boardListView).
 			anyOf("label_id assignee_id milestone_id iteration_id").gates(Premium, "assignee_id milestone_id iteration_id").words("lane"),
@@ -166,7 +169,7 @@ func (o owner) badgeRows() rows {
 	return rows{
 		read("badge_list", "GET "+badges, o.say("List a %'s badges")).shows(badgeView).words("shields status"),
 		read("badge_get", "GET "+badges+"/:badge_id", o.say("Get a % badge")).shows(badgeView),
-		write("badge_add", "POST "+badges, o.say("Add a badge to a %")).shows(badgeView).common("name").words("shield coverage"),
+		write("badge_add", "POST "+badges, o.say("Add a badge to a %")).shows(badgeView).common("name").words("shield coverage build pipeline"),
 		write("badge_edit", "PUT "+badges+"/:badge_id", o.say("Change a % badge")).shows(badgeView).common("name link_url image_url"),
 		destroy("badge_delete", "DELETE "+badges+"/:badge_id", o.say("Remove a % badge")),
 		read("badge_preview", "GET "+badges+"/render", o.say("Fill in the placeholders of a % badge's URLs")).shows(badgeView),
@@ -179,7 +182,7 @@ func (o owner) fileRows() rows {
 		write(name, "POST "+uploads, o.say("Upload a file to a %, to link in Markdown")).shows(uploadView).words("attach attachment image screenshot embed").
 			hint("Put the returned markdown in a description or comment."),
 		read(name+"_get", "GET "+uploads+"/:secret/:filename", o.say("View an image or file attached in a %")).or("GET " + uploads + "/:upload_id").is(Download).aka(name + "_download").
-			words("attachment screenshot picture download issue comment").hint("url takes the /uploads/... link as it stands in a description or comment."),
+			words("attachment screenshot picture download issue comment look").hint("url takes the /uploads/... link as it stands in a description or comment."),
 		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).shows(uploadView).words("attachments uploads"),
 		destroy(name+either(o, "_delete", "_delete_by_id"), "DELETE "+uploads+"/:upload_id", o.say("Delete a %'s attachment by id")),
 		destroy(name+"_delete_by_secret", "DELETE "+uploads+"/:secret/:filename", o.say("Delete a %'s attachment by the parts of its link")),

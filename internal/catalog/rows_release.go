@@ -22,9 +22,9 @@ func releaseRows() rows {
 		read("list", "GET "+releases, "List a project's releases").shows(releaseView).is(Everyday).words("versions history").then("get create"),
 		read("get", "GET "+release, "Get a release with its notes and assets").shows(releaseView).is(Everyday).words("details changelog"),
 		read("get_latest", "GET "+releases+"/permalink/latest", "Get a project's newest release").declares("").shows(releaseView).is(Everyday).aka("latest").
-			words("current last version recent"),
+			words("current last version recent newest"),
 		write("create", "POST "+releases, "Publish a release, creating its tag if needed").shows(releaseView).is(Everyday).takes("milestone_ids:[int] assets:{links:" + link + "}").
-			accepts("description=body,notes name=title").common("name description ref milestones").words("cut ship version").hint("A tag that does not exist yet needs ref."),
+			accepts("description=body,notes name=title").common("name description ref milestones").words("cut ship version tag-release").hint("A tag that does not exist yet needs ref."),
 		write("update", "PUT "+release, "Edit a release's name, notes or date").shows(releaseView).takes("milestone_ids:[int]").accepts("description=body,notes name=title").common("name description").
 			words("description"),
 		destroy("delete", "DELETE "+release, "Delete a release and keep its tag").shows(releaseView),

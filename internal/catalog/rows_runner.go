@@ -12,7 +12,7 @@ var runnerView = &View{
 func runnerRows() rows {
 	const runner, project, group = "/runners/:runner_id", "/projects/:project_id/runners", "/groups/:group_id/runners"
 	list := func(name string, path Route, summary string) *Action {
-		return read(name, "GET "+path, summary).shows(runnerView).common("status tag_list type").words("online offline agents shared status").then("get jobs")
+		return read(name, "GET "+path, summary).shows(runnerView).common("status tag_list type").words("online offline agents shared status picking").then("get jobs")
 	}
 	job := &View{Name: "job", Home: "web_url", Row: "id name status ref project=project.path_with_namespace pipeline_id=pipeline.id started_at duration web_url"}
 	return slices.Concat(onTier(Ultimate, runnerControllerRows()), rows{
@@ -20,12 +20,12 @@ func runnerRows() rows {
 		list("list_project", project, "List the runners available to a project").without("scope"),
 		list("list_group", group, "List the runners available to a group"),
 		list("list_all", "/runners/all", "List every runner on the instance").without("scope"),
-		read("get", "GET "+runner, "Get a runner's tags, settings and last contact").shows(runnerView).words("details online"),
+		read("get", "GET "+runner, "Get a runner's tags, settings and last contact").shows(runnerView).words("details online contact check-in"),
 		read("jobs", "GET "+runner+"/jobs", "List the jobs that a runner has taken").shows(job).common("status").words("busy running picked"),
 		read("list_managers", "GET "+runner+"/managers", "List the machines behind a runner").shows(&View{Name: "manager"}).words("hosts versions"),
 		read("projects", "GET "+runner+"/projects", "List the projects that a runner serves").shows(&View{Name: "project", Home: "web_url", Row: "id path_with_namespace web_url"}),
 		write("update", "PUT "+runner, "Pause, resume, retag or reconfigure a runner").shows(runnerView).without("active").common("paused tag_list description").aka("pause", "paused=true").aka("resume", "paused=false").
-			words("unpause tags disable description service maintenance"),
+			words("unpause tags disable description service maintenance concurrency timeout"),
 		destroy("remove", "DELETE "+runner, "Delete a runner by its id").words("unregister decommission").aka("delete"),
 		destroy("delete_registered", "DELETE "+runner, "Same as remove"),
 		destroy("enable_project", "POST "+project, "Let an existing runner take a project's jobs").shows(runnerView).words("assign attach share"),

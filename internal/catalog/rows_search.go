@@ -20,9 +20,9 @@ func searchRows() rows {
 	matches := &View{Name: "match", Plural: "matches", Row: "project_id group_id path ref start_line=startline data:code"}
 	return slices.Concat(rows{
 		search("code", "blobs", "Search the code of a project, a group or everywhere", ofIssues).shows(matches).is(Everyday).common("ref").aka("blobs").
-			words("grep text string function class defined used called usage references occurrences mention source files codebase contain import which-file where").hint("The query takes filename:, path: and extension:. " + advanced).then("repository.file_get"),
+			words("grep text string function class defined used called usage references occurrences mention source files codebase contain import where todo occurrences-of search-codebase").hint("The query takes filename:, path: and extension:. " + advanced).then("repository.file_get"),
 		search("issues", "issues", "Search issues by their text", ofCode+" ref").shows(issueAnywhereView).is(Everyday).common("state").
-			words("duplicates similar existing already reported mention keyword").then("issue.get"),
+			words("duplicates similar existing already reported mention keyword already-reported").then("issue.get"),
 		search("merge_requests", "merge_requests", "Search merge requests by their text", ofCode+" ref confidential type").shows(mergeRequestAnywhereView).is(Everyday).
 			common("state").words("mention keyword").then("merge_request.get"),
 		search("commits", "commits", "Search commit messages", ofIssues+ofCode).hint(advanced).then("repository.commit_get").
@@ -34,7 +34,7 @@ func searchRows() rows {
 		search("users", "users", "Search people by name or username", ofIssues+ofCode+" ref").shows(&View{Name: "user", Row: "id username name state web_url"}).is(Anywhere).
 			words("find lookup"),
 		search("wiki", "wiki_blobs", "Search wiki pages", ofIssues+ofCode).shows(matches).hint(advanced).words("documentation mention").then("wiki.get"),
-		scoped(read("projects", group, "Search projects by name or description").or(instance), "projects", ofIssues+ofCode).common("group_id").words("named called").
+		scoped(read("projects", group, "Search projects by name or description").or(instance), "projects", ofIssues+ofCode).common("group_id").words("named called repo-name").
 			shows(&View{Name: "project", Row: "id path_with_namespace description default_branch last_activity_at:day web_url", Home: "path_with_namespace"}),
 		scoped(read("snippets", instance, "Search snippets by title"), "snippet_titles", ofIssues+ofCode).shows(snippetView).words("gists"),
 		read("code_semantic", project+"/semantic", "Search a project's code by meaning").tier(Premium).rename("q=query").common("directory_path limit").

@@ -6,7 +6,7 @@ func securityFindingRows() rows {
 	return rows{
 		read("list", "GQL listSecurityFindings", "List what a pipeline's security scans found").root("project.pipeline.securityReportFindings").
 			shows(&View{Name: "finding", Row: "uuid vulnerability_id=vulnerability.id title severity state report_type identifiers.name " + flawLocation}).
-			takes(filters).anyOf("pipeline_id pipeline_iid").common("severity report_type").words("sast dast cve report alerts code-scanning results").
+			takes(filters).anyOf("pipeline_id pipeline_iid").common("severity report_type").words("sast dast cve report alerts code-scanning results secret detection").
 			hint("fields can add each finding's description and solution.").then("vulnerability.get"),
 	}
 }

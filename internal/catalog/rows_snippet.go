@@ -25,7 +25,7 @@ func snippetFamily(prefix string, all Route, kind string) rows {
 	return rows{
 		read(prefix+"list", "GET "+all, "List "+kind+" snippets").shows(snippetView).words("gists pastes my"),
 		read(prefix+"get", "GET "+one, "Get the title and file names of "+noun).shows(snippetView).words("gist").then(prefix + "content " + prefix + "file_content"),
-		read(prefix+"content", "GET "+one+"/raw", "Read the text of "+noun).is(Download).words("gist raw"),
+		read(prefix+"content", "GET "+one+"/raw", "Read the text of "+noun).is(Download).words("gist raw show"),
 		read(prefix+"file_content", "GET "+one+"/files/:ref/:file_path/raw", "Read one file of "+noun).is(Download).defaults("ref=HEAD").accepts("file_path=file_name").words("gist raw"),
 		write(prefix+"create", "POST "+all, "Create "+noun).shows(snippetView).optional("file_name").anyOf("content files").defaults("visibility=private").
 			common("file_name visibility").confirmIf("visibility=public").words("gist paste share save").hint("Give content with file_name, or files."),

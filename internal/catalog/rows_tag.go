@@ -18,7 +18,7 @@ func tagRows() rows {
 		read("get", "GET "+tags+"/:tag_name", "Get a git tag and its commit").shows(tagView),
 		write("create", "POST "+tags, "Tag a commit or branch").shows(tagView).is(Everyday).accepts("tag_name=name").common("message").
 			words("version annotated release mark").then("release.create"),
-		destroy("delete", "DELETE "+tags+"/:tag_name", "Delete a git tag"),
+		destroy("delete", "DELETE "+tags+"/:tag_name", "Delete a git tag").words("mistake"),
 		read("get_signature", "GET "+tags+"/:tag_name/signature", "Check a tag's signature").words("signed verified x509"),
 		read("list_protected", "GET "+protected, "List a project's protected tags").shows(protectedTagView).words("protection rules"),
 		read("get_protected", "GET "+protected+"/:tag_name", "See who may create a protected tag").shows(protectedTagView),

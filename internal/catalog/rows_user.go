@@ -56,9 +56,9 @@ func peopleRows() rows {
 	const user = "/users/:user_id"
 	return rows{
 		read("list", "GET /users", "List or search users").takes(keyset).shows(userView).is(Everyday).common("search username active").
-			words("find lookup username email accounts blocked admins").then("get").aka("search"),
+			words("find lookup username email accounts blocked admins find-user").then("get").aka("search"),
 		read("get", "GET "+user, "Get a user's profile").shows(userView).is(Everyday).without("custom_attributes").accepts("user_id=username").then("contribution_events get_status").
-			words("details who"),
+			words("details who email"),
 		read("get_status", "GET "+user+"/status", "Get a user's status message").shows(statusView).words("busy away availability holiday vacation"),
 		read("avatar_get", "GET /avatar", "Get the avatar URL for an email address").shows(&View{Name: "avatar", Row: "avatar_url"}).words("picture gravatar"),
 		read("followers", "GET "+user+"/followers", "List who follows a user").shows(userView),
@@ -78,7 +78,7 @@ func accountRows() rows {
 		read("counts", "GET /user_counts", "Count your assigned issues, reviews and to-dos").words("many open"),
 		read("current_user_status", "GET /user/status", "Get your status message").shows(statusView),
 		write("set_status", "PUT /user/status", "Set your status, or clear it by giving nothing").shows(statusView).takes("availability:(not_set|busy)").common("message emoji availability clear_status_after").
-			words("my busy away vacation out-of-office availability until"),
+			words("my busy away vacation out-of-office availability until emoji message"),
 		write("update_status", "PATCH /user/status", "Change part of your status and keep the rest").shows(statusView).takes("availability:(not_set|busy)"),
 		write("upload_avatar", "PUT /user/avatar", "Replace your profile picture").shows(&View{Name: "avatar", Row: "avatar_url"}).words("photo"),
 		read("preferences_get", "GET /user/preferences", "Get your diff and CI preferences"),
@@ -97,7 +97,7 @@ var supportPINView = &View{Name: "support_pin", Row: "pin:secret expires_at"}
 func credentialRows(suffix string, base Route, whose string) rows {
 	gpgKey, email := &View{Name: "gpg_key", Row: "id created_at:day", Detail: "key:code"}, &View{Name: "email"}
 	return rows{
-		read("ssh_keys"+suffix, "GET "+base+"/keys", "List "+whose+" SSH keys").shows(sshKeyView),
+		read("ssh_keys"+suffix, "GET "+base+"/keys", "List "+whose+" SSH keys").shows(sshKeyView).words("my"),
 		read("get_ssh_key"+suffix, "GET "+base+"/keys/:key_id", "Get one of "+whose+" SSH keys").shows(sshKeyView),
 		destroy("add_ssh_key"+suffix, "POST "+base+"/keys", "Add an SSH public key to "+whose+" account").shows(sshKeyView).common("expires_at").words("laptop"),
 		destroy("delete_ssh_key"+suffix, "DELETE "+base+"/keys/:key_id", "Remove one of "+whose+" SSH keys"),
@@ -115,13 +115,13 @@ func credentialRows(suffix string, base Route, whose string) rows {
 func userAdminRows() rows {
 	const user, impersonation = "/users/:user_id", "/users/:user_id/impersonation_tokens"
 	return rows{
-		write("create", "POST /users", "Create a user account").shows(userView).common("password reset_password").confirmIf("admin auditor").words("onboard"),
+		write("create", "POST /users", "Create a user account").shows(userView).common("password reset_password").confirmIf("admin auditor").words("onboard employee hire"),
 		write("modify", "PUT "+user, "Change a user's account").shows(userView).common("name username email admin").confirmIf("admin auditor password email extern_uid").aka("update").
 			words("admin password email name make-admin"),
 		destroy("approve", "POST "+user+"/approve", "Admit a user whose sign-up is pending").words("registration"),
 		destroy("reject", "POST "+user+"/reject", "Turn down a pending sign-up").words("deny registration"),
-		destroy("block", "POST "+user+"/block", "Block a user from signing in").words("suspend disable lock offboard"),
-		destroy("unblock", "POST "+user+"/unblock", "Let a blocked user sign in again").words("unlock"),
+		destroy("block", "POST "+user+"/block", "Block a user from signing in").words("suspend disable lock offboard left company disable-account"),
+		destroy("unblock", "POST "+user+"/unblock", "Let a blocked user sign in again").words("unlock restore reinstate"),
 		destroy("ban", "POST "+user+"/ban", "Ban a user and hide their content").words("spam abuse spammer"),
 		destroy("unban", "POST "+user+"/unban", "Lift a user's ban"),
 		destroy("deactivate", "POST "+user+"/deactivate", "Deactivate a dormant user, freeing the seat").words("inactive"),
@@ -129,7 +129,7 @@ func userAdminRows() rows {
 		destroy("disable_two_factor", "PATCH "+user+"/disable_two_factor", "Turn off a user's two-factor authentication").words("2fa mfa lost phone locked reset"),
 		destroy("delete_identity", "DELETE "+user+"/identities/:provider", "Unlink a user from a sign-in provider").words("ldap saml sso"),
 		read("activities", "GET /user/activities", "List when each user was last active").shows(&View{Name: "user", Row: "username last_activity_on"}).
-			words("inactive dormant last-login"),
+			words("inactive dormant last-login not-active"),
 		read("associations_count", "GET "+user+"/associations_count", "Count a user's projects, groups, issues and merge requests"),
 		read("support_pin_get_for_user", "GET "+user+"/support_pin", "Get a user's PIN for GitLab Support").shows(supportPINView),
 		destroy("support_pin_revoke", "POST "+user+"/support_pin/revoke", "Revoke a user's PIN for GitLab Support"),
@@ -150,19 +150,22 @@ func namespacedUserRows() rows {
 	const events = "action target_type after before"
 	return rows{
 		read("todo_list", "GET /todos", "List your to-do items").shows(todoView).is(Everyday).common("state type action project_id").
-			words("notifications mentions pending").then("todo_mark_done").aka("todos"),
+			words("notifications mentions pending mentioned-me").then("todo_mark_done").aka("todos"),
 		write("todo_mark_done", "POST /todos/:todo_id/mark_as_done", "Mark one to-do item as done").shows(&View{Name: "todo", Row: "id state"}).is(Everyday | Anywhere).
 			words("dismiss complete read tick finished"),
 		write("todo_mark_all_done", "POST /todos/mark_as_done", "Mark all your to-do items as done").is(Anywhere).words("clear read dismiss"),
 		read("event_list_contributions", "GET /events", "List your recent activity").shows(eventView).common(events).words("contributions history did yesterday week did-my"),
 		read("contribution_events", "GET /users/:user_id/events", "List a user's recent activity").shows(eventView).common(events).
 			words("contributions history working lately doing done did been-doing"),
-		read("event_list_project", "GET /projects/:project_id/events", "List a project's recent activity").shows(eventView).common(events).words("feed history happened going-on lately"),
-		read("memberships", "GET /users/:user_id/memberships", "List the projects and groups that a user belongs to").shows(&View{Name: "membership"}).words("member part"),
+		read("event_list_project", "GET /projects/:project_id/events", "List a project's recent activity").shows(eventView).common(events).
+			words("feed history happened going-on lately changes"),
+		read("memberships", "GET /users/:user_id/memberships", "List the projects and groups that a user belongs to").shows(&View{Name: "membership"}).
+			words("member part"),
 		read("namespace_list", "GET /namespaces", "List your namespaces").shows(namespaceView).common("search owned_only"),
 		read("namespace_search", "GET /namespaces", "Search namespaces by name or path").shows(namespaceView).requires("search").rename("search=query"),
 		read("namespace_get", "GET /namespaces/:namespace_id", "Get a group's or user's namespace and plan").shows(namespaceView),
-		read("namespace_exists", "GET /namespaces/:path/exists", "Check whether a namespace path is taken").is(Anywhere).accepts("path=id,namespace").words("available free name"),
+		read("namespace_exists", "GET /namespaces/:path/exists", "Check whether a namespace path is taken").is(Anywhere).accepts("path=id,namespace").
+			words("available free name path-available name-available"),
 		read("namespace_subscription", "GET /namespaces/:namespace_id/gitlab_subscription", "Get a namespace's subscription and seat usage").words("billing plan trial tier"),
 		destroy("delete", "DELETE /users/:user_id", "Delete a user account with its own projects").common("hard_delete").words("permanently"),
 		destroy("create_runner", "POST /user/runners", "Create a runner and get its token").is(ShowsSecret).optional("group_id project_id").common("project_id group_id description tag_list").
@@ -172,9 +175,9 @@ func namespacedUserRows() rows {
 
 func notificationRows(level string, base Route, where string) rows {
 	family := rows{
-		read("notification_"+level+"_get", "GET "+base+"/notification_settings", "Get which notifications you receive "+where),
+		read("notification_"+level+"_get", "GET "+base+"/notification_settings", "Get which notifications you receive "+where).words("level settings"),
 		write("notification_"+level+"_update", "PUT "+base+"/notification_settings", "Choose which notifications you receive "+where).
-			takes("level:(disabled|participating|watch|global|mention|custom)").common("level").words("watch mute email subscribe level stop unsubscribe unwatch mentioned"),
+			takes("level:(disabled|participating|watch|global|mention|custom)").common("level").words("watch mute email subscribe level stop unsubscribe unwatch mentioned stop-email"),
 	}
 	if base == "" {
 		return anywhere(family)

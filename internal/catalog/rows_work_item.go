@@ -40,7 +40,7 @@ func workItemRows() rows {
 	return slices.Concat(rows{
 		anyNamespace(read("work_item_list", "GQL listWorkItems", "List work items of any type in a project or group")).root("namespace.workItems").shows(item).
 			common("types state search labels assignee_usernames").gates(Premium, "weight status").gates(Ultimate, "health_status").
-			words("tasks objectives key results okr").hint("For a group, include_descendants adds its subgroups and projects.").then("work_item_get"),
+			words("tasks objectives key results okr epics").hint("For a group, include_descendants adds its subgroups and projects.").then("work_item_get"),
 		anyNamespace(read("work_item_get", "GQL getWorkItem", "Get a work item with its parent, children and links")).root("namespace.workItem").shows(item).
 			accepts(oneItem).words("task objective hierarchy subtasks status children list-subtask").then("work_item_update"),
 		editsWorkItem(Namespace, anyNamespace(write("work_item_create", "GQL createWorkItem", "Create a task, objective or other work item"))).root("workItemCreate.workItem").shows(item).

@@ -58,7 +58,7 @@ func jobWorkflows() rows {
 		read("trace", "GET "+job+"/trace", "Read a job's log: its end, some lines or a search").is(Download | Everyday).via("job_trace").
 			shows(&View{Name: "trace", Row: "job_id total_lines:flag log:log"}).without("byte_offset byte_limit").
 			local("tail:int start_line:int end_line:int search context:int diagnose:bool").accepts("tail=lines,limit search=query,grep,pattern").
-			common("tail start_line end_line search").aka("log").aka("logs").words("output console error grep tail printed stack-trace"),
+			common("tail start_line end_line search").aka("log").aka("logs").words("output console error grep tail printed stack-trace logs full"),
 		waiting(read("wait", "GET "+job, "Wait for a job to finish"), &View{Name: "job", Row: jobView.Row + " timed_out:flag"}).then("trace").words("block completes"),
 	}
 }
@@ -67,11 +67,12 @@ func pipelineWorkflows() rows {
 	return rows{
 		read("diagnose", composed, "Explain why a pipeline failed, from its logs and tests").is(Everyday).via("diagnose").shows(diagnosisView).
 			local("project_id:id! pipeline_id:int merge_request_iid:int ref").accepts("ref=branch").common("pipeline_id merge_request_iid ref").
-			words("broken red failure cause debug troubleshoot wrong investigate reason").then("job.trace retry"),
+			words("broken red failure cause debug troubleshoot wrong investigate reason root-cause").then("job.trace retry"),
 		waiting(read("wait", "GET /projects/:project_id/pipelines/:pipeline_id", "Wait for a pipeline to finish").via("find_pipeline"), &View{
 			Name: "pipeline", Row: pipelineView.Row + " duration timed_out:flag failed_jobs:job", Nested: map[string]*View{"job": failedJobView},
 		}).
-			optional("pipeline_id").local("merge_request_iid:int ref").anyOf("pipeline_id merge_request_iid ref").then("diagnose").words("block completes tell notify"),
+			optional("pipeline_id").local("merge_request_iid:int ref").anyOf("pipeline_id merge_request_iid ref").then("diagnose").
+			words("block completes tell notify poll-until wait-until"),
 	}
 }
 
@@ -84,7 +85,7 @@ func mergeRequestWorkflows() rows {
 		destroy("merge", "PUT "+mergeRequestPath+"/merge", "Merge a merge request, now or when its checks pass").is(Everyday).via("merge").shows(mergeRequestReceiptView).
 			common("sha auto_merge squash should_remove_source_branch").accepts("should_remove_source_branch=remove_source_branch,delete_branch").
 			aka("accept").aka("auto_merge", "auto_merge=true").
-			words("land ship squash automerge pipeline-succeeds pipeline-passes merge-delete-branch").hint("With the sha that you reviewed, later commits are not merged unseen."),
+			words("land ship squash automerge pipeline-succeeds pipeline-passes merge-delete-branch get-merged go-in").hint("With the sha that you reviewed, later commits are not merged unseen."),
 	}
 }
 
@@ -102,7 +103,7 @@ func mrReviewWorkflows() rows {
 		placed(write("discussion_create", "POST "+mergeRequestPath+"/discussions", "Start a thread on a merge request or a diff line")).is(Everyday).
 			shows(discussionReceiptView).optional("body").anyOf("body suggestion").words("inline suggest code comment-line point remark"),
 		placed(write("draft_note_create", "POST "+mergeRequestPath+"/draft_notes", "Add an unpublished review comment")).shows(draftNoteView).
-			optional("note").anyOf("note suggestion").accepts("note=body").words("pending start-review save later").then("draft_note_publish_all"),
+			optional("note").anyOf("note suggestion").accepts("note=body").words("pending start-review save later draft").then("draft_note_publish_all"),
 		placed(write("draft_note_update", "PUT "+mergeRequestPath+"/draft_notes/:draft_note_id", "Change an unpublished review comment")).shows(draftNoteView).
 			common("note").accepts("note=body").words("pending edit"),
 	}
@@ -112,7 +113,8 @@ func editWorkflow() *Action {
 	return write("edit", composed, "Replace text in files, or add, move and delete them").is(Everyday).via("edit_files").
 		local(`project_id:id! branch! commit_message! start_branch create_merge_request:bool title description target_branch
 			edits:[{path! old_text:text new_text:text replace_all:bool content:text encoding:(text|base64) move_to delete:bool}]!`).
-		accepts(commitNames).common("start_branch create_merge_request").words("fix typo change line patch modify commit rename bump string rename-file move-file find-replace").
+		accepts(commitNames).common("start_branch create_merge_request").
+		words("fix typo change line patch modify commit rename bump string rename-file move-file find-replace append insert remove-line").
 		hint("old_text must occur exactly once; content makes a new file. start_branch creates branch from it.").then("pipeline.wait").
 		shows(&View{Name: "commit", Row: "id title branch stats web_url merge_request:mr", Nested: map[string]*View{"mr": {Name: "merge_request", Row: "iid title web_url"}}})
 }
@@ -134,5 +136,5 @@ func bulkUpdateWorkflow() *Action {
 func inboxWorkflow() *Action {
 	return read("inbox", composed, "See what needs me: reviews, merge requests, issues, to-dos").is(Everyday | Anywhere).via("inbox").shows(inboxView).
 		local("limit:int").defaults("limit=20").
-		words("work today morning dashboard attention waiting plate standup priorities catch-up first waiting-on-me needs-me").then("merge_request.review_context")
+		words("work today morning dashboard attention waiting plate standup priorities catch-up first waiting-on-me needs-me missed").then("merge_request.review_context")
 }

@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
@@ -40,7 +39,7 @@ func (x *index) rank(q query, limit int, allowed func(*catalog.Action) bool) (be
 	ranked := make([]scored, 0, 512)
 	for i, score := range scores {
 		if d := &x.docs[i]; score > 0 {
-			ranked = append(ranked, scored{d, score + d.prior() + agreement(q, d)})
+			ranked = append(ranked, scored{d, score + d.prior + agreement(q, d) + when(d.action == q.named, byName+when(q.oneWord, byID))})
 		}
 	}
 	byTotal := func(a, b scored) int { return cmp.Compare(b.total, a.total) }
@@ -74,7 +73,7 @@ func (x *index) termScores(q query) (scores []float64, possible float64) {
 		}
 		for _, other := range w.related {
 			if !slices.ContainsFunc(q.words, func(w word) bool { return w.term == other }) {
-				match(other.postings, min(x.worth(other), own+1)*w.weight*(relatedness+when(w.postings == nil, onlyRelated)))
+				match(other.postings, min(x.worth(other), own+1)*w.weight*relatedness)
 			}
 		}
 		for doc, score := range best {
@@ -103,19 +102,6 @@ func when(holds bool, score float64) float64 {
 		return score
 	}
 	return 0
-}
-
-// prior prefers everyday to rare, a project to a group to the instance, and free to paid.
-func (d *doc) prior() float64 {
-	a, path := d.action, "/projects"
-	if len(a.Routes) > 0 {
-		path = a.Routes[0].Path()
-	}
-	isRare := func(t *term) bool { return t.is(rare) }
-	return when(a.Is(catalog.Everyday), everyday) + when(a.Words != "", described) +
-		when(strings.HasPrefix(path, "/projects"), ofProject) -
-		when(slices.ContainsFunc(d.domain, isRare) || slices.ContainsFunc(d.name, isRare), seldom) -
-		when(a.Is(catalog.AdminMode), forAdmins) - paid*float64(a.Tier)
 }
 
 // agreement scores what an action does against what the query wants done.

@@ -19,13 +19,13 @@ func measure(t *testing.T, file string, leastFirst, leastTopFive int) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var total, first, topFive int
+	var total, first, topFive, doubted int
 	for line := range strings.Lines(string(data)) {
 		query, right, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		if query == "query" || query == "" || query[0] == '#' {
 			continue
 		}
-		hits, _ := find.Search(query, 5, everything)
+		hits, weak := find.Search(query, 5, everything)
 		var ids []string
 		for _, a := range hits {
 			ids = append(ids, a.ID)
@@ -37,11 +37,17 @@ func measure(t *testing.T, file string, leastFirst, leastTopFive int) {
 		}
 		if rank == 0 {
 			first++
+			if weak {
+				doubted++
+			}
 		} else {
 			t.Logf("rank %d: %q wants %s, got %v", rank+1, query, right, ids[:min(len(ids), 3)])
 		}
 	}
-	t.Logf("%d queries: first %d, top five %d", total, first, topFive)
+	t.Logf("%d queries: first %d, top five %d, first but called weak %d", total, first, topFive, doubted)
+	if doubted*100 > 3*total {
+		t.Errorf("%d right answers are called weak", doubted)
+	}
 	if total == 0 || first*100 < leastFirst*total || topFive*100 < leastTopFive*total {
 		t.Errorf("of %d queries, %d have the right action first and %d in the top five", total, first, topFive)
 	}
@@ -50,10 +56,19 @@ func measure(t *testing.T, file string, leastFirst, leastTopFive int) {
 func TestWeakMatchSaysSo(t *testing.T) {
 	for query, want := range map[string]bool{
 		"order a pizza with extra cheese": true, "zzzz qqqq": true, "": true, "что это": true,
+		"book a flight to Berlin": true, "tell me a joke": true,
 		"list merge requests": false, "creat isue": false, "whoami": false,
 	} {
 		if _, weak := find.Search(query, 5, everything); weak != want {
 			t.Errorf("%q: weak is %v", query, weak)
+		}
+	}
+}
+
+func TestEveryActionIsFoundByItsID(t *testing.T) {
+	for _, a := range catalog.All() {
+		if hits, weak := find.Search(a.ID, 1, everything); weak || hits[0] != a {
+			t.Errorf("%s is not first, or weak (%v)", a.ID, weak)
 		}
 	}
 }
@@ -90,4 +105,4 @@ func BenchmarkSearch(b *testing.B) {
 }
 
 // The ranking and the vocabulary were tuned on these.
-func TestDevelopmentQueries(t *testing.T) { measure(t, "testdata/development.tsv", 80, 95) }
+func TestDevelopmentQueries(t *testing.T) { measure(t, "testdata/development.tsv", 88, 98) }

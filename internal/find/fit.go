@@ -7,7 +7,7 @@ import (
 
 // fit looks closely at one candidate: it prefers an action that is about nothing but what was asked, and says it as the query does.
 func (q *query) fit(d *doc) float64 {
-	score := q.structure(d) - q.excess(d) + when(q.named == d.action, byName)
+	score := q.structure(d) - q.excess(d)
 	if slices.ContainsFunc(d.phrases, q.says) {
 		score += wholePhrase
 	}
@@ -19,32 +19,19 @@ func (q *query) structure(d *doc) (score float64) {
 	if first := cmp.Or(q.verb, q.words[0].term); d.intent&reading == 0 && !first.is(routine) {
 		score += when(first.means(d.summary[0]), sameVerb)
 	}
-	if q.verb != nil && !q.verb.is(routine) && q.intent&d.intent == 0 {
-		score += when(q.verb.fieldsIn(d.number)&(inID|inSummary|inWords) != 0, statedVerb)
-	}
-	if q.head.means(d.object) || q.head == d.summary[0] {
-		score += sameObject + when(q.head.is(thing), sameThing)
-	} else if q.head.is(thing) && d.object.is(thing) {
-		score -= otherHead
-	}
 	for _, w := range q.words {
-		if w.identified {
-			score += when(slices.ContainsFunc(d.given, w.means), takesIt) - when(d.intent&(list|create) != 0 && w.means(d.object), notOne)
-		}
+		score += when(w.identified && slices.ContainsFunc(d.given, w.means), takesIt)
 	}
-	return score
+	return score + when(q.head.means(d.object) || q.head == d.summary[0], sameObject+when(q.head.is(routine), sameProject))
 }
 
 // excess is the cost of what the action is about and the query is not.
 func (q *query) excess(d *doc) (cost float64) {
 	for _, t := range d.domain {
-		cost += when(q.lacks(t) && !t.is(routine) && !slices.Contains(d.name, t), otherDomain+when(t.is(thing), otherThingDomain)+when(t.is(rare), otherRare))
+		cost += when(q.lacks(t) && !t.is(routine) && !slices.Contains(d.name, t), otherDomain+when(t.is(thing|rare), otherThing))
 	}
 	for _, t := range d.name {
-		cost += when(q.lacks(t) && !(t.is(routine) && t.is(intents)), otherWord+when(t.is(thing), otherThing)+when(t.is(rare), otherRare))
-	}
-	for _, t := range d.summary[1:] {
-		cost += when(t.is(thing) && !t.is(routine) && q.lacks(t), unaskedThing)
+		cost += when(q.lacks(t) && !(t.is(routine) && t.is(intents)), otherWord+when(t.is(thing|rare), otherThing))
 	}
 	for _, t := range d.given {
 		cost += when(q.lacks(t), ungiven)

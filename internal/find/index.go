@@ -19,10 +19,10 @@ type doc struct {
 	action                *catalog.Action
 	domain, name, summary []*term
 	phrases               [][]*term // its hyphenated search words
-	given                 []*term   // the things that its route must be told
+	given                 []*term   // the things that its route names
 	object                *term     // what its summary's verb acts on
 	params                string
-	number                uint16
+	prior                 float64
 	intent                class
 }
 
@@ -64,7 +64,7 @@ func newIndex() *index {
 		return slices.Clip(kept[start:])
 	}
 	for i, a := range all {
-		d := doc{action: a, number: uint16(i), params: a.ParamText(), domain: add(i, a.Domain, inID), name: add(i, a.Name, inID), summary: add(i, a.Summary, inSummary)}
+		d := doc{action: a, prior: priorOf(a), params: a.ParamText(), domain: add(i, a.Domain, inID), name: add(i, a.Name, inID), summary: add(i, a.Summary, inSummary)}
 		for word := range strings.FieldsSeq(a.Words) {
 			if strings.Contains(word, "-") {
 				if phrase := add(i, word, inPhrase); len(phrase) > 1 {
@@ -103,13 +103,6 @@ func (t *term) occursIn(doc int, f field) {
 	t.postings = append(t.postings, posting{uint16(doc), f})
 }
 
-func (t *term) fieldsIn(doc uint16) field {
-	if at, found := slices.BinarySearchFunc(t.postings, doc, func(p posting, doc uint16) int { return int(p.doc) - int(doc) }); found {
-		return t.postings[at].fields
-	}
-	return 0
-}
-
 // rarity is BM25's inverse document frequency.
 func (x *index) rarity(postings []posting) float64 {
 	n := float64(len(postings))
@@ -122,9 +115,9 @@ func (x *index) inParameters(word string) (postings []posting) {
 	if word = strings.TrimSuffix(word, "s"); len(word) < 4 {
 		return nil
 	}
-	for _, d := range x.docs {
-		if strings.Contains(d.params, word) {
-			postings = append(postings, posting{d.number, inParams})
+	for i := range x.docs {
+		if strings.Contains(x.docs[i].params, word) {
+			postings = append(postings, posting{uint16(i), inParams})
 		}
 	}
 	return postings
@@ -163,4 +156,11 @@ func intentOf(d *doc) class {
 		return act
 	}
 	return verb &^ reading
+}
+
+// priorOf prefers everyday to rare, a project to a group or the instance, and free to paid.
+// An action that was given search words is one that people ask for.
+func priorOf(a *catalog.Action) float64 {
+	inProject := len(a.Routes) == 0 || strings.HasPrefix(a.Routes[0].Path(), "/projects")
+	return when(a.Is(catalog.Everyday), everyday) + when(a.Words != "", described) + when(inProject, ofProject) - paid*float64(a.Tier)
 }

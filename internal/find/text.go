@@ -28,6 +28,7 @@ const (
 	noun
 	thing
 	filler
+	article
 	boundary
 	question
 	aside
@@ -37,7 +38,7 @@ const (
 	intents = reading | create | change | remove | act
 )
 
-var classNames = [...]string{"list", "read", "create", "change", "remove", "act", "keywords", "statement", "routine", "noun", "thing", "filler", "boundary", "question", "aside", "rare"}
+var classNames = [...]string{"list", "read", "create", "change", "remove", "act", "keywords", "statement", "routine", "noun", "thing", "filler", "article", "boundary", "question", "aside", "rare"}
 
 // A term is all the words that have one stem.
 type term struct {
@@ -65,6 +66,13 @@ func loadVocabulary() vocabulary {
 	for line := range strings.Lines(vocabularyText) {
 		at := strings.IndexAny(line, "#=~:")
 		if at <= 0 {
+			continue
+		}
+		if line[:at] == "apart" { // each is a term of its own, with its plural
+			for word := range strings.FieldsSeq(line[at+1:]) {
+				t := &term{}
+				v.byWord[word], v.byWord[word+"s"] = t, t
+			}
 			continue
 		}
 		right := v.learnAll(nil, line[at+1:])

@@ -8,12 +8,12 @@ import (
 const maxWord = 24
 
 // lookUp returns a word's term, or guesses at the known word that it misspells or, in a terse query, abbreviates.
-func (v vocabulary) lookUp(word string, terse bool) (t *term, guessed bool) {
+func (v vocabulary) lookUp(word string, terse bool) (t *term) {
 	if len(word) > maxWord {
-		return &term{}, false
+		return &term{}
 	}
 	if t = cmp.Or(v.byWord[word], v.byStem[stemOf(word)]); t != nil || len(word) < 4 || len(word) == 4 && !terse {
-		return cmp.Or(t, &term{}), false
+		return cmp.Or(t, &term{})
 	}
 	allowed := 1 + len(word)/8
 	t, fewest, nearest := &term{}, allowed+1, ""
@@ -33,7 +33,7 @@ func (v vocabulary) lookUp(word string, terse bool) (t *term, guessed bool) {
 			t, fewest, nearest = other, edits, known
 		}
 	}
-	return t, nearest != ""
+	return t
 }
 
 // typos counts the edits between two words, a swap of neighbours being one.

@@ -1,60 +1,60 @@
 package find
 
-var (
-	idWeight         = 3.36
-	summaryWeight    = 2.28
-	wordsWeight      = 2.64
-	phraseWeight     = 1.46
-	paramsWeight     = 0.31
-	saturation       = 2.02
-	rarest           = 6.10
-	relatedness      = 0.46
-	thingBonus       = 0.94
-	verbWeight       = 1.22
-	routineWeight    = 0.70
-	headWeight       = 1.26
-	clauseWeight     = 0.80
-	asideWeight      = 0.44
-	hintWeight       = 0.76
-	nameWeight       = 0.90
-	guessWeight      = 0.40
-	everyday         = 1.56
-	described        = 1.44
-	ofProject        = 0.26
-	seldom           = 0.50
-	forAdmins        = 0.40
-	paid             = 0.63
-	bothMany         = 5.04
-	bothOne          = 0.90
-	otherThingDomain = 0.84
-	otherDomain      = 0.78
-	otherThing       = 1.40
-	otherRare        = 1.00
-	otherWord        = 1.65
-	unaskedThing     = 0.32
-	wholePhrase      = 4.32
-	sameVerb         = 1.80
-	sameObject       = 0.50
-	statedVerb       = 1.40
-	otherObject      = 0.79
-	takesIt          = 5.62
-	notOne           = 1.20
-	ungiven          = 0.98
-	onlyRelated      = 0.20
-	sameThing        = 0.60
-	otherHead        = 0.50
-	byName           = 3.00
-	weakShare        = 0.40
-	weakScore        = 20.00
+// These were fitted on testdata/development.tsv by coordinate search, then rounded.
+const (
+	// BM25: what a term counts in each field, and the limits on its frequency and rarity.
+	idWeight      = 3.3
+	summaryWeight = 2.3
+	wordsWeight   = 2.6
+	phraseWeight  = 1.5
+	paramsWeight  = 0.6
+	saturation    = 2.0
+	rarest        = 6.0
+	thingBonus    = 1.3
+
+	// What a word of the query counts by its role, against 1 for any other.
+	verbWeight    = 1.2
+	routineWeight = 0.7 // a verb such as get or create, whose intent is counted anyway
+	headWeight    = 1.25
+	hintWeight    = 0.75 // what the shape of a value suggests
+	asideWeight   = 0.6
+	relatedness   = 0.5
+
+	// Points for an action, whatever the query.
+	everyday  = 1.6
+	described = 1.4
+	ofProject = 0.3
+	paid      = 0.6 // lost for each tier
+
+	// Points for saying what the query says.
+	bothMany    = 5.0 // a list, for a plural
+	bothOne     = 0.5
+	takesIt     = 5.5 // it is called with the thing that the query identifies
+	wholePhrase = 4.3
+	byName      = 3.0  // the query spells its id or alias
+	byID        = 50.0 // and has no spaces, so is meant as one
+	sameVerb    = 1.8
+	sameObject  = 1.0
+	sameProject = 3.0 // on top of that, since so common a word earns little as a term
+
+	// Points lost for each term that the query lacks.
+	otherWord   = 1.6 // of the action's name
+	otherDomain = 0.6
+	otherThing  = 1.5 // on top of either
+	otherObject = 0.8
+	ungiven     = 1.0 // a thing that it must be called with
+
+	weakScore = 20.0 // a hit with this many points is good, however much of the query it leaves unmatched
 )
 
+// agreements has a row for each intent of a query, and a column for each intent of an action.
 var agreements = [...][6]float64{
-	{6.0, 3.0, -4.6, -3.0, -4.0, -3.0},
-	{1.4, 3.0, -8.8, -7.2, -6.6, -5.6},
-	{-5.6, -5.6, 5.0, -0.6, -0.4, 1.0},
-	{-4.0, -4.0, 1.0, 6.6, -1.0, 5.2},
-	{-4.0, -4.0, -2.0, 1.6, 6.6, 1.0},
-	{-4.0, -4.0, 0.0, 1.0, 0.0, 1.0},
-	{1.0, 1.0, 0.0, 0.0, -1.0, 1.6},
-	{-1.6, -1.6, 2.6, 1.0, 2.6, 1.0},
+	{6, 3, -4, -3, -4, -3},     // list
+	{1.5, 3, -6, -5.5, -6, -4}, // read
+	{-5, -5, 5, 0, -1, 1},      // create
+	{-4, -4, 1, 6.5, -1, 5},    // change
+	{-4, -4, -3, 1.5, 6.5, 1},  // remove
+	{-4, -4, 0, 1, -0.5, 1},    // act
+	{1, 1.5, 0, 0, -2, 1.5},    // keywords
+	{-3, -1.5, 2.5, 1, 1.5, 1}, // statement
 }
