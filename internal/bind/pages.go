@@ -13,6 +13,9 @@ type part struct {
 	aside bool   // a detail, not what the page is about
 }
 
+// otherPage stands for a page that holds no id, such as a list. No action takes it, so none can destroy the project in its place.
+const otherPage = "page of the project or group"
+
 var pathNames = []string{"file_path", "path"}
 
 // pages maps what follows /-/ in a web URL to parameters. :a|b is one segment and *a the rest.
@@ -73,7 +76,11 @@ func locate(instance *url.URL, locator string) ([]part, error) {
 		return nil, err
 	}
 	namespace, page := splitPage(path)
-	parts := append(namespaceParts(namespace, page != ""), pageParts(page)...)
+	within := pageParts(page)
+	parts := append(namespaceParts(namespace, page != ""), within...)
+	if within == nil && page != "" && namespace != "" {
+		parts = append(parts, part{names: []string{otherPage}})
+	}
 	if note, ok := strings.CutPrefix(u.Fragment, "note_"); ok {
 		parts = append(parts, part{names: []string{"note_id"}, value: note, aside: true})
 	}

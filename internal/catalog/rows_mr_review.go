@@ -29,7 +29,7 @@ func mrReviewRows() rows {
 	// A thread here may sit on a line of the diff, so a workflow starts it.
 	threads = slices.DeleteFunc(threads, func(a *Action) bool { return a.Name == "discussion_create" })
 	return slices.Concat(mrReviewWorkflows(), rows{
-		read("changes_get", "GET "+mr+"/diffs", "Read a merge request's diff, file by file").shows(diffView).is(Everyday).via("withheld_diffs").
+		read("changes_get", "GET "+mr+"/diffs", "Read a merge request's diff, file by file").shows(diffView).is(Everyday).via("arrange_diffs").via("withheld_diffs").
 			aka("diffs").aka("diff").words("changed touch modified patch changed-file lines").then("submit discussion_list"),
 		read("raw_diffs", "GET "+mr+"/raw_diffs", "Download a merge request's diff as one patch").is(Download).words("plain unified patch-file"),
 		read("diff_versions_list", "GET "+mr+"/versions", "List the pushes to a merge request as diff versions").shows(diffVersionView).

@@ -78,7 +78,7 @@ func repositoryCommitRows() rows {
 	family := slices.Concat(rows{
 		read("commit_get", "GET "+commit, "Get a commit with its message and line counts").shows(commitView).is(Everyday).then("commit_diff commit_merge_requests").
 			words("details author git-show who"),
-		read("commit_diff", "GET "+commit+"/diff", "Read what a commit changed").shows(diffView).is(Everyday).via("withheld_diffs").words("patch show files touched modify"),
+		read("commit_diff", "GET "+commit+"/diff", "Read what a commit changed").shows(diffView).is(Everyday).via("arrange_diffs").via("withheld_diffs").words("patch show files touched modify"),
 		write("commit_cherry_pick", "POST "+commit+"/cherry_pick", "Cherry-pick a commit onto a branch").shows(commitReceiptView).common("dry_run").
 			words("backport apply copy port hotfix also another"),
 		write("commit_revert", "POST "+commit+"/revert", "Revert a commit on a branch").shows(commitReceiptView).common("dry_run").words("undo roll back broke"),

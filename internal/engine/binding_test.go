@@ -129,6 +129,7 @@ func TestBadInputIsNamedAndNothingIsSent(t *testing.T) {
 		{"issue.delete", `{"url":"$URL/a/b/-/issues/7#note_3"}`, "note_id"},
 		{"project.delete", `{"url":"$URL/a/b/-/issues/7"}`, "issue_iid"},
 		{"project.delete", `{"url":"$URL/a/b/-/tree/old"}`, "ref"},
+		{"project.delete", `{"url":"$URL/a/b/-/hooks"}`, "page of the project"},
 		{"issue.list", `{"project_id":1,"lables":"a"}`, "nearest: labels"},
 		{"issue.list", `{"project_id":1,"state":"done"}`, "opened, closed, all"},
 		{"issue.list", `{"project_id":1,"created_after":"01/02/2026"}`, "2026-02-01 or 2026-01-02"},

@@ -101,6 +101,9 @@ func (c *Call) step(ctx context.Context, id string, args bind.Args) (*Call, erro
 	return step, step.prepare(ctx, args, nil)
 }
 
+// IsStep reports whether a hook asked for this call, and so wants GitLab's answer as it is.
+func (c *Call) IsStep() bool { return !c.top }
+
 // Notice adds a remark to both result forms, once. What a write read on its way is not shown, and so needs none.
 func (c *Call) Notice(format string, a ...any) {
 	const most = 50

@@ -10,6 +10,7 @@ import (
 func All() map[catalog.Hook]engine.Hook {
 	return map[catalog.Hook]engine.Hook{
 		"approval_state":      approvalState,
+		"arrange_diffs":       arrangeDiffs,
 		"attribute_targets":   attributeTargets,
 		"blame":               blame,
 		"cancel_auto_merge":   cancelAutoMerge,

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -37,40 +36,6 @@ func unresolvedThreads(ctx context.Context, c *engine.Call) (*engine.Reply, erro
 
 func unresolved(note gjson.Result) bool {
 	return note.Get("resolvable").Bool() && !note.Get("resolved").Bool()
-}
-
-// withheldDiffs says what GitLab's diff limits kept back, which would otherwise read as "no change".
-func withheldDiffs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	const (
-		namesShown = 30
-		fileLimit  = 1000 // GitLab's default
-	)
-	reply, err := c.Send(ctx)
-	if err != nil {
-		return nil, err
-	}
-	diffs := reply.JSON
-	if diffs.IsObject() {
-		diffs = diffs.Get("diffs")
-	}
-	var withheld []string
-	files := diffs.Array()
-	for _, file := range files {
-		if (file.Get("too_large").Bool() || file.Get("collapsed").Bool()) && file.Get("diff").Str == "" {
-			withheld = append(withheld, strconv.Quote(file.Get("new_path").String()))
-		}
-	}
-	if len(withheld) > namesShown {
-		withheld = append(withheld[:namesShown], fmt.Sprintf("%d more", len(withheld)-namesShown))
-	}
-	if withheld != nil {
-		c.Notice("Incomplete: GitLab withheld the diff of %s as too large or collapsed. repository.file_get reads a file at either ref.", strings.Join(withheld, ", "))
-	}
-	total, _ := strconv.Atoi(reply.Header.Get("X-Total"))
-	if max(total, len(files)) >= fileLimit || reply.JSON.Get("compare_timeout").Bool() || strings.HasSuffix(reply.JSON.Get("real_size").Str, "+") {
-		c.Notice("Possibly incomplete: the change reaches GitLab's diff limits, past which files are missing from every page.")
-	}
-	return reply, nil
 }
 
 // approvalState adds who approved: without rules, GitLab's own answer names nobody.

@@ -76,6 +76,7 @@ var shapes = [...]shape{
 	{"_token=", 12, true}, {"?token=", 12, true}, {"&token=", 12, true}, {"_TOKEN=", 12, true}, {"PASSWORD=", 6, true}, {"ACCESS_KEY=", 20, true},
 	{"SECRET=", 12, true}, {"API_KEY=", 12, true}, {"Private-Token: ", 12, true}, {"private-token: ", 12, true}, {"_gitlab_session=", 12, true},
 	{"?secret=", 8, true}, {"&secret=", 8, true}, {"_secret=", 12, true}, {"?key=", 20, true}, {"&key=", 20, true}, {"?api_key=", 8, true}, {"&api_key=", 8, true},
+	{"?password=", 1, true}, {"&password=", 1, true}, {"--password=", 1, true},
 	{"hooks.slack.com/services/", 8, true}, {".com/api/webhooks/", 20, true},
 	{"://", 0, true}, {"PRIVATE KEY-----", 0, true},
 }
@@ -133,7 +134,14 @@ func secretAt(text string) (from, to int) {
 			continue
 		}
 		start, rest := len(s.prefix), text[len(s.prefix):]
+		if s.label && s.prefix[len(s.prefix)-1] == '=' && (strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "'")) {
+			start, rest = start+1, rest[1:]
+		}
 		switch s.prefix {
+		case "npm_": // npm's own variables start so too
+			if strings.Contains(rest[:min(len(rest), s.least)], "_") {
+				return 0, 0
+			}
 		case "://":
 			from, to = passwordIn(rest)
 			return start + from, start + to
@@ -147,7 +155,7 @@ func secretAt(text string) (from, to int) {
 			return from, from + len(key)
 		}
 		body := rest[:len(rest)-len(strings.TrimLeftFunc(rest, func(r rune) bool { return inToken(r) || s.label && strings.ContainsRune("/+=", r) }))]
-		if body = strings.TrimRight(body, "."); len(body) < s.least || s.prefix == "npm_" && strings.Contains(body[:s.least], "_") {
+		if body = strings.TrimRight(body, "."); len(body) < s.least {
 			return 0, 0
 		}
 		if s.label {

@@ -31,13 +31,8 @@ func changeOf(entry gjson.Result) change {
 		}
 	}
 	f.withheld = f.Diff == "" && (entry.Get("too_large").Bool() || entry.Get("collapsed").Bool())
-	f.generated = entry.Get("generated_file").Bool() || looksGenerated(f.NewPath)
+	f.generated = entry.Get("generated_file").Bool() || patch.LooksGenerated(f.NewPath)
 	return f
-}
-
-func looksGenerated(file string) bool {
-	return slices.ContainsFunc(strings.Fields(".lock -lock.json -lock.yaml .lockfile .lock.hcl shrinkwrap.json go.sum .min.js .min.css .js.map .pb.go _pb2.py _gen.go .snap"),
-		func(suffix string) bool { return strings.HasSuffix(file, suffix) }) || strings.HasPrefix(file, "vendor/") || strings.Contains(file, "node_modules/")
 }
 
 // changes collects a review's files. It keeps every name, but only the patches that could be shown.
