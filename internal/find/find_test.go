@@ -81,7 +81,7 @@ func TestOnlyAllowedActionsAreFound(t *testing.T) {
 }
 
 func FuzzSearch(f *testing.F) {
-	for _, seed := range []string{"list open PRs in a/b", `comment "x y" on !7?`, "' ` #", "re-run teh pipline"} {
+	for _, seed := range []string{"list open PRs in a/b", `comment "x y" on !7?`, "' ` #", "re-run hte pipline"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, query string) {
@@ -94,7 +94,7 @@ func FuzzSearch(f *testing.F) {
 func BenchmarkSearch(b *testing.B) {
 	for name, query := range map[string]string{
 		"usual": "list open merge requests in a project",
-		"long":  strings.Repeat("pleese shwo teh faild pipelnes porject comits brnaches relaeses varaibles ", 4)[:256],
+		"long":  strings.Repeat("pleese shwo hte faild pipelnes porject comits brnaches relaeses varaibles ", 4)[:256],
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -31,7 +31,7 @@ func (q *query) excess(d *doc) (cost float64) {
 		cost += when(q.lacks(t) && !t.is(routine) && !slices.Contains(d.name, t), otherDomain+when(t.is(thing|rare), otherThing))
 	}
 	for _, t := range d.name {
-		cost += when(q.lacks(t) && !(t.is(routine) && t.is(intents)), otherWord+when(t.is(thing|rare), otherThing))
+		cost += when(q.lacks(t) && (!t.is(routine) || !t.is(intents)), otherWord+when(t.is(thing|rare), otherThing))
 	}
 	for _, t := range d.given {
 		cost += when(q.lacks(t), ungiven)
@@ -50,6 +50,6 @@ func (q *query) says(phrase []*term) bool {
 		if t.is(filler | boundary) {
 			return !slices.Contains(q.fillers, t)
 		}
-		return q.lacks(t) && !(t.is(routine) && t.is(q.intent))
+		return q.lacks(t) && (!t.is(routine) || !t.is(q.intent))
 	})
 }
