@@ -94,7 +94,7 @@ func FuzzSearch(f *testing.F) {
 func BenchmarkSearch(b *testing.B) {
 	for name, query := range map[string]string{
 		"usual": "list open merge requests in a project",
-		"long":  strings.Repeat("pleese shwo hte faild pipelnes porject comits brnaches relaeses varaibles ", 4)[:256],
+		"long":  strings.Repeat("pleese shwo hte faild pipelnes porject comits brnaches relaeses varibales ", 4)[:256],
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
