@@ -16,7 +16,7 @@ func issuableFamily(base Route, noun string, view *View) rows {
 		write("unsubscribe", "POST "+base+"/unsubscribe", "Stop notifications about "+noun).shows(view).words("unwatch unfollow mute emails"),
 		write("create_todo", "POST "+base+"/todo", "Put "+noun+" on my to-do list").words("remind bookmark later").
 			shows(&View{Name: "todo", Row: "id state action_name title=target.title target_url"}),
-		read("participants", "GET "+base+"/participants", "List the people involved in "+noun).shows(&View{Name: "participant", Row: "id username name state"}).words("who involved"),
+		read("participants", "GET "+base+"/participants", "List the people involved in "+noun).shows(&View{Name: "participant", Row: "id username name state"}).words("who involved taking-part conversation"),
 		read("time_stats_get", "GET "+base+"/time_stats", "Get the estimated and spent time of "+noun).shows(timeStatsView).words("tracking hours logged how-much"),
 		write("time_estimate_set", "POST "+base+"/time_estimate", "Estimate the time for "+noun).shows(timeStatsView).hint(duration).words("tracking hours take expect guess"),
 		write("time_estimate_reset", "POST "+base+"/reset_time_estimate", "Clear the time estimate of "+noun).shows(timeStatsView).words("remove"),

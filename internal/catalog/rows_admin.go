@@ -112,7 +112,7 @@ func importRows() rows {
 		write("bulk_import_cancel", "POST "+migration+"/cancel", "Stop a running migration").shows(view).words("abort direct-transfer"),
 		read("bulk_import_entity_list", "GET "+migration+"/entities", "List the groups and projects being migrated").or("GET /bulk_imports/entities").shows(entity).common("import_id status"),
 		read("bulk_import_entity_get", "GET "+migration+"/entities/:entity_id", "Get one group's or project's migration progress").shows(entity),
-		read("bulk_import_entity_failures", "GET "+migration+"/entities/:entity_id/failures", "List what failed to migrate").words("direct-transfer errors"),
+		read("bulk_import_entity_failures", "GET "+migration+"/entities/:entity_id/failures", "List what failed to migrate").words("direct-transfer errors migration wrong"),
 		destroy("offline_export_start", "POST /offline_exports", "Export groups or projects to an S3 bucket").words("air-gapped"),
 		read("offline_export_list", "GET /offline_exports", "List exports to S3 buckets"),
 		read("offline_export_get", "GET /offline_exports/:export_id", "Get the status of an export to S3"),

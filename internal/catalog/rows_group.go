@@ -41,7 +41,7 @@ func groupLifeRows() rows {
 				unique_project_download_limit_alertlist auto_ban_user_on_excessive_projects_download`),
 		destroy("delete", "DELETE "+group, "Delete a group with all its subgroups and projects").takes("permanently_remove:bool full_path").naming(Group, "full_path").hint(delayedDeletion),
 		write("restore", "POST "+group+"/restore", "Restore a group that is marked for deletion").shows(groupView).words("undelete recover deleted accident"),
-		write("archive", "POST "+group+"/archive", "Archive a group, making it read-only").shows(groupView),
+		write("archive", "POST "+group+"/archive", "Archive a group, making it read-only").words("freeze-group read-only legacy").shows(groupView),
 		write("unarchive", "POST "+group+"/unarchive", "Make an archived group writable again").shows(groupView),
 		destroy("transfer", "POST "+group+"/transfer", "Move a group under another, or to the top level").shows(groupView).rename("group_id=parent_id").
 			accepts("parent_id=parent,parent_group_id,target_group_id").common("parent_id").hint("Without parent_id it becomes a top-level group. " + delayedTransfer).

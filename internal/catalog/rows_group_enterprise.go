@@ -88,7 +88,7 @@ func groupCredentialRows() rows {
 	const manage = "/groups/:group_id/manage"
 	const personal, resource = manage + "/personal_access_tokens", manage + "/resource_access_tokens"
 	return onTier(Ultimate, rows{
-		read("credential_list_pats", "GET "+personal, "List the personal tokens of a group's enterprise users").shows(tokenView).words("inventory"),
+		read("credential_list_pats", "GET "+personal, "List the personal tokens of a group's enterprise users").shows(tokenView).words("inventory audit enterprise"),
 		destroy("credential_revoke_pat", "DELETE "+personal+"/:token_id", "Revoke an enterprise user's personal token"),
 		destroy("credential_rotate_pat", "POST "+personal+"/:token_id/rotate", "Replace an enterprise user's personal token").shows(tokenView).is(ShowsSecret),
 		read("credential_list_resource_tokens", "GET "+resource, "List every group and project token under a group").shows(tokenView).words("inventory"),

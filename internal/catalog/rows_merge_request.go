@@ -50,7 +50,7 @@ func mergeRequestRows() rows {
 	rowNamed(common, "time_stats_get").Name = "time_stats"
 	return slices.Concat(mergeRequestWorkflows(), rows{
 		list("list", "GET /projects/:project_id/merge_requests", "List a project's merge requests").shows(mergeRequestView).is(Everyday).
-			words("open merged closed draft stale targeting authored filter landed").then("get"),
+			words("open merged closed draft stale targeting authored filter landed head-branch for-branch yesterday").then("get"),
 		list("list_group", "GET /groups/:group_id/merge_requests", "List the merge requests of all projects in a group").shows(mergeRequestAnywhereView).then("get").
 			words("across open"),
 		list("list_global", "GET /merge_requests", "List my merge requests across all projects").shows(mergeRequestAnywhereView).is(Everyday).common("scope").
@@ -63,7 +63,7 @@ func mergeRequestRows() rows {
 			words("propose submit raise draft branch ready for-review want-merge").hint("Start the title with Draft: to open a draft.").then("get"),
 		edit(write("update", "PUT "+mr, "Edit, assign, label, close or reopen a merge request")).
 			common("title description state_event add_labels remove_labels reviewer_ids assignee_ids target_branch").
-			words("rename title description retarget reviewer assignee abandon draft ready undraft request-review ask-review add-reviewer remove-reviewer add-label remove-label set-milestone target-branch remove-draft add-assignee out-of-draft take-draft convert mark-ready mark-draft point-branch base").
+			words("rename title description retarget reviewer assignee abandon draft ready undraft request-review ask-review add-reviewer remove-reviewer add-label remove-label set-milestone target-branch remove-draft add-assignee out-of-draft take-draft convert mark-ready mark-draft point-branch base change-base").
 			aka("close", "state_event=close").aka("reopen", "state_event=reopen").aka("edit").hint("A title that starts with Draft: marks a draft. labels and reviewer_ids replace the whole list."),
 		destroy("delete", "DELETE "+mr, "Delete a merge request for good"),
 		write("rebase", "PUT "+mr+"/rebase", "Rebase a merge request onto its target branch").words("update sync latest behind outdated update-branch conflicts").then("get").
@@ -116,10 +116,10 @@ func paidMergeRequestRows() rows {
 		read("approval_settings_group_get", "GET /groups/:group_id"+settings, "Get who may approve in a group, and what is locked"),
 		destroy("approval_settings_group_update", "PUT /groups/:group_id"+settings, "Change who may approve in a group").common("allow_author_approval retain_approvals_on_push"),
 		read("dependencies_list", "GET "+mr+"/blocks", "List the merge requests that must merge before this one").shows(mergeDependencyView).words("blocked by depends"),
-		read("dependents_list", "GET "+mr+"/blockees", "List the merge requests that wait for this one").shows(mergeDependencyView).words("blocking"),
+		read("dependents_list", "GET "+mr+"/blockees", "List the merge requests that wait for this one").shows(mergeDependencyView).words("blocking held-up blocks holding"),
 		read("dependency_get", "GET "+mr+"/blocks/:block_id", "Get one dependency of a merge request").shows(mergeDependencyView),
 		write("dependency_create", "POST "+mr+"/blocks", "Make a merge request wait for another").shows(mergeDependencyView).
 			anyOf("blocking_merge_request_iid blocking_merge_request_id").words("block depends until after before must first prevent-merge prevent-until"),
-		destroy("dependency_delete", "DELETE "+mr+"/blocks/:block_id", "Stop a merge request waiting for another").words("unblock"),
+		destroy("dependency_delete", "DELETE "+mr+"/blocks/:block_id", "Stop a merge request waiting for another").words("unblock depends"),
 	}
 }

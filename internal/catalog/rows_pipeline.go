@@ -55,7 +55,7 @@ func pipelineRows() rows {
 		write("trigger_update", "PUT "+triggers+"/:trigger_id", "Change a trigger token's description").shows(triggerView).common("description"),
 		destroy("trigger_delete", "DELETE "+triggers+"/:trigger_id", "Revoke a pipeline trigger token"),
 		write("trigger_run", "POST /projects/:project_id/trigger/pipeline", "Start a pipeline with a trigger token").shows(pipelineView).is(AnyScope).takes("ref!").common("variables inputs").
-			words("external downstream dispatch"),
+			words("external downstream dispatch dispatch-event"),
 
 		read("resource_group_list", "GET "+groups, "List the resource groups that make jobs take turns").shows(resourceGroupView).words("concurrency lock mutex"),
 		read("resource_group_get", "GET "+groups+"/:key", "Get a resource group").shows(resourceGroupView),
@@ -80,7 +80,7 @@ func pipelineScheduleRows() rows {
 			common("cron ref active description").words("cron disable enable deactivate time move reschedule"),
 		destroy("schedule_delete", "DELETE "+schedule, "Delete a pipeline schedule").shows(scheduleView).words("cron"),
 		write("schedule_run", "POST "+schedule+"/play", "Run a scheduled pipeline now").
-			words("play immediately trigger fire early run-now fire-now").then("schedule_list_triggered_pipelines"),
+			words("play immediately trigger fire early run-now fire-now right-now").then("schedule_list_triggered_pipelines"),
 		write("schedule_take_ownership", "POST "+schedule+"/take_ownership", "Become the owner of a pipeline schedule").shows(scheduleView).words("my over"),
 		read("schedule_list_triggered_pipelines", "GET "+schedule+"/pipelines", "List the pipelines that a schedule started").shows(pipelineView).common("status sort"),
 		read("schedule_get_variable", "GET "+variable, "Get a pipeline schedule's variable").shows(pipelineVariableView),

@@ -67,8 +67,8 @@ func projectLifeRows() rows {
 			accepts("namespace=namespace_id,namespace_path,group_id").words("group owner ownership different-group").hint(delayedTransfer),
 		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").aka("share").words("invite team let whole").
 			accepts("group_access=access_level,role").gates(Ultimate, "member_role_id"),
-		destroy("delete_shared_group", "DELETE "+project+"/share/:group_id", "Take away a group's access to a project").aka("unshare").words("unshare"),
-		destroy("member_import", "POST "+project+"/import_project_members/:from_project_id", "Copy another project's members into a project").words("same"),
+		destroy("delete_shared_group", "DELETE "+project+"/share/:group_id", "Take away a group's access to a project").aka("unshare").words("unshare revoke-team team-access revoke-group"),
+		destroy("member_import", "POST "+project+"/import_project_members/:from_project_id", "Copy another project's members into a project").words("same same-members"),
 	}
 }
 
@@ -80,7 +80,7 @@ func projectListRows() rows {
 		read("list_forks", "GET "+project+"/forks", "List a project's forks").shows(projectView).aka("forks").words("who network"),
 		read("list_user_projects", "GET "+user+"/projects", "List the projects in a user's own namespace").shows(projectView).words("personal repositories"),
 		read("list_user_contributed", "GET "+user+"/contributed_projects", "List the projects a user has contributed to").shows(projectView),
-		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").shows(projectView).words("favorites my"),
+		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").shows(projectView).words("favorites my my-starred"),
 		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").shows(userView).common("search").words("people assignable assignees"),
 		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").shows(starrerView).words("stargazers watchers"),
 		read("list_groups", "GET "+project+"/groups", "List the groups above a project").shows(groupView).words("ancestors parents"),

@@ -87,7 +87,7 @@ func repositoryCommitRows() rows {
 		read("commit_merge_requests", "GET "+commit+"/merge_requests", "Find the merge requests that brought in a commit").shows(mergeRequestView).words("introduced associated came"),
 		read("commit_sequence", "GET "+commit+"/sequence", "Count the commits that lead up to a commit").words("number"),
 		read("commit_signature", "GET "+commit+"/signature", "Check a commit's signature").words("gpg ssh signed verified"),
-		read("commit_statuses", "GET "+commit+"/statuses", "List the CI statuses of a commit").shows(commitStatusView).words("checks passed build"),
+		read("commit_statuses", "GET "+commit+"/statuses", "List the CI statuses of a commit").shows(commitStatusView).words("checks passed build combined-status ref"),
 		write("commit_status_set", "POST /projects/:project_id/statuses/:sha", "Report an external build's status on a commit").shows(commitStatusView).
 			accepts("state=status").common("name target_url description").words("check run mark success failed"),
 		read("commit_comments", "GET "+commit+"/comments", "List the comments on a commit").shows(commitCommentView),

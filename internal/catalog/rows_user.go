@@ -118,7 +118,7 @@ func userAdminRows() rows {
 		write("create", "POST /users", "Create a user account").shows(userView).common("password reset_password").confirmIf("admin auditor").words("onboard employee hire"),
 		write("modify", "PUT "+user, "Change a user's account").shows(userView).common("name username email admin").confirmIf("admin auditor password email extern_uid").aka("update").
 			words("admin password email name make-admin"),
-		destroy("approve", "POST "+user+"/approve", "Admit a user whose sign-up is pending").words("registration"),
+		destroy("approve", "POST "+user+"/approve", "Admit a user whose sign-up is pending").words("registration registered signup waiting let-in"),
 		destroy("reject", "POST "+user+"/reject", "Turn down a pending sign-up").words("deny registration"),
 		destroy("block", "POST "+user+"/block", "Block a user from signing in").words("suspend disable lock offboard left company disable-account"),
 		destroy("unblock", "POST "+user+"/unblock", "Let a blocked user sign in again").words("unlock restore reinstate"),
@@ -156,14 +156,14 @@ func namespacedUserRows() rows {
 		write("todo_mark_all_done", "POST /todos/mark_as_done", "Mark all your to-do items as done").is(Anywhere).words("clear read dismiss"),
 		read("event_list_contributions", "GET /events", "List your recent activity").shows(eventView).common(events).words("contributions history did yesterday week did-my"),
 		read("contribution_events", "GET /users/:user_id/events", "List a user's recent activity").shows(eventView).common(events).
-			words("contributions history working lately doing done did been-doing"),
+			words("contributions history working lately doing done did been-doing week"),
 		read("event_list_project", "GET /projects/:project_id/events", "List a project's recent activity").shows(eventView).common(events).
 			words("feed history happened going-on lately changes"),
 		read("memberships", "GET /users/:user_id/memberships", "List the projects and groups that a user belongs to").shows(&View{Name: "membership"}).
 			words("member part"),
 		read("namespace_list", "GET /namespaces", "List your namespaces").shows(namespaceView).common("search owned_only"),
 		read("namespace_search", "GET /namespaces", "Search namespaces by name or path").shows(namespaceView).requires("search").rename("search=query"),
-		read("namespace_get", "GET /namespaces/:namespace_id", "Get a group's or user's namespace and plan").shows(namespaceView),
+		read("namespace_get", "GET /namespaces/:namespace_id", "Get a group's or user's namespace and plan").words("ci-minutes compute quota").shows(namespaceView),
 		read("namespace_exists", "GET /namespaces/:path/exists", "Check whether a namespace path is taken").is(Anywhere).accepts("path=id,namespace").
 			words("available free name path-available name-available"),
 		read("namespace_subscription", "GET /namespaces/:namespace_id/gitlab_subscription", "Get a namespace's subscription and seat usage").words("billing plan trial tier"),
@@ -188,7 +188,7 @@ func notificationRows(level string, base Route, where string) rows {
 func duoFlowRows() rows {
 	const flows = "/ai/duo_workflows/workflows"
 	return rows{
-		destroy("duo_flow_start", "POST "+flows, "Start a GitLab Duo agent flow that acts as you").anyOf("project_id namespace_id").defaults("start_workflow=true").common("goal workflow_definition").words("ai"),
+		destroy("duo_flow_start", "POST "+flows, "Start a GitLab Duo agent flow that acts as you").anyOf("project_id namespace_id").defaults("start_workflow=true").common("goal workflow_definition").words("ai agent delegate duo-agent"),
 		read("duo_flow_get", "GET "+flows+"/:workflow_id", "Get a Duo agent flow's status"),
 		destroy("duo_flow_resume", "POST "+flows+"/:workflow_id/resume", "Approve or refuse what a Duo agent flow asks").common("human_message"),
 		read("duo_flow_privileges", "GET "+flows+"/agent_privileges", "List the privileges that a Duo agent can get").is(Anywhere),

@@ -10,7 +10,7 @@ func wikiRows() rows { return wikiFamily("", "/projects/:project_id", "a project
 func wikiFamily(prefix string, base Route, noun string) rows {
 	pages, page := base+"/wikis", base+"/wikis/:slug"
 	return slices.Concat(rows{
-		read(prefix+"list", "GET "+pages, "List the wiki pages of "+noun).shows(&View{Name: "wiki_page", Row: wikiView.Row + " content:prose"}).words("documentation toc index"),
+		read(prefix+"list", "GET "+pages, "List the wiki pages of "+noun).shows(&View{Name: "wiki_page", Row: wikiView.Row + " content:prose"}).words("documentation toc index table-of-contents sidebar"),
 		read(prefix+"get", "GET "+page, "Read a wiki page of "+noun).shows(wikiView).words("documentation content"),
 		write(prefix+"create", "POST "+pages, "Write a new wiki page in "+noun).shows(wikiView).words("documentation runbook document"),
 		write(prefix+"update", "PUT "+page, "Edit or rename a wiki page of "+noun).shows(wikiView).anyOf("content title format front_matter").words("content section append"),

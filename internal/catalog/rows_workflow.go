@@ -103,7 +103,7 @@ func mrReviewWorkflows() rows {
 		placed(write("discussion_create", "POST "+mergeRequestPath+"/discussions", "Start a thread on a merge request or a diff line")).is(Everyday).
 			shows(discussionReceiptView).optional("body").anyOf("body suggestion").words("inline suggest code comment-line point remark"),
 		placed(write("draft_note_create", "POST "+mergeRequestPath+"/draft_notes", "Add an unpublished review comment")).shows(draftNoteView).
-			optional("note").anyOf("note suggestion").accepts("note=body").words("pending start-review save later draft").then("draft_note_publish_all"),
+			optional("note").anyOf("note suggestion").accepts("note=body").words("pending start-review save later draft queue without-publishing not-yet remark line").then("draft_note_publish_all"),
 		placed(write("draft_note_update", "PUT "+mergeRequestPath+"/draft_notes/:draft_note_id", "Change an unpublished review comment")).shows(draftNoteView).
 			common("note").accepts("note=body").words("pending edit"),
 	}
@@ -129,7 +129,7 @@ func bulkUpdateWorkflow() *Action {
 	return write("bulk_update", composed, "Label, assign or close many issues at once").via("bulk_update").
 		takes(`project_id:id! issue_iids:[int]! add_labels:[string] remove_labels:[string] labels:[string] state_event:(close|reopen)
 			assignee_ids:[int] milestone_id:int due_date:date confidential:bool discussion_locked:bool weight:int`).gates(Premium, "weight").
-		accepts("issue_iids=iids").common("add_labels remove_labels state_event assignee_ids milestone_id").words("batch multiple several mass triage every these all-issue").
+		accepts("issue_iids=iids").common("add_labels remove_labels state_event assignee_ids milestone_id").words("batch multiple several mass triage every these all-issue one-go").
 		shows(&View{Name: "outcome", Row: "updated failed issues:issue", Nested: map[string]*View{"issue": {Name: "issue", Row: "iid outcome state labels assignees error"}}})
 }
 

@@ -41,7 +41,7 @@ func measure(t *testing.T, file string, leastFirst, leastTopFive int) {
 				doubted++
 			}
 		} else {
-			t.Logf("rank %d: %q wants %s, got %v", rank+1, query, right, ids[:min(len(ids), 3)])
+			t.Logf("rank %d: %q wants %s, got %v", rank+1, query, right, ids)
 		}
 	}
 	t.Logf("%d queries: first %d, top five %d, first but called weak %d", total, first, topFive, doubted)
@@ -106,3 +106,6 @@ func BenchmarkSearch(b *testing.B) {
 
 // The ranking and the vocabulary were tuned on these.
 func TestDevelopmentQueries(t *testing.T) { measure(t, "testdata/development.tsv", 88, 98) }
+
+// These were written without sight of the ranking, and nothing is tuned on them. None stands in the development set.
+func TestHeldOutQueries(t *testing.T) { measure(t, "testdata/heldout.tsv", 80, 95) }

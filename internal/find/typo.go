@@ -22,7 +22,7 @@ func (v vocabulary) lookUp(word string, terse bool) (t *term) {
 		switch longer := len(known) - len(word); {
 		case known[0] != word[0] || len(known) > maxWord || longer < -allowed:
 		case longer > allowed:
-			if terse && strings.HasPrefix(known, word) {
+			if terse && (strings.HasPrefix(known, word) || consonants(known) == consonants(word)) {
 				edits = allowed
 			}
 		// A short word with one letter changed is more often another word than a slip.
@@ -34,6 +34,16 @@ func (v vocabulary) lookUp(word string, terse bool) (t *term) {
 		}
 	}
 	return t
+}
+
+// consonants is what remains of a word that is abbreviated as subgrps or brnch are.
+func consonants(word string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("aeiou", r) {
+			return -1
+		}
+		return r
+	}, word)
 }
 
 // typos counts the edits between two words, a swap of neighbours being one.
