@@ -93,7 +93,7 @@ func blockerOf(status string) blocker {
 	case "ci_must_pass":
 		return blocker{"the pipeline has not passed", "pipeline.diagnose says why"}
 	case "ci_failed":
-		return blocker{"the pipeline failed, which blocks if the project says so", "pipeline.diagnose says why"}
+		return blocker{"the pipeline failed (which blocks only if the project says so)", "pipeline.diagnose says why"}
 	case "discussions_not_resolved":
 		return blocker{"threads are unresolved", "merge_request.review_context lists them"}
 	case "draft_status":
