@@ -130,7 +130,7 @@ func maskCredential(text, credential string) string {
 func secretAt(text string) (from, to int) {
 	for i := range shapes {
 		s := &shapes[i]
-		if s.prefix[0] != text[0] || !strings.HasPrefix(text, s.prefix) {
+		if s.prefix[:2] != text[:2] || !strings.HasPrefix(text, s.prefix) {
 			continue
 		}
 		start, rest := len(s.prefix), text[len(s.prefix):]

@@ -1,42 +1,38 @@
 package render
 
 import (
+	"io"
 	"iter"
-	"strings"
-	"sync"
+	"unsafe"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/buger/jsonparser"
 	"github.com/tidwall/gjson"
 )
-
-type scanner struct {
-	source  strings.Reader
-	decoder jsontext.Decoder
-}
-
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
 // rawMembers yields an object's keys with their values still in JSON. gjson would
 // unescape every string on the way, which for a list's unshown descriptions is most of a call.
 func rawMembers(object string) iter.Seq2[string, string] {
 	return func(yield func(key, value string) bool) {
-		s := scanners.Get().(*scanner)
-		defer scanners.Put(s)
-		defer s.source.Reset("")
-		s.source.Reset(object)
-		s.decoder.Reset(&s.source, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-		next := func() string {
-			value, err := s.decoder.ReadValue()
-			if err != nil {
-				return ""
+		// The JSON has been checked, so an error only says that it is no object or that the loop has ended.
+		_ = jsonparser.ObjectEach(jsonparser.StringToBytes(object), func(key, value []byte, kind jsonparser.ValueType, end int) error {
+			start := end - len(value)
+			if kind == jsonparser.String {
+				start -= len(`""`)
 			}
-			end := int(s.decoder.InputOffset())
-			return object[end-len(value) : end]
-		}
-		for _, err := s.decoder.ReadToken(); err == nil && s.decoder.PeekKind() == '"'; {
-			if key, value := next(), next(); value == "" || !yield(gjson.Parse(key).Str, value) {
-				return
+			if !yield(unsafe.String(unsafe.SliceData(key), len(key)), object[start:end]) {
+				return io.EOF
 			}
+			return nil
+		})
+	}
+}
+
+// child takes the key as it is, where gjson's Get would read it as a query.
+func child(object gjson.Result, name string) gjson.Result {
+	for key, value := range rawMembers(object.Raw) {
+		if key == name {
+			return gjson.Parse(value)
 		}
 	}
+	return gjson.Result{}
 }

@@ -168,19 +168,6 @@ func (p *projector) follow(m member, path []string, f *catalog.Field) node {
 	return p.generic(m, f.Style)
 }
 
-// child takes the key as it is, where gjson's Get would read it as a query.
-func child(object gjson.Result, key string) (found gjson.Result) {
-	if object.IsObject() {
-		object.ForEach(func(k, v gjson.Result) bool {
-			if k.Str == key {
-				found = v
-			}
-			return k.Str != key
-		})
-	}
-	return found
-}
-
 func (p *projector) unlessEmpty(n node) node {
 	if len(n.children) == 0 && !p.exact {
 		return node{}
@@ -241,10 +228,10 @@ func (p *projector) folded(m member) gjson.Result {
 		return gjson.Result{}
 	}
 	if m.key == "labels" || m.key == "label" {
-		return m.value.Get("name")
+		return child(m.value, "name")
 	}
 	// A member or an integration's settings have a username too, but more to say.
-	if name := m.value.Get("username"); name.Exists() && !strings.Contains(m.value.Raw, `"access_level"`) && m.value.Get("name").Exists() {
+	if name := child(m.value, "username"); name.Exists() && !strings.Contains(m.value.Raw, `"access_level"`) && child(m.value, "name").Exists() {
 		return name
 	}
 	return gjson.Result{}
