@@ -95,8 +95,9 @@ type Action struct {
 	traits      Trait
 	next        string
 	corrections []correction
-	once        sync.Once
+	joining     sync.Once
 	params      Params
+	offering    sync.Once
 	options     Params
 }
 
@@ -149,14 +150,13 @@ func (a *Action) For(variant string) *Action {
 		ID: a.ID, Domain: a.Domain, Name: a.Name, Summary: a.Summary, Effect: a.Effect, Tier: a.Tier, View: a.View,
 		Routes: a.Routes, Hooks: a.Hooks, Hint: a.Hint, traits: a.traits, next: a.next,
 	}
-	special.once.Do(func() {
+	special.joining.Do(func() {
 		special.params = slices.Clone(a.Params())
 		for _, p := range mustParse(own.params) {
 			if special.params.Find(p.Name) == nil {
 				special.params = append(special.params, p)
 			}
 		}
-		special.options = optionsOf(special, special.params)
 	})
 	return special
 }

@@ -30,21 +30,22 @@ func (r Route) Takes(p *Param) bool {
 
 // Params returns the action's own parameters: the facts of its routes, as the row corrects them.
 func (a *Action) Params() Params {
-	a.once.Do(a.join)
+	a.joining.Do(a.join)
 	return a.params
 }
 
 // Options returns the parameters that the pipeline offers on every action where they make sense.
 func (a *Action) Options() Params {
-	a.once.Do(a.join)
+	a.offering.Do(func() { a.options = optionsOf(a, a.Params()) })
 	return a.options
 }
 
 func (a *Action) join() {
 	params := a.pathParams()
 	for _, route := range a.Routes {
-		f := factOf(route.Shape())
-		for _, p := range mustParse(f.params) {
+		described := mustParse(factOf(route.Shape()).params)
+		params = slices.Grow(params, len(described))
+		for _, p := range described {
 			known := slices.ContainsFunc(params, func(q Param) bool { return q.Name == p.Name && !q.InPath })
 			fixed := slices.ContainsFunc(a.Fixed, func(s Setting) bool { return s.Name == p.Name })
 			if !known && !fixed {
@@ -68,7 +69,7 @@ func (a *Action) join() {
 	for i := range params {
 		applyConventions(a, &params[i])
 	}
-	a.params, a.options = params, optionsOf(a, params)
+	a.params = params
 }
 
 // pathParams makes a placeholder required only when every route has it.

@@ -168,7 +168,8 @@ func (r *paramReader) until(stops string) (text string) {
 
 func (r *paramReader) expect(closing string) { r.failed = !r.take(closing) || r.failed }
 
-func (r *paramReader) params() (params Params) {
+func (r *paramReader) params() Params {
+	params := make(Params, 0, 64) // on the stack, so that only the copy of the right size is left to collect
 	for !r.failed {
 		r.rest = strings.TrimLeft(r.rest, " \t\n")
 		p := Param{Name: r.until(":! \t\n}")}
@@ -181,7 +182,7 @@ func (r *paramReader) params() (params Params) {
 		p.Required = r.take("!")
 		params = append(params, p)
 	}
-	return params
+	return append(Params(nil), params...)
 }
 
 func (r *paramReader) typeOf(p *Param) {

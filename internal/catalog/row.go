@@ -22,6 +22,9 @@ func destroy(name string, route Route, summary string) *Action {
 // composed is the route of an action whose hook runs other actions.
 const composed Route = ""
 
+// row and correct are not inlined: a copy in every row would add 0.8 MB to the program.
+//
+//go:noinline
 func row(effect Effect, name string, route Route, summary string) *Action {
 	a := &Action{Name: name, Summary: summary, Effect: effect}
 	if route != composed {
@@ -144,6 +147,7 @@ type correction struct {
 	apply func(params Params, list string) Params
 }
 
+//go:noinline
 func (a *Action) correct(list string, apply func(Params, string) Params) *Action {
 	a.corrections = append(a.corrections, correction{list, apply})
 	return a

@@ -88,23 +88,22 @@ The token comes from GITLAB_TOKEN or from "login". Each flag is also a variable:
 	for _, cmd := range []*cobra.Command{
 		a.callCommand(), a.findCommand(), a.describeCommand(), a.doctorCommand(), a.loginCommand(), a.logoutCommand(), a.setupCommand(),
 	} {
-		cmd.SetUsageTemplate(commandUsage)
+		cmd.SetUsageFunc(commandUsage)
 		root.AddCommand(cmd)
 	}
 	return root
 }
 
 // commandUsage leaves out the settings, which would bury a command's own flags.
-const commandUsage = `Usage:
-  {{.UseLine}}{{if .HasExample}}
-
-Examples:
-{{.Example}}{{end}}
-
-Flags:
-{{.LocalFlags.FlagUsages}}
-The settings that "gitlab-mcp --help" lists apply too.
-`
+// It is no template, because text/template makes the linker keep every method of every package.
+func commandUsage(cmd *cobra.Command) error {
+	cmd.Printf("Usage:\n  %s\n\n", cmd.UseLine())
+	if cmd.HasExample() {
+		cmd.Printf("Examples:\n%s\n\n", cmd.Example)
+	}
+	cmd.Printf("Flags:\n%s\nThe settings that \"gitlab-mcp --help\" lists apply too.\n", cmd.LocalFlags().FlagUsages())
+	return nil
+}
 
 // run reads the settings before a command, so that help and completion work even with bad ones.
 func (a *app) run(command func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
