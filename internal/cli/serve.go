@@ -19,9 +19,11 @@ func (a *app) serve(ctx context.Context, _ []string) error {
 	if isTerminal(a.in) {
 		a.note(`gitlab-mcp: serving MCP on stdio, for a client to talk to. See "gitlab-mcp --help"; Ctrl-C quits.`)
 	}
+	in, undo := onOneThread(a.in, a.out)
+	defer undo()
 	e, options := a.engine(), a.serverOptions()
 	options.ProjectOf = a.projectOf
-	err := mcpserver.New(e, options).ServeStdio(ctx, e.Session(a.source), a.in, a.out)
+	err := mcpserver.New(e, options).ServeStdio(ctx, e.Session(a.source), in, a.out)
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}

@@ -35,6 +35,7 @@ type stdio struct {
 	session  *mcp.ServerSession
 	stop     context.CancelCauseFunc
 	incoming chan jsonrpc.Message
+	turn     chan struct{}   // to read
 	input    context.Context // done at the end of input
 	endInput context.CancelFunc
 
@@ -53,7 +54,7 @@ type stdio struct {
 func (s *Server) ServeStdio(ctx context.Context, session *engine.Session, in io.Reader, out io.Writer) (err error) {
 	session.Probe()
 	t := &stdio{
-		server: s, out: out, incoming: make(chan jsonrpc.Message),
+		server: s, out: out, incoming: make(chan jsonrpc.Message), turn: make(chan struct{}),
 		slots: make(chan struct{}, maxInFlight), inFlight: map[jsonrpc.ID]context.CancelCauseFunc{},
 	}
 	outer := ctx
@@ -71,8 +72,8 @@ func (s *Server) ServeStdio(ctx context.Context, session *engine.Session, in io.
 	return nil
 }
 
-// read takes lines until one is a tool call. It runs that itself and leaves the reading
-// to a new goroutine, so that the call does not wait for another thread to wake.
+// read takes lines until one is a tool call. It runs that itself and leaves the reading to another goroutine,
+// so that the call does not wait for a thread to wake. Then it waits for its next turn, with its stack already grown.
 func (t *stdio) read(ctx context.Context, in *bufio.Reader) {
 	var err error
 	for err == nil && ctx.Err() == nil {
@@ -84,9 +85,17 @@ func (t *stdio) read(ctx context.Context, in *bufio.Reader) {
 			continue
 		}
 		if run := t.accept(ctx, line); run != nil {
-			go t.read(ctx, in)
+			select {
+			case t.turn <- struct{}{}:
+			default:
+				go t.read(ctx, in)
+			}
 			run()
-			return
+			select {
+			case <-t.turn:
+			case <-t.input.Done():
+				return
+			}
 		}
 	}
 	t.endInput()
