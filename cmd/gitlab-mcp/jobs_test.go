@@ -66,7 +66,7 @@ func BenchmarkWholeJobs(b *testing.B) {
 		recordings map[string]string
 	}{{"demo", nil}, {"recorded", map[string]string{
 		"/merge_requests/1": "merge_request.json", "/merge_requests/1/diffs": "diffs.json",
-		"/merge_requests/1/discussions": "discussions.json", "/jobs/{job}/trace": "trace.txt",
+		"/merge_requests/1/discussions": "discussions.json", "/jobs/1037/trace": "trace.txt",
 	}}} {
 		url := farGitLab(b, data.recordings)
 		for _, job := range wholeJobs {
