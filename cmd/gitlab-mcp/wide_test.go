@@ -176,6 +176,21 @@ func BenchmarkStartToToolList(b *testing.B) {
 	}
 }
 
+// BenchmarkFirstSearch includes building the catalog and the index.
+func BenchmarkFirstSearch(b *testing.B) {
+	p := build(b)
+	for b.Loop() {
+		b.StopTimer()
+		request, stop := p.serve(b)
+		request("tools/list", "{}")
+		b.StartTimer()
+		request("tools/call", `{"name":"gitlab_find_action","arguments":{"query":"list open merge requests in a project"}}`)
+		b.StopTimer()
+		stop()
+		b.StartTimer()
+	}
+}
+
 // BenchmarkActions runs each kind of work through each interface, at its usual size and at ten times that.
 func BenchmarkActions(b *testing.B) {
 	p, dir := build(b), b.TempDir()
