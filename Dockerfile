@@ -9,6 +9,7 @@ RUN CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o /gitlab-mcp ./cmd/gitla
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /gitlab-mcp /gitlab-mcp
+LABEL io.modelcontextprotocol.server.name="io.github.gitlab-mcp/gitlab-mcp"
 USER 65532:65532
 ENV GITLAB_MCP_HTTP_ADDR=0.0.0.0:8080
 EXPOSE 8080
