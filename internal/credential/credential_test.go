@@ -94,7 +94,7 @@ func tenCalls(t *testing.T, clients ...*gitlab.Client) error {
 func TestTokenCommandIsRunOnceMoreAfterA401(t *testing.T) {
 	instance, _, home := start(t)
 	t.Chdir(home)
-	client := instance.Client(source(instance, config.Config{TokenCommand: "echo run >> runs; cat token || echo stale; echo access-0 > token; echo a second line"}))
+	client := instance.Client(source(instance, config.Config{TokenCommand: "echo run >> runs; read -r t < token; echo ${t:-stale}; echo access-0 > token; echo a second line"}))
 	err := tenCalls(t, client)
 	if runs, _ := os.ReadFile("runs"); err != nil || string(runs) != "run\nrun\n" {
 		t.Errorf("%q, %v", runs, err)
