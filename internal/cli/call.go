@@ -88,7 +88,8 @@ func parseParams(args []string) (json.RawMessage, error) {
 	}
 	params := map[string]any{}
 	for _, arg := range args {
-		if strings.HasPrefix(arg, "https://") || strings.HasPrefix(arg, "http://") {
+		isReference := !strings.Contains(arg, "=") && strings.Contains(arg, "/") && strings.ContainsAny(arg, "#!")
+		if isReference || strings.HasPrefix(arg, "https://") || strings.HasPrefix(arg, "http://") {
 			arg = "url=" + arg
 		}
 		name, value, ok := strings.Cut(arg, "=")

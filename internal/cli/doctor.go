@@ -106,7 +106,7 @@ func (a *app) unusable(p engine.Profile) error {
 	refusal, refused := errors.AsType[*gitlab.Error](p.Err)
 	switch {
 	case refused && refusal.Status == http.StatusUnauthorized:
-		return fmt.Errorf("%w. The token is expired, revoked, mistyped or for another instance: create one at %s", p.Err, a.tokenPage())
+		return fmt.Errorf("the token is expired, revoked, mistyped or for another instance: create one at %s (%w)", a.tokenPage(), p.Err)
 	case refused && refusal.Code == "insufficient_scope", len(p.Scopes) > 0 && !slices.ContainsFunc(p.Scopes, reachesAPI):
 		return fmt.Errorf("the token has neither the api nor the read_api scope: create one at %s. An MCP client that registers itself with GitLab only gets the mcp scope; "+
 			"for OAuth, register an application with api or read_api and run gitlab-mcp login --client-id ID", a.tokenPage())
