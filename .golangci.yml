@@ -5,10 +5,15 @@ linters:
   exclusions:
     presets: [std-error-handling]
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, gci, golines]
   settings:
-    goimports:
-      local-prefixes: [github.com/gitlab-mcp/gitlab-mcp]
+    gci:
+      sections: [standard, default, localmodule]
+    golines:
+      max-len: 120
+      tab-len: 4
+      reformat-tags: false
+      shorten-comments: false
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -44,7 +44,10 @@ var wholeJobs = []struct {
 func farGitLab(b *testing.B, recordings map[string]string) (url string) {
 	mux := http.NewServeMux()
 	mux.Handle("/", demo.New())
-	mux.Handle("GET /api/v4/projects/42/merge_requests/1/approval_state", gitlabtest.Answer(200, `{"rules":[]}`)) // saves the peer a fallback
+	mux.Handle(
+		"GET /api/v4/projects/42/merge_requests/1/approval_state",
+		gitlabtest.Answer(200, `{"rules":[]}`),
+	) // saves the peer a fallback
 	for route, file := range recordings {
 		mux.HandleFunc("GET /api/v4/projects/42"+route, func(w http.ResponseWriter, r *http.Request) {
 			http.ServeFile(w, r, gitlabtest.Shared(b, "recorded/"+file))
@@ -82,8 +85,11 @@ func BenchmarkWholeJobs(b *testing.B) {
 					}
 					server := exec.Command("node", os.ExpandEnv("$ZEREIGHT/build/index.js"))
 					server.Env = []string{
-						"HOME=" + b.TempDir(), "GITLAB_API_URL=" + url + "/api/v4", "GITLAB_PERSONAL_ACCESS_TOKEN=" + demo.Token,
-						"GITLAB_DISABLE_VERSION_CHECK=true", "GITLAB_TOOLSETS=all",
+						"HOME=" + b.TempDir(),
+						"GITLAB_API_URL=" + url + "/api/v4",
+						"GITLAB_PERSONAL_ACCESS_TOKEN=" + demo.Token,
+						"GITLAB_DISABLE_VERSION_CHECK=true",
+						"GITLAB_TOOLSETS=all",
 					}
 					job.peer.measure(b, server, atOnce)
 				})
@@ -93,7 +99,8 @@ func BenchmarkWholeJobs(b *testing.B) {
 }
 
 func (p plan) measure(b *testing.B, server *exec.Cmd, atOnce int) {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "benchmark"}, nil).Connect(b.Context(), &mcp.CommandTransport{Command: server}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "benchmark"}, nil).
+		Connect(b.Context(), &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -127,7 +134,13 @@ func (p plan) run(b *testing.B, session *mcp.ClientSession, atOnce int) (all []*
 		for i, call := range round {
 			calls.Go(func() (err error) {
 				name, arguments, _ := strings.Cut(call, " ")
-				results[i], err = session.CallTool(b.Context(), &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(`{"project_id":"42",` + arguments + "}")})
+				results[i], err = session.CallTool(
+					b.Context(),
+					&mcp.CallToolParams{
+						Name:      name,
+						Arguments: json.RawMessage(`{"project_id":"42",` + arguments + "}"),
+					},
+				)
 				return err
 			})
 		}

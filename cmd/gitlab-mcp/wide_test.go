@@ -26,7 +26,10 @@ import (
 func sizedGitLab() http.Handler {
 	prose := strings.Repeat(`A sentence of a long description, with a [link](https://example.com/a) in it.\n`, 50)
 	patch := `@@ -1,30 +1,30 @@\n` + strings.Repeat(`-\tx := old(a, b)\n+\tx := renewed(a, b)\n \treturn x\n`, 15)
-	megabyte := bytes.Repeat([]byte("\x1b[32;1mINFO\x1b[0m compiled module 4711 of the application in 12ms\n"), 1<<20/62)
+	megabyte := bytes.Repeat(
+		[]byte("\x1b[32;1mINFO\x1b[0m compiled module 4711 of the application in 12ms\n"),
+		1<<20/62,
+	)
 	mux := http.NewServeMux()
 	list := func(route, item string) {
 		mux.HandleFunc("GET /api/v4/projects/{size}"+route, func(w http.ResponseWriter, r *http.Request) {
@@ -76,7 +79,10 @@ func build(b *testing.B) program {
 	server := httptest.NewServer(sizedGitLab())
 	b.Cleanup(server.Close)
 	dir := b.TempDir()
-	p := program{filepath.Join(dir, "gitlab-mcp"), []string{"HOME=" + dir, "GITLAB_URL=" + server.URL, "GITLAB_TOKEN=" + gitlabtest.Token, "GITLAB_MCP_TIER=free"}}
+	p := program{
+		filepath.Join(dir, "gitlab-mcp"),
+		[]string{"HOME=" + dir, "GITLAB_URL=" + server.URL, "GITLAB_TOKEN=" + gitlabtest.Token, "GITLAB_MCP_TIER=free"},
+	}
 	compile := exec.Command("go", "build", "-o", p.path)
 	compile.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := compile.CombinedOutput(); err != nil {
@@ -114,11 +120,15 @@ func (p program) serve(b *testing.B, flags ...string) (request func(method, para
 	}
 	request = func(method, params string) {
 		reply, err := exchange(`{"jsonrpc":"2.0","id":1,"method":"` + method + `","params":` + params + `}`)
-		if err != nil || !bytes.Contains(reply[:min(len(reply), 40)], []byte(`"result"`)) || bytes.Contains(reply, []byte(`"isError":true`)) {
+		if err != nil || !bytes.Contains(reply[:min(len(reply), 40)], []byte(`"result"`)) ||
+			bytes.Contains(reply, []byte(`"isError":true`)) {
 			b.Fatalf("%v %.400s", err, reply)
 		}
 	}
-	request("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"benchmark","version":"1"}}`)
+	request(
+		"initialize",
+		`{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"benchmark","version":"1"}}`,
+	)
 	return request, func() {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
 		_, peak, _ := strings.Cut(string(status), "VmHWM:")
@@ -132,7 +142,11 @@ func (p program) serve(b *testing.B, flags ...string) (request func(method, para
 
 func post(address, message string) ([]byte, error) {
 	r, _ := http.NewRequest(http.MethodPost, "http://"+address+"/mcp", strings.NewReader(message))
-	r.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Private-Token": {gitlabtest.Token}}
+	r.Header = http.Header{
+		"Content-Type":  {"application/json"},
+		"Accept":        {"application/json, text/event-stream"},
+		"Private-Token": {gitlabtest.Token},
+	}
 	response, err := http.DefaultClient.Do(r)
 	if err != nil {
 		return nil, err
@@ -184,7 +198,10 @@ func BenchmarkFirstSearch(b *testing.B) {
 		request, stop := p.serve(b)
 		request("tools/list", "{}")
 		b.StartTimer()
-		request("tools/call", `{"name":"gitlab_find_action","arguments":{"query":"list open merge requests in a project"}}`)
+		request(
+			"tools/call",
+			`{"name":"gitlab_find_action","arguments":{"query":"list open merge requests in a project"}}`,
+		)
 		b.StopTimer()
 		stop()
 		b.StartTimer()
@@ -209,8 +226,13 @@ func BenchmarkActions(b *testing.B) {
 		{"upload", "project.upload", `"file":"DIR/inSIZE"`, "--allowed-dirs " + dir, 100},
 	} {
 		for _, size := range []int{work.size, 10 * work.size} {
-			params := strings.NewReplacer("SIZE", strconv.Itoa(size), "DIR", dir).Replace(`{"project_id":SIZE,` + work.params + `}`)
-			if file := gjson.Get(params, "file").Str; file != "" && (os.WriteFile(file, nil, 0o600) != nil || os.Truncate(file, int64(size)<<20) != nil) {
+			params := strings.NewReplacer("SIZE", strconv.Itoa(size), "DIR", dir).
+				Replace(`{"project_id":SIZE,` + work.params + `}`)
+			if file := gjson.Get(
+				params,
+				"file",
+			).Str; file != "" &&
+				(os.WriteFile(file, nil, 0o600) != nil || os.Truncate(file, int64(size)<<20) != nil) {
 				b.Fatal("cannot make", file)
 			}
 			for _, i := range interfaces {
@@ -227,7 +249,8 @@ func BenchmarkActions(b *testing.B) {
 			}
 			b.Run(fmt.Sprintf("%s/%d/command", work.name, size), func(b *testing.B) {
 				for b.Loop() {
-					if out, err := p.command(append(strings.Fields(work.flags), "call", work.action, params)...).CombinedOutput(); err != nil {
+					if out, err := p.command(append(strings.Fields(work.flags), "call", work.action, params)...).
+						CombinedOutput(); err != nil {
 						b.Fatalf("%v %.400s", err, out)
 					}
 				}

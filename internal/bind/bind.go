@@ -1,3 +1,4 @@
+// Package bind turns loose arguments into checked ones, and those into a request. It does no I/O.
 package bind
 
 import (
@@ -11,6 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // MaxItems is the most that max_items may ask for.
@@ -28,7 +31,7 @@ type Options struct {
 // place of an id, and a required ref that is missing, are left to be looked up.
 type Bound struct {
 	Action  *catalog.Action
-	Args    Args
+	Args    jsonobj.Object
 	Spelled map[string]string // how the caller spelled the parameters that came by an alias
 	Notices []string
 	// RefPath is a URL's "ref/path", set if the ref may be longer than the first segment that was taken for it.
@@ -44,8 +47,8 @@ type binder struct {
 }
 
 // Bind checks loose arguments against an action. Its error lists every fault, so that one more call can mend them all.
-func Bind(a *catalog.Action, loose Args, o Options) (Bound, error) {
-	b := binder{Bound: Bound{Action: a, Args: make(Args, len(loose)+1)}, Options: o}
+func Bind(a *catalog.Action, loose jsonobj.Object, o Options) (Bound, error) {
+	b := binder{Bound: Bound{Action: a, Args: make(jsonobj.Object, len(loose)+1)}, Options: o}
 	if a.Variant != "" {
 		if v, err := b.coerce(a.Params().Find(a.Variant), loose.Get(a.Variant)); err == nil && v != "" {
 			b.Action = a.For(gjson.Parse(v).String())
@@ -67,7 +70,9 @@ func Bind(a *catalog.Action, loose Args, o Options) (Bound, error) {
 	b.checkRoute()
 	if b.faults != nil {
 		const most = 8
-		return Bound{}, errors.New(a.ID + ": " + strings.Join(b.faults[:min(len(b.faults), most)], "\n") + "\n" + usage(b.Action))
+		return Bound{}, errors.New(
+			a.ID + ": " + strings.Join(b.faults[:min(len(b.faults), most)], "\n") + "\n" + usage(b.Action),
+		)
 	}
 	return b.Bound, nil
 }
@@ -77,7 +82,7 @@ func (b *binder) fail(format string, a ...any) {
 }
 
 // takeAll leaves URLs and the names id and iid for last, since they fill whatever is still missing.
-func (b *binder) takeAll(loose Args) {
+func (b *binder) takeAll(loose jsonobj.Object) {
 	loose = b.asGitLabNames(foldBrackets(loose))
 	var locators, vague []string
 	for _, name := range slices.Sorted(maps.Keys(loose)) {
@@ -113,12 +118,14 @@ func (b *binder) takeAll(loose Args) {
 
 func (b *binder) take(p *catalog.Param, spelled string, value gjson.Result) {
 	clean, err := b.coerce(p, value)
-	if p.Names == catalog.Milestone && value.Type == gjson.String && (spelled == "milestone" || spelled == "milestone_title") && clean != "" {
+	if p.Names == catalog.Milestone && value.Type == gjson.String &&
+		(spelled == "milestone" || spelled == "milestone_title") &&
+		clean != "" {
 		clean, err = value.Raw, nil // a title, though it may look like a number
 	}
 	if p.Names == catalog.User && strings.Contains(spelled, "username") && isDigits(strings.Trim(clean, "[]")) {
 		digits := strings.Trim(clean, "[]")
-		clean = strings.Replace(clean, digits, Encode(digits), 1) // and so may a username
+		clean = strings.Replace(clean, digits, jsonobj.Encode(digits), 1) // and so may a username
 	}
 	switch old := b.Args[p.Name]; {
 	case err != nil:
@@ -129,7 +136,12 @@ func (b *binder) take(p *catalog.Param, spelled string, value gjson.Result) {
 			b.blank = append(b.blank, p.Name)
 		}
 	case old != "" && old != "null" && !sameValue(p, old, clean):
-		b.fail("%s is given twice, as %s and as %s", p.Name, Quote(gjson.Parse(old).String()), Quote(gjson.Parse(clean).String()))
+		b.fail(
+			"%s is given twice, as %s and as %s",
+			p.Name,
+			spelling.Quote(gjson.Parse(old).String()),
+			spelling.Quote(gjson.Parse(clean).String()),
+		)
 	default:
 		b.Args[p.Name] = clean
 		if spelled != p.Name {
@@ -148,12 +160,16 @@ func sameValue(p *catalog.Param, x, y string) bool {
 
 func (b *binder) takeDefaultProject() {
 	p := b.Action.Params().Find("project_id")
-	if p == nil || !p.Required || b.Args.Has(p.Name) || b.Action.Effect != catalog.Read || b.DefaultProject == nil || b.faults != nil {
+	if p == nil || !p.Required || b.Args.Has(p.Name) || b.Action.Effect != catalog.Read || b.DefaultProject == nil ||
+		b.faults != nil {
 		return
 	}
 	if project := b.DefaultProject(); project != "" {
 		b.take(p, p.Name, text(project))
-		b.Notices = append(b.Notices, "No project_id was given, so this is "+project+", from the checkout's git remote.")
+		b.Notices = append(
+			b.Notices,
+			"No project_id was given, so this is "+project+", from the checkout's git remote.",
+		)
 	}
 }
 
@@ -187,7 +203,7 @@ func (b *binder) checkClear() {
 	for i, name := range names {
 		switch p := b.resolve(name); {
 		case p == nil || p.Required || p.InPath:
-			b.fail("clear names %s, which is not an optional parameter", Quote(name))
+			b.fail("clear names %s, which is not an optional parameter", spelling.Quote(name))
 		case b.Args.Has(p.Name):
 			b.fail("%s is both set and cleared", p.Name)
 		default:
@@ -197,12 +213,23 @@ func (b *binder) checkClear() {
 	if names != nil {
 		b.Args.Set("clear", names)
 	}
-	blank := slices.DeleteFunc(b.blank, func(name string) bool { return slices.Contains(names, name) || b.Action.Params().Find(name) == nil })
+	blank := slices.DeleteFunc(
+		b.blank,
+		func(name string) bool { return slices.Contains(names, name) || b.Action.Params().Find(name) == nil },
+	)
 	if len(blank) == 0 {
 		return
 	}
-	advice := fmt.Sprintf("An empty value leaves a field as it is; to empty one, name it in clear, such as clear=%s", Encode(blank[:1]))
-	if names == nil && !slices.ContainsFunc(b.Action.Params(), func(p catalog.Param) bool { return b.Args.Has(p.Name) && !p.InPath }) && b.faults == nil {
+	advice := fmt.Sprintf(
+		"An empty value leaves a field as it is; to empty one, name it in clear, such as clear=%s",
+		jsonobj.Encode(blank[:1]),
+	)
+	if names == nil &&
+		!slices.ContainsFunc(
+			b.Action.Params(),
+			func(p catalog.Param) bool { return b.Args.Has(p.Name) && !p.InPath },
+		) &&
+		b.faults == nil {
 		b.fail("there is nothing to change. %s", advice)
 	}
 	b.Notices = append(b.Notices, advice+".")
@@ -221,7 +248,10 @@ func (b *binder) checkComplete() {
 		}
 	}
 	for _, set := range b.Action.AnyOf {
-		if !slices.ContainsFunc(set, func(name string) bool { return b.Args.Has(name) || slices.Contains(b.Args.Strings("clear"), name) }) {
+		if !slices.ContainsFunc(
+			set,
+			func(name string) bool { return b.Args.Has(name) || slices.Contains(b.Args.Strings("clear"), name) },
+		) {
 			missing = append(missing, "one of "+strings.Join(set, ", "))
 		}
 	}
@@ -250,7 +280,10 @@ func (b *binder) checkRoute() {
 		switch i := slices.IndexFunc(b.Action.Routes, func(r catalog.Route) bool { return r.Takes(&p) }); {
 		case i < 0:
 		case p.InPath && b.Action.Effect == catalog.Read:
-			b.Notices = append(b.Notices, p.Name+" was not used, since this went by "+strings.Join(chosen.Placeholders(), " and ")+".")
+			b.Notices = append(
+				b.Notices,
+				p.Name+" was not used, since this went by "+strings.Join(chosen.Placeholders(), " and ")+".",
+			)
 		default:
 			b.fail("%s works only where the ids given are exactly %v", p.Name, b.Action.Routes[i].Placeholders())
 		}
@@ -263,4 +296,6 @@ func TakesDefaultBranch(a *catalog.Action, p *catalog.Param) bool {
 }
 
 // text returns a string as a JSON value.
-func text(s string) gjson.Result { return gjson.Result{Type: gjson.String, Str: s, Raw: Encode(s)} }
+func text(s string) gjson.Result {
+	return gjson.Result{Type: gjson.String, Str: s, Raw: jsonobj.Encode(s)}
+}

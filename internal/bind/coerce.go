@@ -13,6 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // coerce returns the value as JSON of the parameter's type, or "" if it is to be left out.
@@ -33,18 +35,22 @@ func (b *binder) coerce(p *catalog.Param, v gjson.Result) (string, error) {
 	}
 	if v.Type == gjson.JSON {
 		items := v.Array()
-		if !v.IsArray() || p.Type == catalog.Text || len(items) > 1 && !takesCommas(p) || slices.ContainsFunc(items, func(v gjson.Result) bool { return v.Type == gjson.JSON }) {
-			return "", fmt.Errorf("must be a single %s, not %s", kindOf(p), Quote(v.Raw))
+		if !v.IsArray() || p.Type == catalog.Text || len(items) > 1 && !takesCommas(p) ||
+			slices.ContainsFunc(items, func(v gjson.Result) bool { return v.Type == gjson.JSON }) {
+			return "", fmt.Errorf("must be a single %s, not %s", kindOf(p), spelling.Quote(v.Raw))
 		}
 		words := make([]string, len(items))
 		for i, item := range items {
-			words[i] = spelling(item)
+			words[i] = asTyped(item)
 		}
 		v = text(strings.Join(words, ","))
 	}
 	if v.Type == gjson.String && b.Action.Domain == "repository" && slices.Contains(pathNames, p.Name) {
 		// GitLab finds nothing at /a or ./a, and the root is no path at all.
-		if v = text(strings.TrimLeft(strings.TrimPrefix(v.Str, "./"), "/")); !p.Required && (v.Str == "" || v.Str == ".") {
+		if v = text(
+			strings.TrimLeft(strings.TrimPrefix(v.Str, "./"), "/"),
+		); !p.Required &&
+			(v.Str == "" || v.Str == ".") {
 			return "", nil
 		}
 	}
@@ -56,7 +62,7 @@ func (b *binder) coerce(p *catalog.Param, v gjson.Result) (string, error) {
 }
 
 func (b *binder) scalar(p *catalog.Param, v gjson.Result) (string, error) {
-	word := unquote(spelling(v))
+	word := unquote(asTyped(v))
 	if level, ok := accessLevel(p, word); ok {
 		word = level
 	}
@@ -67,11 +73,11 @@ func (b *binder) scalar(p *catalog.Param, v gjson.Result) (string, error) {
 		return boolean(word)
 	case p.Type == catalog.Date || p.Type == catalog.Time:
 		date, err := parseDate(word, p.Type == catalog.Time)
-		return Encode(date), err
+		return jsonobj.Encode(date), err
 	case p.Type == catalog.Number:
 		n, err := strconv.ParseFloat(word, 64)
 		if err != nil || math.IsInf(n, 0) || math.IsNaN(n) {
-			return "", fmt.Errorf("must be a number, not %s", Quote(word))
+			return "", fmt.Errorf("must be a number, not %s", spelling.Quote(word))
 		}
 		return strconv.FormatFloat(n, 'f', -1, 64), nil
 	case p.Names != catalog.NoEntity || p.Type == catalog.ID || p.Type == catalog.Path || p.Type == catalog.GID:
@@ -80,18 +86,18 @@ func (b *binder) scalar(p *catalog.Param, v gjson.Result) (string, error) {
 		if n, ok := wholeNumber(strings.TrimLeft(word, "#!&%$")); ok && (!p.InPath || n[0] != '-') {
 			return n, nil
 		}
-		return "", fmt.Errorf("must be a %s, not %s", kindOf(p), Quote(word))
+		return "", fmt.Errorf("must be a %s, not %s", kindOf(p), spelling.Quote(word))
 	case v.Type == gjson.String:
 		return v.Raw, nil
 	}
-	return Encode(v.Raw), nil
+	return jsonobj.Encode(v.Raw), nil
 }
 
 // identifier returns an id as a number, and a name or path as a string.
 func (b *binder) identifier(p *catalog.Param, v gjson.Result, word string) (string, error) {
 	if rest, global := strings.CutPrefix(word, "gid://"); global {
 		if p.Type == catalog.GID {
-			return Encode(word), nil
+			return jsonobj.Encode(word), nil
 		}
 		word = rest[strings.LastIndexByte(rest, '/')+1:]
 	}
@@ -121,18 +127,18 @@ func (b *binder) identifier(p *catalog.Param, v gjson.Result, word string) (stri
 	if word == "" {
 		return "", errors.New("is empty")
 	}
-	return Encode(word), nil
+	return jsonobj.Encode(word), nil
 }
 
 // checkSegments refuses what escaping cannot make safe: servers and proxies resolve dot segments even so.
 func checkSegments(value string) error {
 	for _, segment := range strings.FieldsFunc(value, func(r rune) bool { return r == '/' || r == '\\' }) {
 		if segment == "." || segment == ".." {
-			return fmt.Errorf("must not hold a %q segment: %s", segment, Quote(value))
+			return fmt.Errorf("must not hold a %q segment: %s", segment, spelling.Quote(value))
 		}
 	}
 	if strings.Trim(value, "/ ") == "" || strings.ContainsRune(value, 0) {
-		return fmt.Errorf("must be a name, not %s", Quote(value))
+		return fmt.Errorf("must be a name, not %s", spelling.Quote(value))
 	}
 	return nil
 }
@@ -142,7 +148,7 @@ func (b *binder) list(p *catalog.Param, v gjson.Result) (string, error) {
 	for i, item := range listItems(p, v) {
 		if joinsLabels(p.Name) && item.Type == gjson.String { // GitLab creates any label that it does not know
 			if strings.HasPrefix(item.Str, `["`) {
-				return "", fmt.Errorf("holds a list that is broken or inside another: %s", Quote(item.Str))
+				return "", fmt.Errorf("holds a list that is broken or inside another: %s", spelling.Quote(item.Str))
 			}
 			if name, reference := strings.CutPrefix(item.Str, "~"); reference {
 				item = text(unquote(name))
@@ -175,7 +181,8 @@ func listItems(p *catalog.Param, v gjson.Result) (items []gjson.Result) {
 		}
 	case v.Type == gjson.String && p.Item.Type != catalog.Object:
 		list := strings.TrimSpace(v.Str)
-		if strings.HasPrefix(list, "[") && strings.HasSuffix(list, "]") && strings.ContainsAny(list, `',`) && strings.Count(list, "[") == 1 {
+		if strings.HasPrefix(list, "[") && strings.HasSuffix(list, "]") && strings.ContainsAny(list, `',`) &&
+			strings.Count(list, "[") == 1 {
 			list = list[1 : len(list)-1]
 		}
 		for word := range strings.SplitSeq(list, ",") {
@@ -194,7 +201,7 @@ func (b *binder) object(p *catalog.Param, v gjson.Result) (_ string, err error) 
 		}
 	}
 	if !v.IsObject() {
-		return "", fmt.Errorf("must be an object, not %s", Quote(v.Raw))
+		return "", fmt.Errorf("must be an object, not %s", spelling.Quote(v.Raw))
 	}
 	if p.Fields == nil {
 		return v.Raw, nil
@@ -203,7 +210,7 @@ func (b *binder) object(p *catalog.Param, v gjson.Result) (_ string, err error) 
 	if err != nil {
 		return "", err
 	}
-	clean := Args{}
+	clean := jsonobj.Object{}
 	for _, name := range slices.Sorted(maps.Keys(loose)) {
 		field := b.field(p.Fields, name)
 		if field == nil {

@@ -6,11 +6,15 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 var (
 	clockPart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:T|,? +(?:AT )?)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$`)
+		return regexp.MustCompile(
+			`(?:T|,? +(?:AT )?)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$`,
+		)
 	})
 	dayNoise = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|(\d)(?:ST|ND|RD|TH)\b|\bOF\b|[-/.,]`)
@@ -28,7 +32,7 @@ func parseDate(word string, withTime bool) (string, error) {
 	}
 	date, err := parseDay(day[:min(len(day), 64)])
 	if err != nil {
-		return "", fmt.Errorf("%w: %s", err, Quote(word))
+		return "", fmt.Errorf("%w: %s", err, spelling.Quote(word))
 	}
 	if clock == nil || !withTime {
 		return date, nil
@@ -41,7 +45,7 @@ func parseDate(word string, withTime bool) (string, error) {
 			}
 		}
 	}
-	return "", fmt.Errorf("has no valid time of day: %s", Quote(word))
+	return "", fmt.Errorf("has no valid time of day: %s", spelling.Quote(word))
 }
 
 func parseDay(day string) (string, error) {

@@ -8,12 +8,17 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 var instance = &url.URL{Scheme: "https", Host: "h", Path: "/gitlab"}
 
 func TestSubPathInstance(t *testing.T) {
-	bound, err := bind.Bind(catalog.Get("merge_request.get"), bind.Args{}.With("url", "https://H:443/gitlab/a/b/-/merge_requests/7/diffs"), bind.Options{Instance: instance})
+	bound, err := bind.Bind(
+		catalog.Get("merge_request.get"),
+		jsonobj.Object{}.With("url", "https://H:443/gitlab/a/b/-/merge_requests/7/diffs"),
+		bind.Options{Instance: instance},
+	)
 	if got := string(bound.Args.JSON()); err != nil || got != `{"merge_request_iid":7,"project_id":"a/b"}` {
 		t.Error(got, err)
 	}
@@ -21,7 +26,16 @@ func TestSubPathInstance(t *testing.T) {
 
 // FuzzBind covers the parsers of arguments, URLs, references and dates: what binds is valid JSON and makes a request inside the API.
 func FuzzBind(f *testing.F) {
-	ids := []string{"issue.list", "issue.update", "repository.file_get", "repository.commit_create", "pipeline.create", "project.integration_set", "issue.work_item_get", "branch.delete"}
+	ids := []string{
+		"issue.list",
+		"issue.update",
+		"repository.file_get",
+		"repository.commit_create",
+		"pipeline.create",
+		"project.integration_set",
+		"issue.work_item_get",
+		"branch.delete",
+	}
 	for i, seed := range []string{
 		`{"project_id":"a%2Fb","labels":"['a']","not[labels]":"x","created_after":"5 Mar 2026 2:30pm +01"}`,
 		`{"url":"a/b#7","clear":["labels"],"due_date":"31.03.2026"}`,
@@ -51,7 +65,8 @@ func FuzzBind(f *testing.F) {
 			return
 		}
 		request, err := bind.Request(bound.Action, bound.Args)
-		if err != nil || strings.Count(request.Path, "/") != 2+strings.Count(a.Routes[0].Path(), "/") || strings.ContainsAny(request.Path, ".?# ") {
+		if err != nil || strings.Count(request.Path, "/") != 2+strings.Count(a.Routes[0].Path(), "/") ||
+			strings.ContainsAny(request.Path, ".?# ") {
 			t.Fatalf("%+v, %v", request, err)
 		}
 	})

@@ -12,19 +12,23 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // GraphQL builds the request of a row whose route is an operation. The document is cut
 // down to the variables that are given, so an older GitLab never sees what it lacks unless it is used.
-func GraphQL(a *catalog.Action, args Args) *gitlab.Request {
+func GraphQL(a *catalog.Action, args jsonobj.Object) *gitlab.Request {
 	op := *Operation(a)
-	variables := Args{}
-	op.VariableDefinitions = slices.DeleteFunc(slices.Clone(op.VariableDefinitions), func(v *ast.VariableDefinition) bool {
-		if value := variable(a, args, v); value != "" {
-			variables[v.Variable] = value
-		}
-		return !variables.Has(v.Variable)
-	})
+	variables := jsonobj.Object{}
+	op.VariableDefinitions = slices.DeleteFunc(
+		slices.Clone(op.VariableDefinitions),
+		func(v *ast.VariableDefinition) bool {
+			if value := variable(a, args, v); value != "" {
+				variables[v.Variable] = value
+			}
+			return !variables.Has(v.Variable)
+		},
+	)
 	p := pruner{given: variables}
 	op.SelectionSet = p.selections(op.SelectionSet)
 	var text strings.Builder
@@ -42,7 +46,7 @@ func Operation(a *catalog.Action) *ast.OperationDefinition {
 
 // GraphQLRequest wraps a document, the operation in it to run, and its variables.
 func GraphQLRequest(document, operation string, variables json.RawMessage) *gitlab.Request {
-	body := Args{"query": Encode(document), "variables": cmp.Or(string(variables), "{}")}
+	body := jsonobj.Object{"query": jsonobj.Encode(document), "variables": cmp.Or(string(variables), "{}")}
 	if operation != "" {
 		body.Set("operationName", operation)
 	}
@@ -50,11 +54,11 @@ func GraphQLRequest(document, operation string, variables json.RawMessage) *gitl
 }
 
 // variable returns a variable's value as JSON text, or "" if it has none.
-func variable(a *catalog.Action, args Args, v *ast.VariableDefinition) string {
+func variable(a *catalog.Action, args jsonobj.Object, v *ast.VariableDefinition) string {
 	name := catalog.SnakeCase(v.Variable)
 	for _, fixed := range a.Fixed {
 		if fixed.Name == name {
-			return Encode(fixed.Value)
+			return jsonobj.Encode(fixed.Value)
 		}
 	}
 	p := &catalog.Param{Name: name, Type: catalog.JSON} // what a hook sets is sent as it is
@@ -72,7 +76,7 @@ func variable(a *catalog.Action, args Args, v *ast.VariableDefinition) string {
 		return graphQLValue(p, args.Get(p.Name), v.Type.Name() == "String" || v.Type.Name() == "ID")
 	case v.DefaultValue != nil:
 		fallback, _ := v.DefaultValue.Value(nil)
-		return Encode(fallback)
+		return jsonobj.Encode(fallback)
 	}
 	return ""
 }
@@ -86,7 +90,7 @@ func graphQLValue(p *catalog.Param, value gjson.Result, asText bool) string {
 		}
 		return "[" + strings.Join(items, ",") + "]"
 	case p.Type == catalog.Object:
-		fields := Args{}
+		fields := jsonobj.Object{}
 		for _, field := range p.Fields {
 			if item := value.Get(field.Name); item.Exists() {
 				fields[camelCase(field.Name)] = graphQLValue(&field, item, strings.HasSuffix(field.Name, "iid"))
@@ -94,9 +98,9 @@ func graphQLValue(p *catalog.Param, value gjson.Result, asText bool) string {
 		}
 		return string(fields.JSON())
 	case p.Model != "":
-		return Encode(GlobalID(p.Model, value.String()))
+		return jsonobj.Encode(GlobalID(p.Model, value.String()))
 	case asText && value.Type == gjson.Number:
-		return Encode(value.Raw)
+		return jsonobj.Encode(value.Raw)
 	}
 	return value.Raw
 }
@@ -116,7 +120,7 @@ func camelCase(name string) string {
 
 // A pruner copies the parts of a document whose variables are all given.
 type pruner struct {
-	given     Args
+	given     jsonobj.Object
 	fragments ast.FragmentDefinitionList // those that are still spread
 }
 

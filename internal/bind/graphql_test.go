@@ -4,10 +4,11 @@ import (
 	"testing"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 func BenchmarkGraphQL(b *testing.B) {
-	a, args := catalog.Get("issue.work_item_list"), Args{"full_path": `"acme/app"`, "labels": `["bug"]`}
+	a, args := catalog.Get("issue.work_item_list"), jsonobj.Object{"full_path": `"acme/app"`, "labels": `["bug"]`}
 	for b.Loop() {
 		GraphQL(a, args)
 	}

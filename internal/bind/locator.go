@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // RefPath is the part of a file's URL in which only the repository knows where the ref ends.
@@ -21,7 +22,8 @@ func isLocator(a *catalog.Action, p *catalog.Param, v gjson.Result) bool {
 	case p.Name == "url":
 		return a.Options().Find("url") != nil
 	case p.Name == "project_id" || p.Name == "group_id" || p.Name == "full_path":
-		return strings.HasPrefix(v.Str, "http://") || strings.HasPrefix(v.Str, "https://") || strings.ContainsAny(v.Str, "#!&")
+		return strings.HasPrefix(v.Str, "http://") || strings.HasPrefix(v.Str, "https://") ||
+			strings.ContainsAny(v.Str, "#!&")
 	case p.Name == "issue_iid" || p.Name == "merge_request_iid" || p.Name == "epic_iid" || p.Name == "work_item_iid":
 		return strings.IndexAny(unquote(v.Str), "#!&") > 0 || strings.HasPrefix(v.Str, "http")
 	}
@@ -61,7 +63,11 @@ func (b *binder) takeLocator(locator string) {
 	if !used {
 		b.fail("the URL names nothing that this action takes%s", b.named)
 	}
-	if ref, _, _ := strings.Cut(split.Joined, "/"); ref != "" && ref != "main" && ref != "master" && ref != "HEAD" && len(ref) < 40 {
+	if ref, _, _ := strings.Cut(
+		split.Joined,
+		"/",
+	); ref != "" && ref != "main" && ref != "master" && ref != "HEAD" &&
+		len(ref) < 40 {
 		b.RefPath = &split
 	}
 }
@@ -78,7 +84,11 @@ func (b *binder) firstParam(names []string) *catalog.Param {
 // RemoteProject returns the path in a web URL or git remote of this instance; a bare path is returned as it is.
 func RemoteProject(instance *url.URL, remote string) (string, error) {
 	remote = unquote(remote)
-	if host, path, scp := strings.Cut(remote, ":"); scp && !strings.HasPrefix(path, "//") && !strings.HasPrefix(remote, instance.Host+"/") {
+	if host, path, scp := strings.Cut(
+		remote,
+		":",
+	); scp && !strings.HasPrefix(path, "//") &&
+		!strings.HasPrefix(remote, instance.Host+"/") {
 		remote = "ssh://" + host + "/" + strings.TrimPrefix(path, "/")
 	}
 	path, _, err := pathOn(instance, remote)
@@ -105,7 +115,11 @@ func pathOn(instance *url.URL, address string) (path string, u *url.URL, err err
 	if u.Host != "" {
 		web := u.Scheme == "http" || u.Scheme == "https"
 		if !strings.EqualFold(u.Hostname(), instance.Hostname()) || web && explicitPort(u) != explicitPort(instance) {
-			return "", nil, fmt.Errorf("is on %s, but this server works with %s only", Quote(u.Host), instance.Host)
+			return "", nil, fmt.Errorf(
+				"is on %s, but this server works with %s only",
+				spelling.Quote(u.Host),
+				instance.Host,
+			)
 		}
 		below, inside := strings.CutPrefix(path, strings.TrimSuffix(instance.Path, "/")+"/")
 		if web && !inside {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // confirmParam is taken by every action, so that confirming needlessly is no fault.
@@ -44,7 +44,8 @@ func (b *binder) resolve(name string) *catalog.Param {
 	}
 	// A placeholder may be named with more words or fewer: deploy_key_id for key_id, and name for branch_name.
 	for i, p := range slices.Backward(params) {
-		if p.InPath && p.Names == catalog.NoEntity && !isVague(name) && (strings.HasSuffix(name, "_"+p.Name) || strings.HasSuffix(p.Name, "_"+name)) {
+		if p.InPath && p.Names == catalog.NoEntity && !isVague(name) &&
+			(strings.HasSuffix(name, "_"+p.Name) || strings.HasSuffix(p.Name, "_"+name)) {
 			return &params[i]
 		}
 	}
@@ -55,7 +56,14 @@ func (b *binder) resolve(name string) *catalog.Param {
 func guesses(name string) []string {
 	one := strings.TrimSuffix(name, "s")
 	one = strings.TrimSuffix(strings.TrimSuffix(one, "_username"), "_title")
-	derived := []string{strings.TrimSuffix(strings.TrimSuffix(name, "_ref"), "_lines"), one + "_ids", one + "_iid", one + "_id", name + "_name", name + "s"}
+	derived := []string{
+		strings.TrimSuffix(strings.TrimSuffix(name, "_ref"), "_lines"),
+		one + "_ids",
+		one + "_iid",
+		one + "_id",
+		name + "_name",
+		name + "s",
+	}
 	switch name {
 	case "mr", "mr_iid", "mr_id", "merge_request_id", "pr", "pull_number", "pr_number":
 		return []string{"merge_request_iid"}
@@ -109,9 +117,10 @@ func guesses(name string) []string {
 
 // asGitLabNames reads {id, group_id} as GitLab does where our placeholder took
 // the name of one of its parameters. Our way, the two groups would change places.
-func (b *binder) asGitLabNames(loose Args) Args {
+func (b *binder) asGitLabNames(loose jsonobj.Object) jsonobj.Object {
 	for _, p := range b.Action.Params() {
-		if p.Wire == "group_id" && !b.NoAliases && !isBlank(loose.Get("id")) && loose.Has(p.Wire) && isBlank(loose.Get(p.Name)) {
+		if p.Wire == "group_id" && !b.NoAliases && !isBlank(loose.Get("id")) && loose.Has(p.Wire) &&
+			isBlank(loose.Get(p.Name)) {
 			loose = loose.With(p.Name, loose.Get(p.Wire))
 			delete(loose, p.Wire)
 		}
@@ -130,7 +139,8 @@ func (b *binder) meantBy(name string) *catalog.Param {
 	var given *catalog.Param
 	for i := range params {
 		p := &params[i]
-		fits := strings.HasSuffix(p.Name, "_iid") || strings.EqualFold(name, "id") && (strings.HasSuffix(p.Name, "_id") || p.Type == catalog.Path)
+		fits := strings.HasSuffix(p.Name, "_iid") ||
+			strings.EqualFold(name, "id") && (strings.HasSuffix(p.Name, "_id") || p.Type == catalog.Path)
 		switch {
 		case !fits || !p.Required && !p.InPath && !p.Local:
 		case !b.Args.Has(p.Name):
@@ -143,8 +153,8 @@ func (b *binder) meantBy(name string) *catalog.Param {
 }
 
 // foldBrackets turns not[labels] and not.labels into a field of not.
-func foldBrackets(loose Args) Args {
-	var folded Args
+func foldBrackets(loose jsonobj.Object) jsonobj.Object {
+	var folded jsonobj.Object
 	for name, value := range loose {
 		at := strings.IndexAny(name, "[.")
 		if at <= 0 || name[at:] == "[]" {
@@ -174,8 +184,8 @@ func unknown(name string, known ...catalog.Params) string {
 	for _, p := range slices.Concat(known...) {
 		names = append(names, p.Name)
 	}
-	message := "unknown parameter " + Quote(name)
-	if near := Nearest(name, names, 3); near != nil {
+	message := "unknown parameter " + spelling.Quote(name)
+	if near := spelling.Nearest(name, names, 3); near != nil {
 		message += "; the nearest: " + strings.Join(near, ", ")
 	}
 	return message
@@ -198,26 +208,11 @@ func usage(a *catalog.Action) string {
 	if optional = append(optional, rare...); len(optional) > most {
 		optional = append(optional[:most], "more in gitlab://tools/"+a.ID)
 	}
-	return "Required: " + cmp.Or(strings.Join(required, ", "), "none") + ". Optional: " + cmp.Or(strings.Join(optional, ", "), "none") + "."
-}
-
-// Nearest returns up to limit names that are spelled like the word or share a part with it, closest first.
-func Nearest(word string, names []string, limit int) []string {
-	word = catalog.SnakeCase(word[:min(len(word), 80)])
-	parts := strings.Split(word, "_")
-	distances := map[string]int{}
-	for _, name := range names {
-		snake := catalog.SnakeCase(name)
-		distance, shared := levenshtein.ComputeDistance(word, snake), 0
-		for part := range strings.SplitSeq(snake, "_") {
-			if len(part) > 2 && slices.Contains(parts, part) {
-				shared += len(part)
-			}
-		}
-		if shared > 0 || distance <= max(2, len(word)/3) {
-			distances[name] = 2*distance - shared
-		}
-	}
-	near := slices.SortedFunc(maps.Keys(distances), func(x, y string) int { return cmp.Or(distances[x]-distances[y], strings.Compare(x, y)) })
-	return near[:min(len(near), limit)]
+	return "Required: " + cmp.Or(
+		strings.Join(required, ", "),
+		"none",
+	) + ". Optional: " + cmp.Or(
+		strings.Join(optional, ", "),
+		"none",
+	) + "."
 }

@@ -50,7 +50,14 @@ var pages = [...]string{
 }
 
 // references maps the sign in group/project#12 to its page.
-var references = [...][2]string{{"#", "issues"}, {"!", "merge_requests"}, {"&", "epics"}, {"%", "milestones"}, {"$", "snippets"}, {"@", "commit"}}
+var references = [...][2]string{
+	{"#", "issues"},
+	{"!", "merge_requests"},
+	{"&", "epics"},
+	{"%", "milestones"},
+	{"$", "snippets"},
+	{"@", "commit"},
+}
 
 // locate returns the ids in a web URL of the instance or a reference, outermost first.
 func locate(instance *url.URL, locator string) ([]part, error) {
@@ -58,7 +65,11 @@ func locate(instance *url.URL, locator string) ([]part, error) {
 		locator, _, _ = strings.Cut(target, ")")
 	}
 	// Descriptions link to attachments without naming the project.
-	if page := strings.TrimPrefix(locator, "/"); strings.HasPrefix(page, "uploads/") && strings.IndexByte(page[len("uploads/"):], '/') == 32 {
+	if page := strings.TrimPrefix(
+		locator,
+		"/",
+	); strings.HasPrefix(page, "uploads/") &&
+		strings.IndexByte(page[len("uploads/"):], '/') == 32 {
 		locator = "/-/" + page
 	}
 	if !strings.Contains(locator, ":") && !strings.Contains(locator, "/-/") {
@@ -85,8 +96,16 @@ func locate(instance *url.URL, locator string) ([]part, error) {
 		parts = append(parts, part{names: []string{"note_id"}, value: note, aside: true})
 	}
 	if lines, ok := strings.CutPrefix(u.Fragment, "L"); ok {
-		if first, last, ranged := strings.Cut(strings.ReplaceAll(lines, "L", ""), "-"); ranged && isDigits(first) && isDigits(last) {
-			parts = append(parts, part{names: []string{"start_line"}, value: first, aside: true}, part{names: []string{"end_line"}, value: last, aside: true})
+		if first, last, ranged := strings.Cut(
+			strings.ReplaceAll(lines, "L", ""),
+			"-",
+		); ranged && isDigits(first) &&
+			isDigits(last) {
+			parts = append(
+				parts,
+				part{names: []string{"start_line"}, value: first, aside: true},
+				part{names: []string{"end_line"}, value: last, aside: true},
+			)
 		}
 	}
 	return parts, nil
@@ -160,7 +179,10 @@ func pageParts(page string) []part {
 		return parts
 	case "compare":
 		if from, to, ok := strings.Cut(rest, ".."); ok {
-			return []part{{names: []string{"from"}, value: from}, {names: []string{"to"}, value: strings.TrimPrefix(to, ".")}}
+			return []part{
+				{names: []string{"from"}, value: from},
+				{names: []string{"to"}, value: strings.TrimPrefix(to, ".")},
+			}
 		}
 	}
 	for _, pattern := range pages {

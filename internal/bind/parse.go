@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // The limits on one call's arguments.
@@ -17,12 +20,16 @@ const (
 
 // Parse splits a call's parameters by name. They may be an object, that object
 // inside a JSON string, or nothing.
-func Parse(params string) (Args, error) {
+func Parse(params string) (jsonobj.Object, error) {
 	if len(params) > MaxBytes {
-		return nil, fmt.Errorf("the parameters take %d bytes and the limit is %d; upload large content from a local file", len(params), MaxBytes)
+		return nil, fmt.Errorf(
+			"the parameters take %d bytes and the limit is %d; upload large content from a local file",
+			len(params),
+			MaxBytes,
+		)
 	}
 	if strings.TrimSpace(params) == "" {
-		return Args{}, nil
+		return jsonobj.Object{}, nil
 	}
 	value, err := parseJSON(params)
 	if err == nil && value.Type == gjson.String && !isBlank(value) {
@@ -32,18 +39,18 @@ func Parse(params string) (Args, error) {
 	case err != nil:
 		return nil, fmt.Errorf("params %w", err)
 	case isBlank(value):
-		return Args{}, nil
+		return jsonobj.Object{}, nil
 	case !value.IsObject():
 		return nil, errors.New(`params must be an object, such as {"project_id": "group/project"}`)
 	}
 	return members(value)
 }
 
-func members(object gjson.Result) (args Args, err error) {
-	args = Args{}
+func members(object gjson.Result) (args jsonobj.Object, err error) {
+	args = jsonobj.Object{}
 	object.ForEach(func(name, value gjson.Result) bool {
 		if old, repeated := args[name.Str]; repeated && old != value.Raw {
-			err = fmt.Errorf("%s is given twice, with different values", Quote(name.Str))
+			err = fmt.Errorf("%s is given twice, with different values", spelling.Quote(name.Str))
 		}
 		if args[name.Str] = value.Raw; len(args) > maxNames {
 			err = fmt.Errorf("more than %d parameters are given", maxNames)
@@ -58,7 +65,7 @@ func parseJSON(text string) (gjson.Result, error) {
 		return gjson.Result{}, fmt.Errorf("is nested more than %d deep", MaxNesting)
 	}
 	if !gjson.Valid(text) {
-		return gjson.Result{}, fmt.Errorf("is not valid JSON: %s", Quote(text))
+		return gjson.Result{}, fmt.Errorf("is not valid JSON: %s", spelling.Quote(text))
 	}
 	return gjson.Parse(strings.TrimSpace(text)), nil
 }
@@ -93,13 +100,4 @@ func isBlank(v gjson.Result) bool {
 		return strings.Trim(v.Raw, "[]{} \t\r\n") == ""
 	}
 	return false
-}
-
-// Quote shows a caller's text in a message: on one line, and not at any length.
-func Quote(text string) string {
-	const most = 80
-	if len(text) > most {
-		return fmt.Sprintf("%.*q…", most, text)
-	}
-	return fmt.Sprintf("%q", text)
 }

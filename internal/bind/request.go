@@ -11,11 +11,12 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // Request builds the REST request for checked arguments. For an upload it puts
 // the other parameters in the query, and leaves the body to whoever opens the file.
-func Request(a *catalog.Action, args Args) (*gitlab.Request, error) {
+func Request(a *catalog.Action, args jsonobj.Object) (*gitlab.Request, error) {
 	route := routeFor(a, args)
 	if route == "" {
 		return nil, fmt.Errorf("%s lacks the ids for any of its routes", a.ID)
@@ -24,7 +25,12 @@ func Request(a *catalog.Action, args Args) (*gitlab.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &gitlab.Request{Method: route.Method(), Path: path, Writes: a.Effect != catalog.Read, Stream: a.Is(catalog.Download)}
+	r := &gitlab.Request{
+		Method: route.Method(),
+		Path:   path,
+		Writes: a.Effect != catalog.Read,
+		Stream: a.Is(catalog.Download),
+	}
 	values := wireValues(a, args)
 	switch {
 	case len(values) == 0:
@@ -40,22 +46,23 @@ func Request(a *catalog.Action, args Args) (*gitlab.Request, error) {
 }
 
 // Uploads reports whether the call sends a file.
-func Uploads(a *catalog.Action, args Args) bool {
+func Uploads(a *catalog.Action, args jsonobj.Object) bool {
 	return a.Effect != catalog.Read && slices.ContainsFunc(a.Params(), func(p catalog.Param) bool {
 		return p.Type == catalog.File && (args.Has(p.Name) || args.Has("content_base64"))
 	})
 }
 
-func routeFor(a *catalog.Action, args Args) catalog.Route {
+func routeFor(a *catalog.Action, args jsonobj.Object) catalog.Route {
 	for _, route := range a.Routes {
-		if len(a.Routes) == 1 || !slices.ContainsFunc(route.Placeholders(), func(name string) bool { return !args.Has(name) }) {
+		if len(a.Routes) == 1 ||
+			!slices.ContainsFunc(route.Placeholders(), func(name string) bool { return !args.Has(name) }) {
 			return route
 		}
 	}
 	return ""
 }
 
-func fill(route catalog.Route, args Args) (string, error) {
+func fill(route catalog.Route, args jsonobj.Object) (string, error) {
 	var path strings.Builder
 	path.WriteString("/api/v4")
 	for segment := range strings.SplitSeq(route.Path()[1:], "/") {
@@ -82,8 +89,8 @@ func fill(route catalog.Route, args Args) (string, error) {
 func Escape(value string) string { return strings.ReplaceAll(url.PathEscape(value), ".", "%2E") }
 
 // wireValues returns what is sent beside the path, under GitLab's names.
-func wireValues(a *catalog.Action, args Args) Args {
-	values := Args{}
+func wireValues(a *catalog.Action, args jsonobj.Object) jsonobj.Object {
+	values := jsonobj.Object{}
 	cleared := args.Strings("clear")
 	params := a.Params()
 	for i := range params {
@@ -113,7 +120,11 @@ func joinsLabels(name string) bool {
 // Emptied returns the JSON value with which GitLab clears a field.
 func Emptied(p *catalog.Param) string {
 	switch {
-	case joinsLabels(p.Name), p.Type == catalog.String, p.Type == catalog.Text, p.Type == catalog.Date, p.Type == catalog.Time:
+	case joinsLabels(p.Name),
+		p.Type == catalog.String,
+		p.Type == catalog.Text,
+		p.Type == catalog.Date,
+		p.Type == catalog.Time:
 		return `""`
 	case p.Type == catalog.Array:
 		return "[]"
@@ -127,7 +138,7 @@ func Emptied(p *catalog.Param) string {
 func addToQuery(query url.Values, name string, v gjson.Result) {
 	switch {
 	case v.IsArray() && strings.HasSuffix(name, "[labels]"):
-		query.Add(name, strings.Join(Args{name: v.Raw}.Strings(name), ","))
+		query.Add(name, strings.Join(jsonobj.Object{name: v.Raw}.Strings(name), ","))
 	case v.IsArray():
 		for _, item := range v.Array() {
 			addToQuery(query, name+"[]", item)
@@ -139,6 +150,6 @@ func addToQuery(query url.Values, name string, v gjson.Result) {
 	case v.Type == gjson.Null:
 		query.Add(name, "")
 	default:
-		query.Add(name, spelling(v))
+		query.Add(name, asTyped(v))
 	}
 }

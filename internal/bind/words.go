@@ -10,10 +10,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
-// spelling returns a scalar as the caller wrote it, so that 1.10 and 12345678 keep their digits.
-func spelling(v gjson.Result) string {
+// asTyped returns a scalar as the caller wrote it, so that 1.10 and 12345678 keep their digits.
+func asTyped(v gjson.Result) string {
 	if v.Type == gjson.String {
 		return v.Str
 	}
@@ -36,7 +38,8 @@ func wholeNumber(word string) (string, bool) {
 	}
 	f, err := strconv.ParseFloat(word, 64)
 	// "1.000" may be a thousand, and past 2^53 a float has lost digits.
-	if err != nil || f != math.Trunc(f) || math.Abs(f) > 1<<53 || strings.ContainsAny(word, "xX_") || strings.HasSuffix(word, ".000") {
+	if err != nil || f != math.Trunc(f) || math.Abs(f) > 1<<53 || strings.ContainsAny(word, "xX_") ||
+		strings.HasSuffix(word, ".000") {
 		return "", false
 	}
 	return strconv.FormatInt(int64(f), 10), true
@@ -49,7 +52,7 @@ func boolean(word string) (string, error) {
 	case "false", "no", "off", "0":
 		return "false", nil
 	}
-	return "", fmt.Errorf("must be true or false, not %s", Quote(word))
+	return "", fmt.Errorf("must be true or false, not %s", spelling.Quote(word))
 }
 
 func enumValue(p *catalog.Param, word string) (string, error) {
@@ -83,16 +86,28 @@ func enumValue(p *catalog.Param, word string) (string, error) {
 	}
 	switch {
 	case i < 0:
-		return "", fmt.Errorf("must be one of %s, not %s", strings.Join(p.Enum, ", "), Quote(word))
+		return "", fmt.Errorf("must be one of %s, not %s", strings.Join(p.Enum, ", "), spelling.Quote(word))
 	case p.Type == catalog.Int:
 		return p.Enum[i], nil
 	}
-	return Encode(p.Enum[i]), nil
+	return jsonobj.Encode(p.Enum[i]), nil
 }
 
 var roles = [...]struct{ name, level string }{
-	{"no_access", "0"}, {"no_one", "0"}, {"minimal_access", "5"}, {"guest", "10"}, {"planner", "15"}, {"reporter", "20"},
-	{"security_manager", "25"}, {"developer", "30"}, {"maintainer", "40"}, {"owner", "50"}, {"admin", "60"},
+	{
+		"no_access",
+		"0",
+	},
+	{"no_one", "0"},
+	{"minimal_access", "5"},
+	{"guest", "10"},
+	{"planner", "15"},
+	{"reporter", "20"},
+	{"security_manager", "25"},
+	{"developer", "30"},
+	{"maintainer", "40"},
+	{"owner", "50"},
+	{"admin", "60"},
 }
 
 // RoleName returns the name of an access level, or the number if it has none.
@@ -126,7 +141,8 @@ func accessLevel(p *catalog.Param, word string) (string, bool) {
 
 // takesCommas reports whether GitLab reads the string as a list.
 func takesCommas(p *catalog.Param) bool {
-	return p.Type == catalog.String && p.Enum == nil && !p.InPath && (strings.HasSuffix(p.Name, "s") || p.Name == "email" || p.Name == "in")
+	return p.Type == catalog.String && p.Enum == nil && !p.InPath &&
+		(strings.HasSuffix(p.Name, "s") || p.Name == "email" || p.Name == "in")
 }
 
 func kindOf(p *catalog.Param) string {

@@ -33,7 +33,7 @@ const (
 func (t Tier) String() string { return [...]string{"free", "premium", "ultimate"}[t] }
 
 // Trait marks a kind of row that a pipeline stage treats alike.
-type Trait uint16
+type Trait uint64
 
 const (
 	// Download answers with a file or plain text rather than JSON.
@@ -56,6 +56,8 @@ const (
 	FullScope
 	// Everyday ranks above rarer actions in a search.
 	Everyday
+	// Grave is decided by a person wherever one can be asked, whatever the model sent.
+	Grave
 	// Step serves hooks only and is on no surface.
 	Step
 )
@@ -90,6 +92,8 @@ type Action struct {
 	ConfirmIf        []string   // parameters that make a write destructive
 	Variant          string     // the placeholder whose value selects the parameters; see For
 	Root             string     // where the result sits in the response, as a gjson path
+	PageSize         int        // the largest page that every version serves; 0 is the usual 100
+	NewestFirst      string     // the time field by which the list descends, unless the caller orders it
 	Undescribed      bool       // the route is missing from GitLab's description
 
 	traits      Trait

@@ -21,10 +21,28 @@ func applyConventions(a *Action, p *Param) {
 
 func entityNamedBy(a *Action, p *Param) Entity {
 	switch p.Name {
-	case "project_id", "project_ids", "project_path", "to_project_id", "target_project_id", "from_project_id", "forked_from_id",
-		"start_project", "template_project_id", "blocking_project_id", "config_project_id", "file_template_project_id", "management_project_id":
+	case "project_id",
+		"project_ids",
+		"project_path",
+		"to_project_id",
+		"target_project_id",
+		"from_project_id",
+		"forked_from_id",
+		"start_project",
+		"template_project_id",
+		"blocking_project_id",
+		"config_project_id",
+		"file_template_project_id",
+		"management_project_id":
 		return Project
-	case "group_id", "group_ids", "group_path", "target_group_id", "shared_group_id", "parent_group_id", "share_group_id", "group_with_project_templates_id":
+	case "group_id",
+		"group_ids",
+		"group_path",
+		"target_group_id",
+		"shared_group_id",
+		"parent_group_id",
+		"share_group_id",
+		"group_with_project_templates_id":
 		return Group
 	case "parent_id":
 		if a.Domain == "group" && !strings.Contains(a.Name, "epic") {
@@ -32,8 +50,17 @@ func entityNamedBy(a *Action, p *Param) Entity {
 		}
 	case "namespace", "namespace_id", "namespace_path", "full_path", "target_namespace":
 		return Namespace
-	case "user_id", "user_ids", "assignee_id", "assignee_ids", "reviewer_id", "reviewer_ids", "author_id", "closed_by_id", "merge_user_id",
-		"approver_ids", "approved_by_ids":
+	case "user_id",
+		"user_ids",
+		"assignee_id",
+		"assignee_ids",
+		"reviewer_id",
+		"reviewer_ids",
+		"author_id",
+		"closed_by_id",
+		"merge_user_id",
+		"approver_ids",
+		"approved_by_ids":
 		return User
 	case "milestone_id":
 		// List filters use this name for None, Any and Upcoming.

@@ -11,15 +11,23 @@ var (
 		Detail: "created_at updated_at resolved_by commit_id position",
 	}
 	// A comment that holds only quick actions is answered with their summary.
-	noteReceiptView = &View{Name: "note", Row: "id author created_at internal:flag resolved path=position.new_path line=position.new_line summary"}
+	noteReceiptView = &View{
+		Name: "note",
+		Row:  "id author created_at internal:flag resolved path=position.new_path line=position.new_line summary",
+	}
 
 	discussionView        = &View{Name: "discussion", Row: "id notes:note", Nested: map[string]*View{"note": noteView}}
-	discussionReceiptView = &View{Name: "discussion", Row: "id notes:note", Nested: map[string]*View{"note": noteReceiptView}}
+	discussionReceiptView = &View{
+		Name:   "discussion",
+		Row:    "id notes:note",
+		Nested: map[string]*View{"note": noteReceiptView},
+	}
 
 	awardView = &View{Name: "award_emoji", Plural: "award_emoji", Row: "id name user created_at:day"}
 
 	resourceEventView = &View{
-		Name: "event", Row: "id action state label=label.name milestone=milestone.title iteration=iteration.title|iteration.start_date weight user created_at",
+		Name:   "event",
+		Row:    "id action state label=label.name milestone=milestone.title iteration=iteration.title|iteration.start_date weight user created_at",
 		Detail: "source_commit source_merge_request_id",
 	}
 )
@@ -37,11 +45,22 @@ func rowNamed(family rows, name string) *Action {
 func noteFamily(prefix, base, noun string) rows {
 	notes, note := Route(base+"/notes"), Route(base+"/notes/:note_id")
 	return rows{
-		read(prefix+"list", "GET "+notes, "List the comments on "+noun).shows(noteView).common("sort activity_filter").words("history said latest saying people"),
+		read(prefix+"list", "GET "+notes, "List the comments on "+noun).
+			shows(noteView).
+			common("sort activity_filter").
+			words("history said latest saying people"),
 		read(prefix+"get", "GET "+note, "Get one comment on "+noun).shows(noteView),
-		write(prefix+"create", "POST "+notes, "Comment on "+noun).shows(noteReceiptView).without("confidential").common("internal").
-			accepts("body=note,comment,text,message internal=confidential").words("post tell ask say reply ping internal message add-comment"),
-		write(prefix+"update", "PUT "+note, "Edit a comment on "+noun).shows(noteReceiptView).without("confidential").requires("body").words("fix correct reword typo wording"),
+		write(prefix+"create", "POST "+notes, "Comment on "+noun).
+			shows(noteReceiptView).
+			without("confidential").
+			common("internal").
+			accepts("body=note,comment,text,message internal=confidential").
+			words("post tell ask say reply ping internal message add-comment"),
+		write(prefix+"update", "PUT "+note, "Edit a comment on "+noun).
+			shows(noteReceiptView).
+			without("confidential").
+			requires("body").
+			words("fix correct reword typo wording"),
 		destroy(prefix+"delete", "DELETE "+note, "Delete a comment on "+noun),
 	}
 }
@@ -52,31 +71,50 @@ func discussionFamily(prefix, base, noun string) rows {
 	note := thread + "/notes/:note_id"
 	return rows{
 		read(prefix+"list", "GET "+threads, "List the threads on "+noun+" with their comments").shows(discussionView).
-			local("unresolved:bool").common("unresolved").via("unresolved_threads").words("unresolved open feedback outstanding reviewer review-comment"),
+			local("unresolved:bool").
+			common("unresolved").
+			via("unresolved_threads").words("unresolved open feedback outstanding reviewer review-comment"),
 		read(prefix+"get", "GET "+thread, "Get one thread on "+noun).shows(discussionView).words("conversation"),
-		write(prefix+"create", "POST "+threads, "Start a thread on "+noun).shows(discussionReceiptView).words("conversation"),
-		write(prefix+"add_note", "POST "+thread+"/notes", "Reply in a thread on "+noun).shows(noteReceiptView).words("answer respond comment explain question"),
+		write(prefix+"create", "POST "+threads, "Start a thread on "+noun).
+			shows(discussionReceiptView).
+			words("conversation"),
+		write(prefix+"add_note", "POST "+thread+"/notes", "Reply in a thread on "+noun).
+			shows(noteReceiptView).
+			words("answer respond comment explain question"),
 		read(prefix+"list_notes", "GET "+thread+"/notes", "List the replies in one thread on "+noun).shows(noteView),
 		read(prefix+"get_note", "GET "+note, "Get one reply in a thread on "+noun).shows(noteView),
-		write(prefix+"update_note", "PUT "+note, "Edit a reply in a thread on "+noun).shows(noteReceiptView).anyOf("body resolved").words("comment"),
+		write(prefix+"update_note", "PUT "+note, "Edit a reply in a thread on "+noun).
+			shows(noteReceiptView).
+			anyOf("body resolved").
+			words("comment"),
 		destroy(prefix+"delete_note", "DELETE "+note, "Delete a reply in a thread on "+noun).words("comment"),
 	}
 }
 
 func resolveThreadRow(base, noun string) *Action {
-	return write("discussion_resolve", Route("PUT "+base+"/discussions/:discussion_id"), "Resolve or reopen a thread on "+noun).shows(discussionReceiptView).
-		defaults("resolved=true").common("resolved").aka("discussion_unresolve", "resolved=false").words("conversation unresolve done addressed mark")
+	return write("discussion_resolve", Route("PUT "+base+"/discussions/:discussion_id"),
+		"Resolve or reopen a thread on "+noun).
+		shows(discussionReceiptView).
+		defaults("resolved=true").
+		common("resolved").
+		aka("discussion_unresolve", "resolved=false").
+		words("conversation unresolve done addressed mark")
 }
 
 // emojiFamily covers reactions to the object and, as <prefix>note_..., to its comments.
 func emojiFamily(prefix, base, noun string) (family rows) {
 	for _, on := range [][3]string{{prefix, base, noun}, {prefix + "note_", base + "/notes/:note_id", "a comment on " + noun}} {
 		prefix, awards, noun := on[0], Route(on[1]+"/award_emoji"), on[2]
-		family = append(family,
+		family = append(
+			family,
 			read(prefix+"list", "GET "+awards, "List the reactions to "+noun).shows(awardView).words("award votes"),
 			read(prefix+"get", "GET "+awards+"/:award_id", "Get one reaction to "+noun).shows(awardView),
-			write(prefix+"create", "POST "+awards, "React with an emoji to "+noun).shows(awardView).accepts("name=emoji").via("emoji_name").
-				words("award like heart").hint("name is the emoji's name, such as thumbsup."),
+			write(prefix+"create", "POST "+awards, "React with an emoji to "+noun).
+				shows(awardView).
+				accepts("name=emoji").
+				via("emoji_name").
+				words("award like heart").
+				hint("name is the emoji's name, such as thumbsup."),
 			destroy(prefix+"delete", "DELETE "+awards+"/:award_id", "Take back a reaction to "+noun),
 		)
 	}
@@ -87,8 +125,11 @@ func emojiFamily(prefix, base, noun string) (family rows) {
 func eventFamily(prefix, base, noun string, kinds ...string) (family rows) {
 	for _, kind := range kinds {
 		events := Route("GET " + base + "/resource_" + kind + "_events")
-		family = append(family,
-			read(prefix+kind+"_list", events, "List the "+kind+" changes of "+noun).shows(resourceEventView).words("history timeline who when moved added removed closed reopened"),
+		family = append(
+			family,
+			read(prefix+kind+"_list", events, "List the "+kind+" changes of "+noun).
+				shows(resourceEventView).
+				words("history timeline who when moved added removed closed reopened"),
 			read(prefix+kind+"_get", events+"/:event_id", "Get one "+kind+" change of "+noun).shows(resourceEventView),
 		)
 	}

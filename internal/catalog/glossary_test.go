@@ -36,7 +36,10 @@ func TestExplainTellsNamesakesApart(t *testing.T) {
 		{"user.get", "user_id", "Username"},
 		{"job.trace", "tail", "last lines"},
 	} {
-		if got := Explain(Get(c.action).Params().Find(c.param)); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+		if got := Explain(
+			Get(c.action).Params().Find(c.param),
+		); !strings.Contains(got, c.want) ||
+			c.want == "" && got != "" {
 			t.Errorf("%s of %s: %q", c.param, c.action, got)
 		}
 	}

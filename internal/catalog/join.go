@@ -13,7 +13,11 @@ type fact struct{ route, path, params string }
 
 // factOf returns no parameters for a route that the descriptions lack.
 func factOf(shape string) fact {
-	i, found := slices.BinarySearchFunc(facts[:], shape, func(f fact, shape string) int { return strings.Compare(f.route, shape) })
+	i, found := slices.BinarySearchFunc(
+		facts[:],
+		shape,
+		func(f fact, shape string) int { return strings.Compare(f.route, shape) },
+	)
 	if !found {
 		return fact{}
 	}
@@ -32,12 +36,6 @@ func (r Route) Takes(p *Param) bool {
 func (a *Action) Params() Params {
 	a.joining.Do(a.join)
 	return a.params
-}
-
-// Options returns the parameters that the pipeline offers on every action where they make sense.
-func (a *Action) Options() Params {
-	a.offering.Do(func() { a.options = optionsOf(a, a.Params()) })
-	return a.options
 }
 
 func (a *Action) join() {
@@ -64,7 +62,10 @@ func (a *Action) join() {
 	}
 	params = withTransferParams(a, params)
 	if params.Find("pagination") != nil && params.Find("page_token") == nil && params.Find("cursor") == nil {
-		params = append(params, Param{Name: "cursor"}) // keyset paging hands one out, whether or not the route declares it
+		params = append(
+			params,
+			Param{Name: "cursor"},
+		) // keyset paging hands one out, whether or not the route declares it
 	}
 	for i := range params {
 		applyConventions(a, &params[i])
@@ -88,7 +89,10 @@ func (a *Action) pathParams() (params Params) {
 					p.Aliases = []string{theirs[i].Name}
 				}
 			}
-			p.Required = !slices.ContainsFunc(a.Routes, func(r Route) bool { return !slices.Contains(r.Placeholders(), name) })
+			p.Required = !slices.ContainsFunc(
+				a.Routes,
+				func(r Route) bool { return !slices.Contains(r.Placeholders(), name) },
+			)
 			params = append(params, p)
 		}
 	}
@@ -120,24 +124,6 @@ func addLocal(params Params, list string) Params {
 	return params
 }
 
-func optionsOf(a *Action, own Params) (options Params) {
-	offer := func(applies bool, list string) {
-		if p := mustParse(list)[0]; applies && own.Find(p.Name) == nil {
-			p.Local = true
-			options = append(options, p)
-		}
-	}
-	offer(slices.ContainsFunc(own, func(p Param) bool { return p.InPath || p.Required || p.Names != NoEntity }), "url")
-	offer(!a.Is(Download), "fields:[string]")
-	offer(a.Effect == Read && (own.Find("per_page") != nil || own.Find("first") != nil), "max_items:int")
-	offer(a.Effect == Read, "resume")
-	offer(a.Effect == Read, "reveal:bool")
-	offer(slices.ContainsFunc(own, func(p Param) bool { return a.RunsQuickActions(p.Name) }), "quick_actions:bool")
-	offer(a.Updates() && slices.ContainsFunc(own, func(p Param) bool { return !p.Required && !p.Local }), "clear:[string]")
-	offer(a.Effect == Destructive || a.ConfirmIf != nil, "confirm:bool")
-	return options
-}
-
 // Updates reports whether the action changes fields of an existing object.
 func (a *Action) Updates() bool {
 	if a.Effect == Read {
@@ -157,7 +143,8 @@ func (a *Action) RunsQuickActions(param string) bool {
 		return true
 	case "description":
 		// Without a route of its own, an action hands the text to one that may run them.
-		return len(a.Routes) == 0 || a.Domain == "issue" || a.Domain == "merge_request" || strings.Contains(a.Name, "epic")
+		return len(a.Routes) == 0 || a.Domain == "issue" || a.Domain == "merge_request" ||
+			strings.Contains(a.Name, "epic")
 	}
 	return false
 }

@@ -26,7 +26,22 @@ const (
 	Object             // {parameters}; {} takes any keys
 )
 
-var typeNames = [...]string{"string", "text", "int", "number", "bool", "date", "time", "id", "path", "gid", "file", "json", "array", "object"}
+var typeNames = [...]string{
+	"string",
+	"text",
+	"int",
+	"number",
+	"bool",
+	"date",
+	"time",
+	"id",
+	"path",
+	"gid",
+	"file",
+	"json",
+	"array",
+	"object",
+}
 
 func (t Type) String() string { return typeNames[t] }
 

@@ -50,6 +50,12 @@ func (a *Action) root(path string) *Action   { a.Root = path; return a }
 func (a *Action) via(h Hook) *Action         { a.Hooks = append(a.Hooks, h); return a }
 func (a *Action) or(r Route) *Action         { a.Routes = append(a.Routes, r); return a }
 
+// pageSize limits the pages that the pipeline asks for.
+func (a *Action) pageSize(size int) *Action { a.PageSize = size; return a }
+
+// newestFirst lets a scan stop at the first item that is too old to match.
+func (a *Action) newestFirst(field string) *Action { a.NewestFirst = field; return a }
+
 // then names the usual next actions; within the domain, the name alone will do.
 func (a *Action) then(ids string) *Action { a.next = ids; return a }
 
@@ -87,7 +93,8 @@ func (a *Action) takes(list string) *Action {
 			if old := params.Find(p.Name); old == nil {
 				params = append(params, p)
 			} else {
-				p.InPath, p.Aliases, p.Wire, p.Required = old.InPath, old.Aliases, old.Wire, p.Required || old.InPath && old.Required
+				p.InPath, p.Aliases, p.Wire, p.Required = old.InPath, old.Aliases, old.Wire, p.Required ||
+					old.InPath && old.Required
 				*old = p
 			}
 		}
@@ -133,12 +140,18 @@ func (a *Action) naming(e Entity, names string) *Action {
 
 // rename publishes theirs=ours under our name; GitLab's stays as an alias.
 func (a *Action) rename(pairs string) *Action {
-	return a.each(pairs, func(p *Param, ours string) { p.Name, p.Wire, p.Aliases = ours, p.Name, append(p.Aliases, p.Name) })
+	return a.each(
+		pairs,
+		func(p *Param, ours string) { p.Name, p.Wire, p.Aliases = ours, p.Name, append(p.Aliases, p.Name) },
+	)
 }
 
 // accepts takes name=guess,guess as other spellings of a parameter.
 func (a *Action) accepts(pairs string) *Action {
-	return a.each(pairs, func(p *Param, guesses string) { p.Aliases = append(p.Aliases, strings.Split(guesses, ",")...) })
+	return a.each(
+		pairs,
+		func(p *Param, guesses string) { p.Aliases = append(p.Aliases, strings.Split(guesses, ",")...) },
+	)
 }
 
 // A correction waits until the action is used, so that start-up parses nothing.

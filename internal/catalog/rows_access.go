@@ -8,7 +8,10 @@ var (
 		Row:    "id title can_push fingerprint_sha256 expires_at:day last_used_at:day",
 		Detail: "key created_at projects_with_write_access.path_with_namespace projects_with_readonly_access.path_with_namespace",
 	}
-	deployTokenView = &View{Name: "deploy_token", Row: "id name username scopes expires_at:day revoked:flag expired:flag token"}
+	deployTokenView = &View{
+		Name: "deploy_token",
+		Row:  "id name username scopes expires_at:day revoked:flag expired:flag token",
+	}
 )
 
 const rotatesOwnToken = "The token that this server runs with stops working: store the new one in its settings."
@@ -16,68 +19,152 @@ const rotatesOwnToken = "The token that this server runs with stops working: sto
 func accessRows() rows {
 	const keys, key = "/projects/:project_id/deploy_keys", "/projects/:project_id/deploy_keys/:key_id"
 	const tokens, token, own = "/personal_access_tokens", "/personal_access_tokens/:token_id", "/personal_access_tokens/self"
-	return slices.Concat(ownerAccessRows("project", "/projects/:project_id"), ownerAccessRows("group", "/groups/:group_id"), rows{
-		read("token_personal_list", "GET "+tokens, "List your personal access tokens, or anyone's as administrator").shows(tokenView).is(Anywhere).common("state search expires_before").
-			words("pat expiring my active"),
-		read("token_personal_get", "GET "+token, "Get a personal access token's scopes and expiry").or("GET " + own).shows(tokenView).is(Anywhere).common("token_id").
-			words("current my permissions valid token-expire token-using token-scopes my-token").
-			hint("Without token_id, describes the token in use."),
-		read("token_personal_associations", "GET "+own+"/associations", "List the groups and projects that this token reaches").
-			shows(&View{Name: "association", Row: "groups:place projects:place", Nested: map[string]*View{"place": {Name: "place", Row: "id web_url access_levels"}}}).
-			words("access"),
-		destroy("token_personal_rotate", "POST "+token+"/rotate", "Replace a personal access token with a new one").shows(tokenView).is(ShowsSecret | Anywhere).common("expires_at").
-			words("pat renew my"),
-		destroy("token_personal_rotate_self", "POST "+own+"/rotate", "Replace the personal access token in use").shows(tokenView).is(ShowsSecret | Anywhere).common("expires_at").hint(rotatesOwnToken).
-			words("my renew expire current"),
-		destroy("token_personal_revoke", "DELETE "+token, "Revoke a personal access token by its id").is(Anywhere).words("leaked compromised kill my"),
-		destroy("token_personal_revoke_self", "DELETE "+own, "Revoke the personal access token in use").is(AnyScope | Anywhere).words("current"),
+	return slices.Concat(
+		ownerAccessRows("project", "/projects/:project_id"),
+		ownerAccessRows("group", "/groups/:group_id"),
+		rows{
+			read("token_personal_list", "GET "+tokens,
+				"List your personal access tokens, or anyone's as administrator").
+				shows(tokenView).
+				is(Anywhere).
+				common("state search expires_before").
+				words("pat expiring my active"),
+			read("token_personal_get", "GET "+token, "Get a personal access token's scopes and expiry").
+				or("GET " + own).
+				shows(tokenView).
+				is(Anywhere).
+				common("token_id").
+				words("current my permissions valid token-expire token-using token-scopes my-token").
+				hint("Without token_id, describes the token in use."),
+			read("token_personal_associations", "GET "+own+"/associations",
+				"List the groups and projects that this token reaches").
+				shows(&View{Name: "association", Row: "groups:place projects:place", Nested: map[string]*View{"place": {Name: "place", Row: "id web_url access_levels"}}}).
+				words("access"),
+			destroy("token_personal_rotate", "POST "+token+"/rotate", "Replace a personal access token with a new one").
+				shows(tokenView).
+				is(ShowsSecret | Anywhere).
+				common("expires_at").
+				words("pat renew my"),
+			destroy("token_personal_rotate_self", "POST "+own+"/rotate", "Replace the personal access token in use").
+				shows(tokenView).
+				is(ShowsSecret | Anywhere).
+				common("expires_at").
+				hint(rotatesOwnToken).
+				words("my renew expire current"),
+			destroy("token_personal_revoke", "DELETE "+token, "Revoke a personal access token by its id").
+				is(Anywhere).
+				words("leaked compromised kill my"),
+			destroy("token_personal_revoke_self", "DELETE "+own, "Revoke the personal access token in use").
+				is(AnyScope | Anywhere).
+				words("current"),
 
-		read("deploy_key_list_project", "GET "+keys, "List a project's deploy keys").shows(deployKeyView).words("ssh servers"),
-		read("deploy_key_get", "GET "+key, "Get one of a project's deploy keys").shows(deployKeyView),
-		destroy("deploy_key_add", "POST "+keys, "Add an SSH deploy key to a project").shows(deployKeyView).common("can_push").words("read-only server"),
-		write("deploy_key_update", "PUT "+key, "Rename a deploy key or change its write access").shows(deployKeyView).common("title can_push").confirmIf("can_push").words("push"),
-		destroy("deploy_key_enable", "POST "+key+"/enable", "Let an existing deploy key into a project").shows(deployKeyView).words("reuse share"),
-		destroy("deploy_key_delete", "DELETE "+key, "Remove a deploy key from a project"),
-		read("deploy_key_list_all", "GET /deploy_keys", "List every deploy key on the instance").shows(deployKeyView),
-		destroy("deploy_key_add_instance", "POST /deploy_keys", "Add a deploy key that any project can enable").shows(deployKeyView),
-		read("deploy_key_list_user_project", "GET /users/:user_id/project_deploy_keys", "List deploy keys of projects shared with a user").shows(deployKeyView),
-		read("deploy_token_list_all", "GET /deploy_tokens", "List every deploy token on the instance").shows(deployTokenView),
-	})
+			read("deploy_key_list_project", "GET "+keys, "List a project's deploy keys").
+				shows(deployKeyView).
+				words("ssh servers"),
+			read("deploy_key_get", "GET "+key, "Get one of a project's deploy keys").shows(deployKeyView),
+			destroy("deploy_key_add", "POST "+keys, "Add an SSH deploy key to a project").
+				shows(deployKeyView).
+				common("can_push").
+				words("read-only server"),
+			write("deploy_key_update", "PUT "+key, "Rename a deploy key or change its write access").
+				shows(deployKeyView).
+				common("title can_push").
+				confirmIf("can_push").
+				words("push"),
+			destroy("deploy_key_enable", "POST "+key+"/enable", "Let an existing deploy key into a project").
+				shows(deployKeyView).
+				words("reuse share"),
+			destroy("deploy_key_delete", "DELETE "+key, "Remove a deploy key from a project"),
+			read("deploy_key_list_all", "GET /deploy_keys", "List every deploy key on the instance").
+				shows(deployKeyView),
+			destroy("deploy_key_add_instance", "POST /deploy_keys", "Add a deploy key that any project can enable").
+				shows(deployKeyView),
+			read("deploy_key_list_user_project", "GET /users/:user_id/project_deploy_keys",
+				"List deploy keys of projects shared with a user").
+				shows(deployKeyView),
+			read("deploy_token_list_all", "GET /deploy_tokens", "List every deploy token on the instance").
+				shows(deployTokenView),
+		},
+	)
 }
 
 // ownerAccessRows are the ways into a project or a group.
 func ownerAccessRows(owner string, base Route) rows {
 	tokens, deployTokens, requests, invitations := base+"/access_tokens", base+"/deploy_tokens", base+"/access_requests", base+"/invitations"
 	request := &View{Name: "access_request", Row: "user_id=id username name access_level requested_at:day"}
-	invitation := &View{Name: "invitation", Row: "invite_email user_name access_level created_by_name created_at:day expires_at:day"}
+	invitation := &View{
+		Name: "invitation",
+		Row:  "invite_email user_name access_level created_by_name created_at:day expires_at:day",
+	}
 	token := "token_" + owner
 	return rows{
-		read(token+"_list", "GET "+tokens, "List a "+owner+"'s access tokens").shows(tokenView).takes("page:int per_page:int").common("state").words("expiring"),
-		read(token+"_get", "GET "+tokens+"/:token_id", "Get a "+owner+" access token's scopes and expiry").shows(tokenView),
-		destroy(token+"_create", "POST "+tokens, "Issue a "+owner+" access token").shows(tokenView).is(ShowsSecret).common("access_level expires_at").words("bot api key generate").
+		read(token+"_list", "GET "+tokens, "List a "+owner+"'s access tokens").
+			shows(tokenView).
+			takes("page:int per_page:int").
+			common("state").
+			words("expiring"),
+		read(token+"_get", "GET "+tokens+"/:token_id", "Get a "+owner+" access token's scopes and expiry").
+			shows(tokenView),
+		destroy(token+"_create", "POST "+tokens, "Issue a "+owner+" access token").
+			shows(tokenView).
+			is(ShowsSecret).
+			common("access_level expires_at").
+			words("bot api key generate").
 			hint("Usual scopes: api, read_api, read_repository, write_repository, read_registry, write_registry."),
-		destroy(token+"_rotate", "POST "+tokens+"/:token_id/rotate", "Replace a "+owner+" access token with a new one").shows(tokenView).is(ShowsSecret).common("expires_at").
+		destroy(token+"_rotate", "POST "+tokens+"/:token_id/rotate", "Replace a "+owner+" access token with a new one").
+			shows(tokenView).
+			is(ShowsSecret).
+			common("expires_at").
 			words("renew regenerate expire leaked"),
-		destroy(token+"_rotate_self", "POST "+tokens+"/self/rotate", "Replace the "+owner+" access token in use").shows(tokenView).is(ShowsSecret).common("expires_at").hint(rotatesOwnToken).
+		destroy(token+"_rotate_self", "POST "+tokens+"/self/rotate", "Replace the "+owner+" access token in use").
+			shows(tokenView).
+			is(ShowsSecret).
+			common("expires_at").
+			hint(rotatesOwnToken).
 			words("renew current"),
-		destroy(token+"_revoke", "DELETE "+tokens+"/:token_id", "Revoke one of a "+owner+"'s access tokens").words("leaked"),
+		destroy(token+"_revoke", "DELETE "+tokens+"/:token_id", "Revoke one of a "+owner+"'s access tokens").
+			words("leaked"),
 
-		read("deploy_token_list_"+owner, "GET "+deployTokens, "List a "+owner+"'s deploy tokens").shows(deployTokenView),
-		read("deploy_token_get_"+owner, "GET "+deployTokens+"/:token_id", "Get one of a "+owner+"'s deploy tokens").shows(deployTokenView),
-		destroy("deploy_token_create_"+owner, "POST "+deployTokens, "Issue a deploy token for a "+owner).shows(deployTokenView).is(ShowsSecret).common("expires_at").
-			hint("Usual scopes: read_repository, read_registry, write_registry, read_package_registry, write_package_registry.").words("registry-credentials pull-image"),
-		destroy("deploy_token_delete_"+owner, "DELETE "+deployTokens+"/:token_id", "Revoke one of a "+owner+"'s deploy tokens"),
+		read("deploy_token_list_"+owner, "GET "+deployTokens, "List a "+owner+"'s deploy tokens").
+			shows(deployTokenView),
+		read("deploy_token_get_"+owner, "GET "+deployTokens+"/:token_id", "Get one of a "+owner+"'s deploy tokens").
+			shows(deployTokenView),
+		destroy("deploy_token_create_"+owner, "POST "+deployTokens, "Issue a deploy token for a "+owner).
+			shows(deployTokenView).
+			is(ShowsSecret).
+			common("expires_at").
+			hint("Usual scopes: read_repository, read_registry, write_registry, read_package_registry, write_package_registry.").
+			words("registry-credentials pull-image"),
+		destroy("deploy_token_delete_"+owner, "DELETE "+deployTokens+"/:token_id",
+			"Revoke one of a "+owner+"'s deploy tokens"),
 
-		write("request_"+owner, "POST "+requests, "Ask to join a "+owner).shows(request).words("request-access membership become member"),
-		read("request_list_"+owner, "GET "+requests, "List who has asked to join a "+owner).shows(request).words("pending access-request waiting membership"),
-		destroy("approve_"+owner, "PUT "+requests+"/:user_id/approve", "Grant a request to join a "+owner).shows(request).common("access_level").
+		write("request_"+owner, "POST "+requests, "Ask to join a "+owner).
+			shows(request).
+			words("request-access membership become member"),
+		read("request_list_"+owner, "GET "+requests, "List who has asked to join a "+owner).
+			shows(request).
+			words("pending access-request waiting membership"),
+		destroy("approve_"+owner, "PUT "+requests+"/:user_id/approve", "Grant a request to join a "+owner).
+			shows(request).
+			common("access_level").
 			words("accept admit access-request let"),
-		destroy("deny_"+owner, "DELETE "+requests+"/:user_id", "Refuse a request to join a "+owner).words("reject decline access-request"),
+		destroy("deny_"+owner, "DELETE "+requests+"/:user_id", "Refuse a request to join a "+owner).
+			words("reject decline access-request"),
 
-		destroy("invite_"+owner, "POST "+invitations, "Invite people to a "+owner+" by email or username").takes("user_id:[int]").without("invite_source").anyOf("email user_id").
+		destroy("invite_"+owner, "POST "+invitations, "Invite people to a "+owner+" by email or username").
+			takes("user_id:[int]").
+			without("invite_source").
+			anyOf("email user_id").
 			words("external contractor guest"),
-		read("invite_list_"+owner, "GET "+invitations, "List a "+owner+"'s pending invitations").shows(invitation).words("outstanding accepted never joined"),
-		write("invite_update_"+owner, "PUT "+invitations+"/:email", "Change the role or expiry of a "+owner+" invitation").shows(invitation).common("access_level expires_at").confirmIf("access_level member_role_id"),
-		destroy("invite_delete_"+owner, "DELETE "+invitations+"/:email", "Withdraw an invitation to a "+owner).words("cancel rescind uninvite"),
+		read("invite_list_"+owner, "GET "+invitations, "List a "+owner+"'s pending invitations").
+			shows(invitation).
+			words("outstanding accepted never joined"),
+		write("invite_update_"+owner, "PUT "+invitations+"/:email",
+			"Change the role or expiry of a "+owner+" invitation").
+			shows(invitation).
+			common("access_level expires_at").
+			confirmIf("access_level member_role_id"),
+		destroy("invite_delete_"+owner, "DELETE "+invitations+"/:email", "Withdraw an invitation to a "+owner).
+			words("cancel rescind uninvite"),
 	}
 }

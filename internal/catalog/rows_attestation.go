@@ -2,9 +2,16 @@ package catalog
 
 func attestationRows() rows {
 	const attestations = "/projects/:project_id/attestations"
-	view := &View{Name: "attestation", Row: "iid status predicate_kind job_id=build_id subject_digest created_at expire_at"}
+	view := &View{
+		Name: "attestation",
+		Row:  "iid status predicate_kind job_id=build_id subject_digest created_at expire_at",
+	}
 	return rows{
-		read("list", "GET "+attestations+"/:subject_digest", "List the attestations for an artifact's SHA-256 digest").shows(view).words("slsa provenance").then("download"),
-		read("download", "GET "+attestations+"/:attestation_iid/download", "Download an attestation's Sigstore bundle").is(Download),
+		read("list", "GET "+attestations+"/:subject_digest", "List the attestations for an artifact's SHA-256 digest").
+			shows(view).
+			words("slsa provenance").
+			then("download"),
+		read("download", "GET "+attestations+"/:attestation_iid/download", "Download an attestation's Sigstore bundle").
+			is(Download),
 	}
 }

@@ -8,9 +8,17 @@ func ciCatalogRows() rows {
 		Nested: map[string]*View{"version": {Name: "version"}},
 	}
 	return rows{
-		read("list", "GQL listCatalogResources", "Search the CI/CD Catalog").root("ciCatalogResources").shows(resource).common("search").
-			words("reusable pipeline components actions marketplace templates published").then("get"),
-		read("get", "GQL getCatalogResource", "Get a catalog project's components and their inputs").root("ciCatalogResource").shows(resource).
-			accepts("project_id=full_path").common("version").words("include versions readme"),
+		read("list", "GQL listCatalogResources", "Search the CI/CD Catalog").
+			root("ciCatalogResources").
+			shows(resource).
+			common("search").
+			words("reusable pipeline components actions marketplace templates published").
+			then("get"),
+		read("get", "GQL getCatalogResource", "Get a catalog project's components and their inputs").
+			root("ciCatalogResource").
+			shows(resource).
+			accepts("project_id=full_path").
+			common("version").
+			words("include versions readme"),
 	}
 }

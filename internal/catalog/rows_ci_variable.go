@@ -2,7 +2,10 @@ package catalog
 
 import "slices"
 
-var ciVariableView = &View{Name: "variable", Row: "key value environment_scope variable_type protected masked hidden:flag raw:flag description"}
+var ciVariableView = &View{
+	Name: "variable",
+	Row:  "key value environment_scope variable_type protected masked hidden:flag raw:flag description",
+}
 
 func ciVariableRows() rows {
 	return slices.Concat(
@@ -17,10 +20,28 @@ func ownedVariableRows(prefix string, base Route, whose string, traits Trait) ro
 	all, one := base+"/variables", base+"/variables/:key"
 	return rows{
 		read(prefix+"list", "GET "+all, "List "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words),
-		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words + " value").accepts("key=name"),
-		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words + " set store save password credential").accepts("key=name").takes("value:text!").common("masked protected"),
-		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words + " mask protect rotate new-value").accepts("key=name").common("value masked protected"),
-		destroy(prefix+"delete", "DELETE "+one, "Delete one of "+whose+" CI/CD variables").is(traits).words(words).accepts("key=name"),
+		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").
+			shows(ciVariableView).
+			is(traits).
+			words(words + " value").
+			accepts("key=name"),
+		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").
+			shows(ciVariableView).
+			is(traits).
+			words(words + " set store save password credential").
+			accepts("key=name").
+			takes("value:text!").
+			common("masked protected"),
+		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").
+			shows(ciVariableView).
+			is(traits).
+			words(words + " mask protect rotate new-value").
+			accepts("key=name").
+			common("value masked protected"),
+		destroy(prefix+"delete", "DELETE "+one, "Delete one of "+whose+" CI/CD variables").
+			is(traits).
+			words(words).
+			accepts("key=name"),
 	}
 }
 
@@ -29,7 +50,9 @@ func scopedByEnvironment(family rows) rows {
 	const filter = "filter:{environment_scope}"
 	get, create, update, remove := family[1], family[2], family[3], family[4]
 	create.common("environment_scope")
-	update.takes(filter).common("filter").hint("filter.environment_scope picks among variables that share a key; environment_scope moves the variable.")
+	update.takes(filter).
+		common("filter").
+		hint("filter.environment_scope picks among variables that share a key; environment_scope moves the variable.")
 	for _, a := range (rows{get, remove}) {
 		a.takes(filter).local("environment_scope").common("environment_scope").via("variable_scope")
 	}

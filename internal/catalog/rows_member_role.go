@@ -7,7 +7,11 @@ func memberRoleRows() rows {
 	family := func(level string, all Route, kind string) rows {
 		return rows{
 			read("list_"+level, "GET "+all, "List the custom "+kind).shows(view).words("permissions"),
-			write("create_"+level, "POST "+all, "Add to the custom "+kind).shows(view).requires("name").common("description").words("permissions"),
+			write("create_"+level, "POST "+all, "Add to the custom "+kind).
+				shows(view).
+				requires("name").
+				common("description").
+				words("permissions"),
 			destroy("delete_"+level, "DELETE "+all+"/:member_role_id", "Delete one of the custom "+kind),
 		}
 	}

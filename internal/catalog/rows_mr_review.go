@@ -4,7 +4,8 @@ import "slices"
 
 var (
 	draftNoteView = &View{
-		Name: "draft_note", Row: "id discussion_id resolve_discussion:flag path=position.new_path line=position.new_line old_line=position.old_line note:prose",
+		Name:   "draft_note",
+		Row:    "id discussion_id resolve_discussion:flag path=position.new_path line=position.new_line old_line=position.old_line note:prose",
 		Detail: "commit_id position",
 	}
 	diffVersionView = &View{
@@ -29,24 +30,48 @@ func mrReviewRows() rows {
 	// A thread here may sit on a line of the diff, so a workflow starts it.
 	threads = slices.DeleteFunc(threads, func(a *Action) bool { return a.Name == "discussion_create" })
 	return slices.Concat(mrReviewWorkflows(), rows{
-		read("changes_get", "GET "+mr+"/diffs", "Read a merge request's diff, file by file").shows(diffView).is(Everyday).via("arrange_diffs").via("withheld_diffs").
-			aka("diffs").aka("diff").words("changed touch modified patch changed-file lines").then("submit discussion_list"),
-		read("raw_diffs", "GET "+mr+"/raw_diffs", "Download a merge request's diff as one patch").is(Download).words("plain unified patch-file"),
-		read("diff_versions_list", "GET "+mr+"/versions", "List the pushes to a merge request as diff versions").shows(diffVersionView).
+		read("changes_get", "GET "+mr+"/diffs", "Read a merge request's diff, file by file").
+			shows(diffView).
+			is(Everyday).
+			via("arrange_diffs").
+			via("withheld_diffs").
+			aka("diffs").
+			aka("diff").
+			words("changed touch modified patch changed-file lines").
+			then("submit discussion_list"),
+		read("raw_diffs", "GET "+mr+"/raw_diffs", "Download a merge request's diff as one patch").
+			is(Download).
+			words("plain unified patch-file"),
+		read("diff_versions_list", "GET "+mr+"/versions", "List the pushes to a merge request as diff versions").
+			shows(diffVersionView).
 			words("revisions since last review force since-review").
 			then("diff_version_get repository.compare"),
-		read("diff_version_get", "GET "+mr+"/versions/:version_id", "Get the commits and diff of one version").shows(diffVersionView).via("withheld_diffs"),
+		read("diff_version_get", "GET "+mr+"/versions/:version_id", "Get the commits and diff of one version").
+			shows(diffVersionView).
+			via("withheld_diffs"),
 		resolveThreadRow(mr, "a merge request").is(Everyday),
-		read("draft_note_list", "GET "+mr+"/draft_notes", "List my unpublished review comments").shows(draftNoteView).words("pending my-pending").then("draft_note_publish_all"),
-		read("draft_note_get", "GET "+draft, "Get one of my unpublished review comments").shows(draftNoteView).words("pending"),
+		read("draft_note_list", "GET "+mr+"/draft_notes", "List my unpublished review comments").
+			shows(draftNoteView).
+			words("pending my-pending").
+			then("draft_note_publish_all"),
+		read("draft_note_get", "GET "+draft, "Get one of my unpublished review comments").
+			shows(draftNoteView).
+			words("pending"),
 		destroy("draft_note_delete", "DELETE "+draft, "Discard an unpublished review comment").words("pending"),
 		write("draft_note_publish", "PUT "+draft+"/publish", "Publish one draft review comment").words("pending"),
-		write("draft_note_publish_all", "POST "+mr+"/draft_notes/bulk_publish", "Publish all my draft review comments").words("submit finish pending send").
+		write("draft_note_publish_all", "POST "+mr+"/draft_notes/bulk_publish", "Publish all my draft review comments").
+			words("submit finish pending send").
 			takes("note internal:bool reviewer_state").
 			hint("Older drafts go out too: draft_note_list shows them."),
-		write("suggestion_apply", "PUT /suggestions/:suggestion_id/apply", "Commit a change that a reviewer suggested").shows(suggestionView).common("commit_message").
-			words("accept").hint("discussion_list shows suggestion_ids."),
-		write("suggestion_apply_batch", "PUT /suggestions/batch_apply", "Commit several suggested changes at once").shows(suggestionView).common("commit_message").accepts("ids=suggestion_ids").
+		write("suggestion_apply", "PUT /suggestions/:suggestion_id/apply", "Commit a change that a reviewer suggested").
+			shows(suggestionView).
+			common("commit_message").
+			words("accept").
+			hint("discussion_list shows suggestion_ids."),
+		write("suggestion_apply_batch", "PUT /suggestions/batch_apply", "Commit several suggested changes at once").
+			shows(suggestionView).
+			common("commit_message").
+			accepts("ids=suggestion_ids").
 			words("all multiple apply all-suggestion"),
 	}, notes, threads)
 }

@@ -3,8 +3,9 @@ package catalog
 import "slices"
 
 var projectView = &View{
-	Name: "project", Home: "path_with_namespace",
-	Row: "id path_with_namespace description visibility default_branch archived:flag marked_for_deletion_on last_activity_at:day web_url",
+	Name: "project",
+	Home: "path_with_namespace",
+	Row:  "id path_with_namespace description visibility default_branch archived:flag marked_for_deletion_on last_activity_at:day web_url",
 	Detail: `name description:prose topics http_url_to_repo ssh_url_to_repo forked_from=forked_from_project.path_with_namespace empty_repo:flag
 		project_access=permissions.project_access.access_level:role group_access=permissions.group_access.access_level:role
 		open_issues_count star_count:flag forks_count:flag merge_method squash_option remove_source_branch_after_merge:flag
@@ -13,8 +14,15 @@ var projectView = &View{
 }
 
 var (
-	starrerView  = &View{Name: "starrer", Row: "user_id=user.id username=user.username name=user.name starred_since:day"}
-	importView   = &View{Name: "import", Row: "id path_with_namespace import_status import_error", Detail: "import_type failed_relations stats created_at"}
+	starrerView = &View{
+		Name: "starrer",
+		Row:  "user_id=user.id username=user.username name=user.name starred_since:day",
+	}
+	importView = &View{
+		Name:   "import",
+		Row:    "id path_with_namespace import_status import_error",
+		Detail: "import_type failed_relations stats created_at",
+	}
 	exportView   = &View{Name: "export", Row: "id path_with_namespace export_status message"}
 	relationView = &View{Name: "relation"}
 )
@@ -28,91 +36,217 @@ const (
 
 func projectRows() rows {
 	return slices.Concat(
-		projectLifeRows(), projectListRows(), projectTransferRows(), projectSettingRows(), mirrorRows(), pagesRows(), projectApprovalRows(), targetBranchRuleRows(),
-		projectOwner.sharedRows(), projectOwner.integrationRows(""), groupOwner.integrationRows("_group"), namedIntegrationRows(),
+		projectLifeRows(),
+		projectListRows(),
+		projectTransferRows(),
+		projectSettingRows(),
+		mirrorRows(),
+		pagesRows(),
+		projectApprovalRows(),
+		targetBranchRuleRows(),
+		projectOwner.sharedRows(),
+		projectOwner.integrationRows(""),
+		groupOwner.integrationRows("_group"),
+		namedIntegrationRows(),
 	)
 }
 
 func projectLifeRows() rows {
 	const project = "/projects/:project_id"
 	creates := func(a *Action) *Action {
-		return a.shows(projectView).without("avatar tag_list").accepts("namespace_id=namespace,namespace_path,group_id,group").
-			common("namespace_id description visibility initialize_with_readme").confirmIf(opensProject).
-			gates(Premium, paidProject+" use_custom_template template_project_id group_with_project_templates_id").gates(Ultimate, topProject)
+		return a.shows(projectView).
+			without("avatar tag_list").
+			accepts("namespace_id=namespace,namespace_path,group_id,group").
+			common("namespace_id description visibility initialize_with_readme").
+			confirmIf(opensProject).
+			gates(Premium, paidProject+" use_custom_template template_project_id group_with_project_templates_id").
+			gates(Ultimate, topProject)
 	}
 	return rows{
-		read("get", "GET "+project, "Get a project: default branch, clone URLs, merge settings").shows(projectView).is(Everyday).common("statistics").
-			words("details info size visibility id metadata default-branch clone-url big about summary who-see").then("repository.tree issue.list merge_request.list").hint(`fields ["*"] shows every setting.`),
+		read("get", "GET "+project, "Get a project: default branch, clone URLs, merge settings").
+			shows(projectView).
+			is(Everyday).
+			common("statistics").
+			words("details info size visibility id metadata default-branch clone-url big about summary who-see").
+			then("repository.tree issue.list merge_request.list").
+			hint(`fields ["*"] shows every setting.`),
 		creates(write("create", "POST /projects", "Create a project")).anyOf("name path").is(Everyday).
 			words("blank empty initialize template start repo-template").then("get member_add"),
-		creates(write("create_for_user", "POST /projects/user/:user_id", "Create a project owned by another user (administrators)")),
-		write("update", "PUT "+project, "Change a project's name, description or settings").shows(projectView).is(Everyday).aka("edit").
-			without("avatar tag_list").common("name description default_branch visibility topics merge_method").confirmIf(opensProject+" visibility=internal mirror").
-			words("rename configure public private internal visibility squash topics default-branch merge-method fast-forward enable-wiki disable-wiki require-pipeline delete-source-branch enable-issue disable-issue").gates(Ultimate, topProject).
+		creates(
+			write("create_for_user", "POST /projects/user/:user_id",
+				"Create a project owned by another user (administrators)"),
+		),
+		write("update", "PUT "+project, "Change a project's name, description or settings").
+			shows(projectView).
+			is(Everyday).
+			aka("edit").
+			without("avatar tag_list").
+			common("name description default_branch visibility topics merge_method").
+			confirmIf(opensProject+" visibility=internal mirror").
+			words("rename configure public private internal visibility squash topics default-branch merge-method fast-forward enable-wiki disable-wiki require-pipeline delete-source-branch enable-issue disable-issue").
+			gates(Ultimate, topProject).
 			gates(Premium, paidProject+` issues_template merge_requests_template merge_pipelines_enabled merge_trains_enabled merge_trains_skip_train_allowed
 				max_pipelines_per_merge_train mirror_branch_regex mirror_overwrites_diverged_branches mirror_user_id only_mirror_protected_branches
 				fallback_approvals_required allow_pipeline_trigger_approve_deployment ci_restrict_pipeline_cancellation_role`),
-		destroy("delete", "DELETE "+project, "Delete a project").takes("permanently_remove:bool full_path").naming(Project, "full_path").
-			words("repository repo permanently").hint(delayedDeletion),
-		write("restore", "POST "+project+"/restore", "Restore a project that is marked for deletion").shows(projectView).words("undelete recover accident deleted"),
-		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").shows(projectView).words("retire freeze"),
-		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").shows(projectView).words("reactivate restore active read-only"),
-		write("fork", "POST "+project+"/fork", "Fork a project").shows(projectView).is(Everyday).without("namespace").words("copy own").
-			accepts("namespace_id=namespace,group_id,group").common("namespace_id name path").hint("GitLab copies the repository in the background; import_status tells when it is done."),
-		write("create_fork_relation", "POST "+project+"/fork/:forked_from_id", "Mark an existing project as a fork of another").shows(projectView).words("upstream"),
-		destroy("delete_fork_relation", "DELETE "+project+"/fork", "Detach a fork from its upstream project").words("unlink"),
-		write("star", "POST "+project+"/star", "Star a project").shows(projectView).words("favorite bookmark repository like"),
-		write("unstar", "POST "+project+"/unstar", "Take your star off a project").shows(projectView).words("favorite remove-favorite"),
+		destroy("delete", "DELETE "+project, "Delete a project").
+			takes("permanently_remove:bool full_path").
+			naming(Project, "full_path").
+			words("repository repo permanently").
+			hint(delayedDeletion),
+		write("restore", "POST "+project+"/restore", "Restore a project that is marked for deletion").
+			shows(projectView).
+			words("undelete recover accident deleted"),
+		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").
+			shows(projectView).
+			words("retire freeze"),
+		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").
+			shows(projectView).
+			words("reactivate restore active read-only"),
+		write("fork", "POST "+project+"/fork", "Fork a project").
+			shows(projectView).
+			is(Everyday).
+			without("namespace").
+			words("copy own").
+			accepts("namespace_id=namespace,group_id,group").
+			common("namespace_id name path").
+			hint("GitLab copies the repository in the background; import_status tells when it is done."),
+		write("create_fork_relation", "POST "+project+"/fork/:forked_from_id",
+			"Mark an existing project as a fork of another").
+			shows(projectView).
+			words("upstream"),
+		destroy("delete_fork_relation", "DELETE "+project+"/fork", "Detach a fork from its upstream project").
+			words("unlink"),
+		write("star", "POST "+project+"/star", "Star a project").
+			shows(projectView).
+			words("favorite bookmark repository like"),
+		write("unstar", "POST "+project+"/unstar", "Take your star off a project").
+			shows(projectView).
+			words("favorite remove-favorite"),
 		destroy("transfer", "PUT "+project+"/transfer", "Move a project to another namespace").shows(projectView).
-			accepts("namespace=namespace_id,namespace_path,group_id").words("group owner ownership different-group").hint(delayedTransfer),
-		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").aka("share").words("invite team let whole").
-			accepts("group_access=access_level,role").gates(Ultimate, "member_role_id"),
-		destroy("delete_shared_group", "DELETE "+project+"/share/:group_id", "Take away a group's access to a project").aka("unshare").words("unshare revoke-team team-access revoke-group"),
-		destroy("member_import", "POST "+project+"/import_project_members/:from_project_id", "Copy another project's members into a project").words("same same-members"),
+			accepts("namespace=namespace_id,namespace_path,group_id").
+			words("group owner ownership different-group").hint(delayedTransfer),
+		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").
+			aka("share").
+			words("invite team let whole").
+			accepts("group_access=access_level,role").
+			gates(Ultimate, "member_role_id"),
+		destroy("delete_shared_group", "DELETE "+project+"/share/:group_id", "Take away a group's access to a project").
+			aka("unshare").
+			words("unshare revoke-team team-access revoke-group"),
+		destroy("member_import", "POST "+project+"/import_project_members/:from_project_id",
+			"Copy another project's members into a project").
+			words("same same-members"),
 	}
 }
 
 func projectListRows() rows {
 	const project, user = "/projects/:project_id", "/users/:user_id"
 	return rows{
-		read("list", "GET /projects", "List or filter projects").takes(keyset).shows(projectView).is(Everyday).common("search membership owned starred order_by").
-			words("my own member accessible starred inactive archived").then("get").hint("Without membership or owned, every public project is included."),
-		read("list_forks", "GET "+project+"/forks", "List a project's forks").shows(projectView).aka("forks").words("who network"),
-		read("list_user_projects", "GET "+user+"/projects", "List the projects in a user's own namespace").shows(projectView).words("personal repositories"),
-		read("list_user_contributed", "GET "+user+"/contributed_projects", "List the projects a user has contributed to").shows(projectView),
-		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").shows(projectView).words("favorites my my-starred"),
-		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").shows(userView).common("search").words("people assignable assignees"),
-		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").shows(starrerView).words("stargazers watchers"),
-		read("list_groups", "GET "+project+"/groups", "List the groups above a project").shows(groupView).words("ancestors parents"),
-		read("list_invited_groups", "GET "+project+"/invited_groups", "List the groups a project is shared with").shows(groupView).words("teams access"),
-		read("share_locations", "GET "+project+"/share_locations", "List the groups a project could be shared with").shows(groupView),
-		read("languages", "GET "+project+"/languages", "Get a project's programming languages, in percent").words("written repository breakdown stack"),
-		read("statistics_get", "GET "+project+"/statistics", "Count a project's clones and fetches of the last 30 days").words("traffic pulls"),
-		read("repository_storage_get", "GET "+project+"/storage", "Get where a repository is stored on disk (administrators)").words("gitaly shard"),
-		read("code_review_analytics", "GET /analytics/code_review", "List open merge requests by time spent in review").tier(Premium).shows(reviewTimeView).
+		read("list", "GET /projects", "List or filter projects").
+			takes(keyset).
+			shows(projectView).
+			is(Everyday).
+			common("search membership owned starred order_by").
+			words("my own member accessible starred inactive archived").
+			then("get").
+			hint("Without membership or owned, every public project is included."),
+		read("list_forks", "GET "+project+"/forks", "List a project's forks").
+			shows(projectView).
+			aka("forks").
+			words("who network"),
+		read("list_user_projects", "GET "+user+"/projects", "List the projects in a user's own namespace").
+			shows(projectView).
+			words("personal repositories"),
+		read("list_user_contributed", "GET "+user+"/contributed_projects",
+			"List the projects a user has contributed to").
+			shows(projectView),
+		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").
+			shows(projectView).
+			words("favorites my my-starred"),
+		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").
+			shows(userView).
+			common("search").
+			words("people assignable assignees"),
+		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").
+			shows(starrerView).
+			words("stargazers watchers"),
+		read("list_groups", "GET "+project+"/groups", "List the groups above a project").
+			shows(groupView).
+			words("ancestors parents"),
+		read("list_invited_groups", "GET "+project+"/invited_groups", "List the groups a project is shared with").
+			shows(groupView).
+			words("teams access"),
+		read("share_locations", "GET "+project+"/share_locations", "List the groups a project could be shared with").
+			shows(groupView),
+		read("languages", "GET "+project+"/languages", "Get a project's programming languages, in percent").
+			words("written repository breakdown stack"),
+		read("statistics_get", "GET "+project+"/statistics",
+			"Count a project's clones and fetches of the last 30 days").
+			words("traffic pulls"),
+		read("repository_storage_get", "GET "+project+"/storage",
+			"Get where a repository is stored on disk (administrators)").
+			words("gitaly shard"),
+		read("code_review_analytics", "GET /analytics/code_review", "List open merge requests by time spent in review").
+			tier(Premium).
+			shows(reviewTimeView).
 			words("slow stuck longest waiting"),
 	}
 }
 
-var reviewTimeView = &View{Name: "merge_request", Row: "iid title author review_time notes_count approved_by diff_stats created_at:day web_url"}
+var reviewTimeView = &View{
+	Name: "merge_request",
+	Row:  "iid title author review_time notes_count approved_by diff_stats created_at:day web_url",
+}
 
 func projectTransferRows() rows {
 	const project = "/projects/:project_id"
 	const workhorse = "file.etag file.md5 file.name file.path file.remote_id file.remote_url file.sha1 file.sha256 file.size file.type"
 	imports := func(a *Action) *Action {
-		return a.shows(importView).without("namespace").takes("override_params:{}").accepts("namespace_id=namespace,group_id").common("namespace_id name").then("import_status")
+		return a.shows(importView).
+			without("namespace").
+			takes("override_params:{}").
+			accepts("namespace_id=namespace,group_id").
+			common("namespace_id name").
+			then("import_status")
 	}
 	return rows{
-		write("export_schedule", "POST "+project+"/export", "Start exporting a project to an archive").confirmIf("upload").words("backup migrate backup-project").then("export_status"),
-		read("export_status", "GET "+project+"/export", "See whether a project's export is ready").shows(exportView).then("export_download"),
-		read("export_download", "GET "+project+"/export/download", "Download a project's finished export").is(Download).words("backup file"),
-		imports(write("import_from_file", "POST /projects/import", "Import a project from an export archive")).without(workhorse).confirmIf("overwrite").words("restore backup"),
-		imports(destroy("import_from_url", "POST /projects/remote-import", "Import a project from an export archive at a URL")).words("remote"),
-		imports(destroy("import_from_s3", "POST /projects/remote-import-s3", "Import a project from an export archive in AWS S3")),
-		destroy("import_git", "POST "+project+"/import/git", "Fill an empty project from a Git URL").shows(importView).then("import_status").words("clone"),
-		read("import_status", "GET "+project+"/import", "See how a project's import or fork is going").shows(importView).words("progress github finished done"),
-		write("import_relation", "POST /projects/import-relation", "Import one kind of item from an export archive").without(workhorse).rename("path=project_path"),
-		read("import_relation_status", "GET "+project+"/relation-imports", "See how imports of single kinds of item are going").shows(relationView),
-		read("snapshot", "GET "+project+"/snapshot", "Download a raw copy of a damaged repository (administrators)").is(Download),
+		write("export_schedule", "POST "+project+"/export", "Start exporting a project to an archive").
+			confirmIf("upload").
+			words("backup migrate backup-project").
+			then("export_status"),
+		read("export_status", "GET "+project+"/export", "See whether a project's export is ready").
+			shows(exportView).
+			then("export_download"),
+		read("export_download", "GET "+project+"/export/download", "Download a project's finished export").
+			is(Download).
+			words("backup file"),
+		imports(
+			write("import_from_file", "POST /projects/import", "Import a project from an export archive"),
+		).without(workhorse).
+			confirmIf("overwrite").
+			words("restore backup"),
+		imports(
+			destroy("import_from_url", "POST /projects/remote-import",
+				"Import a project from an export archive at a URL"),
+		).words("remote"),
+		imports(
+			destroy("import_from_s3", "POST /projects/remote-import-s3",
+				"Import a project from an export archive in AWS S3"),
+		),
+		destroy("import_git", "POST "+project+"/import/git", "Fill an empty project from a Git URL").
+			shows(importView).
+			then("import_status").
+			words("clone"),
+		read("import_status", "GET "+project+"/import", "See how a project's import or fork is going").
+			shows(importView).
+			words("progress github finished done"),
+		write("import_relation", "POST /projects/import-relation", "Import one kind of item from an export archive").
+			without(workhorse).
+			rename("path=project_path"),
+		read("import_relation_status", "GET "+project+"/relation-imports",
+			"See how imports of single kinds of item are going").
+			shows(relationView),
+		read("snapshot", "GET "+project+"/snapshot", "Download a raw copy of a damaged repository (administrators)").
+			is(Download),
 	}
 }

@@ -21,18 +21,34 @@ func (o owner) webhookRows() rows {
 	header, variable := hook+"/custom_headers/:key", hook+"/url_variables/:key"
 	const usual = "push_events merge_requests_events issues_events pipeline_events token"
 	return rows{
-		read("hook_list", "GET "+hooks, o.say("List a %'s webhooks")).shows(hookView).then("hook_events hook_add").words("configured"),
+		read("hook_list", "GET "+hooks, o.say("List a %'s webhooks")).
+			shows(hookView).
+			then("hook_events hook_add").
+			words("configured"),
 		read("hook_get", "GET "+hook, o.say("Get a % webhook and all its triggers")).shows(hookView),
-		destroy("hook_add", "POST "+hooks, o.say("Add a webhook to a %")).shows(hookView).aka("hook_create").common(usual).
+		destroy("hook_add", "POST "+hooks, o.say("Add a webhook to a %")).
+			shows(hookView).
+			aka("hook_create").
+			common(usual).
 			words("callback notify url endpoint post events call whenever new"),
-		write("hook_edit", "PUT "+hook, o.say("Change a % webhook's URL or triggers")).shows(hookView).aka("hook_update").common("url " + usual).
-			confirmIf("url url_variables enable_ssl_verification=false").words("point enable disable secret"),
+		write("hook_edit", "PUT "+hook, o.say("Change a % webhook's URL or triggers")).
+			shows(hookView).
+			aka("hook_update").
+			common("url " + usual).
+			confirmIf("url url_variables enable_ssl_verification=false").
+			words("point enable disable secret"),
 		destroy("hook_delete", "DELETE "+hook, o.say("Delete a % webhook")),
-		write("hook_test", "POST "+hook+"/test/:trigger", o.say("Send a test event to a % webhook")).words("ping fire payload trigger"),
-		read("hook_events", "GET "+hook+"/events", o.say("List a % webhook's recent deliveries and their outcomes")).shows(deliveryView).common("status").
+		write("hook_test", "POST "+hook+"/test/:trigger", o.say("Send a test event to a % webhook")).
+			words("ping fire payload trigger"),
+		read("hook_events", "GET "+hook+"/events", o.say("List a % webhook's recent deliveries and their outcomes")).
+			shows(deliveryView).
+			common("status").
 			words("failed log history debug firing why errors").
-			hint("status takes HTTP codes, successful, client_failure or server_failure. fields can add request_data and response_body.").then("hook_resend_event"),
-		write("hook_resend_event", "POST "+hook+"/events/:hook_event_id/resend", o.say("Send a % webhook's delivery again")).accepts("hook_event_id=event_id").
+			hint("status takes HTTP codes, successful, client_failure or server_failure. fields can add request_data and response_body.").
+			then("hook_resend_event"),
+		write("hook_resend_event", "POST "+hook+"/events/:hook_event_id/resend",
+			o.say("Send a % webhook's delivery again")).
+			accepts("hook_event_id=event_id").
 			words("redeliver retry replay"),
 		write("hook_set_custom_header", "PUT "+header, o.say("Set a header that a % webhook sends")),
 		destroy("hook_delete_custom_header", "DELETE "+header, o.say("Remove a header from a % webhook")),
@@ -45,12 +61,14 @@ func (o owner) pushRuleRows() rows {
 	rule := o.path + "/push_rule"
 	const usual = "commit_message_regex branch_name_regex max_file_size prevent_secrets reject_unsigned_commits"
 	return onTier(Premium, rows{
-		read("push_rule_get", "GET "+rule, o.say("Get the rules that pushes to a % must meet")).words("policy restrictions"),
+		read("push_rule_get", "GET "+rule, o.say("Get the rules that pushes to a % must meet")).
+			words("policy restrictions"),
 		write("push_rule_add", "POST "+rule, o.say("Set up a %'s push rules")).common(usual).
 			words("enforce require reject prevent regex convention commit-message signed-commit branch-name file-size limit"),
 		write("push_rule_edit", "PUT "+rule, o.say("Change a %'s push rules")).common(usual).
 			confirmIf(`prevent_secrets=false reject_unsigned_commits=false reject_non_dco_commits=false deny_delete_tag=false member_check=false
-				commit_committer_check=false commit_committer_name_check=false`).words("regex commit-message file-size"),
+				commit_committer_check=false commit_committer_name_check=false`).
+			words("regex commit-message file-size"),
 		destroy("push_rule_delete", "DELETE "+rule, o.say("Remove a %'s push rules")),
 	})
 }
@@ -58,11 +76,21 @@ func (o owner) pushRuleRows() rows {
 func (o owner) approvalRuleRows() rows {
 	rules, repeated := o.path+"/approval_rules", either(o, "users groups", "")
 	return onTier(Premium, rows{
-		read("approval_rule_list", "GET "+rules, o.say("List a %'s merge request approval rules")).shows(projectRuleView).words("required reviewers approvers"),
-		write("approval_rule_create", "POST "+rules, o.say("Require approvals on a %'s merge requests")).shows(projectRuleView).without(repeated).common("user_ids group_ids").
+		read("approval_rule_list", "GET "+rules, o.say("List a %'s merge request approval rules")).
+			shows(projectRuleView).
+			words("required reviewers approvers"),
+		write("approval_rule_create", "POST "+rules, o.say("Require approvals on a %'s merge requests")).
+			shows(projectRuleView).
+			without(repeated).
+			common("user_ids group_ids").
 			words("reviewers approvers two minimum mandatory"),
-		write("approval_rule_update", "PUT "+rules+"/:approval_rule_id", o.say("Change a %'s approval rule")).shows(projectRuleView).without(repeated).
-			common("approvals_required user_ids group_ids").confirmIf("approvals_required=0").hint("user_ids and group_ids replace the rule's approvers.").words("number required"),
+		write("approval_rule_update", "PUT "+rules+"/:approval_rule_id", o.say("Change a %'s approval rule")).
+			shows(projectRuleView).
+			without(repeated).
+			common("approvals_required user_ids group_ids").
+			confirmIf("approvals_required=0").
+			hint("user_ids and group_ids replace the rule's approvers.").
+			words("number required"),
 	})
 }
 
@@ -71,24 +99,47 @@ func (o owner) serviceAccountRows() rows {
 	account := accounts + "/:user_id"
 	tokens := account + "/personal_access_tokens"
 	return rows{
-		read("service_account_list", "GET "+accounts, o.say("List a %'s service accounts")).shows(serviceAccountUser).words("bots machine"),
-		read("service_account_get", "GET "+account, o.say("Get a %'s service account")).shows(serviceAccountUser).declares(""),
-		write("service_account_create", "POST "+accounts, o.say("Create a service account in a %")).shows(serviceAccountUser).common("name username").words("bot machine user"),
-		write("service_account_update", "PATCH "+account, o.say("Rename a %'s service account or change its email")).shows(serviceAccountUser).common("name username email"),
+		read("service_account_list", "GET "+accounts, o.say("List a %'s service accounts")).
+			shows(serviceAccountUser).
+			words("bots machine"),
+		read("service_account_get", "GET "+account, o.say("Get a %'s service account")).
+			shows(serviceAccountUser).
+			declares(""),
+		write("service_account_create", "POST "+accounts, o.say("Create a service account in a %")).
+			shows(serviceAccountUser).
+			common("name username").
+			words("bot machine user"),
+		write("service_account_update", "PATCH "+account, o.say("Rename a %'s service account or change its email")).
+			shows(serviceAccountUser).
+			common("name username email"),
 		destroy("service_account_delete", "DELETE "+account, o.say("Delete a %'s service account")),
-		read("service_account_pat_list", "GET "+tokens, o.say("List the tokens of a %'s service account")).shows(tokenView),
-		destroy("service_account_pat_create", "POST "+tokens, o.say("Create a token for a %'s service account")).shows(tokenView).is(ShowsSecret).common("expires_at"),
-		destroy("service_account_pat_rotate", "POST "+tokens+"/:token_id/rotate", o.say("Replace a token of a %'s service account")).shows(tokenView).is(ShowsSecret),
-		destroy("service_account_pat_revoke", "DELETE "+tokens+"/:token_id", o.say("Revoke a token of a %'s service account")),
+		read("service_account_pat_list", "GET "+tokens, o.say("List the tokens of a %'s service account")).
+			shows(tokenView),
+		destroy("service_account_pat_create", "POST "+tokens, o.say("Create a token for a %'s service account")).
+			shows(tokenView).
+			is(ShowsSecret).
+			common("expires_at"),
+		destroy("service_account_pat_rotate", "POST "+tokens+"/:token_id/rotate",
+			o.say("Replace a token of a %'s service account")).
+			shows(tokenView).
+			is(ShowsSecret),
+		destroy("service_account_pat_revoke", "DELETE "+tokens+"/:token_id",
+			o.say("Revoke a token of a %'s service account")),
 	}
 }
 
 func (o owner) relationRows() rows {
 	relations, name := o.path+"/export_relations", o.prefix+"relations_"
 	return rows{
-		write(name+"schedule", "POST "+relations, o.say("Start exporting a %'s data, one file for each kind")).words("direct transfer migration").then(name + "list_status"),
-		read(name+"list_status", "GET "+relations+"/status", o.say("See which kinds of a %'s data have been exported")).shows(relationView),
-		read(name+"download", "GET "+relations+"/download", o.say("Download one kind of a %'s exported data")).is(Download),
-		read("transfer_locations", "GET "+o.path+"/transfer_locations", o.say("List the groups a % could be moved to")).shows(groupView).common("search"),
+		write(name+"schedule", "POST "+relations, o.say("Start exporting a %'s data, one file for each kind")).
+			words("direct transfer migration").
+			then(name + "list_status"),
+		read(name+"list_status", "GET "+relations+"/status", o.say("See which kinds of a %'s data have been exported")).
+			shows(relationView),
+		read(name+"download", "GET "+relations+"/download", o.say("Download one kind of a %'s exported data")).
+			is(Download),
+		read("transfer_locations", "GET "+o.path+"/transfer_locations", o.say("List the groups a % could be moved to")).
+			shows(groupView).
+			common("search"),
 	}
 }

@@ -36,7 +36,10 @@ func either[T any](o owner, project, group T) T {
 // keeps drops all but the placeholders and the named parameters, for a row that uses a corner of a wide route.
 func (a *Action) keeps(names string) *Action {
 	return a.correct(names, func(params Params, names string) Params {
-		return slices.DeleteFunc(params, func(p Param) bool { return !p.InPath && !slices.Contains(strings.Fields(names), p.Name) })
+		return slices.DeleteFunc(
+			params,
+			func(p Param) bool { return !p.InPath && !slices.Contains(strings.Fields(names), p.Name) },
+		)
 	})
 }
 
@@ -46,30 +49,55 @@ var (
 		Detail: "email membership_state created_by created_at:day web_url",
 	}
 	// Adding several users at once answers with a status and a message for each, not with a member.
-	addedMemberView = &View{Name: "member", Row: "id username name access_level role=access_level:role expires_at status message"}
-	labelView       = &View{
+	addedMemberView = &View{
+		Name: "member",
+		Row:  "id username name access_level role=access_level:role expires_at status message",
+	}
+	labelView = &View{
 		Name:   "label",
 		Row:    "id name color description priority archived:flag subscribed:flag open_issues_count closed_issues_count open_merge_requests_count",
 		Detail: "is_project_label",
 	}
 	milestoneView = &View{
-		Name: "milestone", Home: "web_url",
-		Row: "id iid title state start_date due_date expired:flag web_url", Detail: "description:prose project_id group_id created_at:day updated_at:day",
+		Name:   "milestone",
+		Home:   "web_url",
+		Row:    "id iid title state start_date due_date expired:flag web_url",
+		Detail: "description:prose project_id group_id created_at:day updated_at:day",
 	}
 	burndownView  = &View{Name: "event"}
-	boardListView = &View{Name: "list", Row: "id position list_type title label.name assignee milestone.title iteration.id max_issue_count:flag max_issue_weight:flag"}
-	boardView     = &View{
-		Name: "board", Nested: map[string]*View{"list": boardListView},
-		Row: "id name milestone.title assignee labels weight", Detail: "hide_backlog_list:flag hide_closed_list:flag lists:list",
+	boardListView = &View{
+		Name: "list",
+		Row:  "id position list_type title label.name assignee milestone.title iteration.id max_issue_count:flag max_issue_weight:flag",
+	}
+	boardView = &View{
+		Name:   "board",
+		Nested: map[string]*View{"list": boardListView},
+		Row:    "id name milestone.title assignee labels weight",
+		Detail: "hide_backlog_list:flag hide_closed_list:flag lists:list",
 	}
 	badgeView  = &View{Name: "badge", Row: "id name kind link_url image_url rendered_link_url rendered_image_url"}
-	uploadView = &View{Name: "upload", Row: "id filename size uploaded_by.username created_at:day markdown:code url full_path"}
+	uploadView = &View{
+		Name: "upload",
+		Row:  "id filename size uploaded_by.username created_at:day markdown:code url full_path",
+	}
 )
 
 func (o owner) sharedRows() rows {
 	return slices.Concat(
-		o.memberRows(), o.labelRows(), o.milestoneRows(), o.boardRows(), o.badgeRows(), o.fileRows(),
-		onTier(either(o, Free, Premium), o.webhookRows()), o.pushRuleRows(), o.approvalRuleRows(), o.serviceAccountRows(), o.relationRows(),
+		o.memberRows(),
+		o.labelRows(),
+		o.milestoneRows(),
+		o.boardRows(),
+		o.badgeRows(),
+		o.fileRows(),
+		onTier(
+			either(o, Free, Premium),
+			o.webhookRows(),
+		),
+		o.pushRuleRows(),
+		o.approvalRuleRows(),
+		o.serviceAccountRows(),
+		o.relationRows(),
 		clusterRows("cluster_", o.path+"/clusters", "/user", "a "+o.noun),
 	)
 }
@@ -77,19 +105,43 @@ func (o owner) sharedRows() rows {
 func (o owner) memberRows() rows {
 	members, name := o.path+"/members", o.prefix+"member_"
 	return rows{
-		read("members", "GET "+members+"/all", o.say("List a %'s members and roles, inherited ones included")).shows(memberView).is(Everyday).aka("member_list").aka("list_members").
-			common("query").accepts("query=search").gates(Premium, "state").
-			words("who access people team collaborators permissions owners maintainers team-member").then(name + "add " + name + "edit"),
-		read("members_direct", "GET "+members, o.say("List only the members added to the % itself")).shows(memberView).gates(Premium, "with_saml_identity"),
+		read("members", "GET "+members+"/all", o.say("List a %'s members and roles, inherited ones included")).
+			shows(memberView).
+			is(Everyday).
+			aka("member_list").
+			aka("list_members").
+			common("query").
+			accepts("query=search").
+			gates(Premium, "state").
+			words("who access people team collaborators permissions owners maintainers team-member").
+			then(name + "add " + name + "edit"),
+		read("members_direct", "GET "+members, o.say("List only the members added to the % itself")).
+			shows(memberView).
+			gates(Premium, "with_saml_identity"),
 		read(name+"get", "GET "+members+"/:user_id", o.say("Get a direct member of a %")).shows(memberView),
-		read(name+either(o, "inherited", "get_inherited"), "GET "+members+"/all/:user_id", o.say("Get a user's effective role in a %")).shows(memberView).
+		read(name+either(o, "inherited", "get_inherited"), "GET "+members+"/all/:user_id",
+			o.say("Get a user's effective role in a %")).
+			shows(memberView).
 			words("permission access level what-role check-permission write-access has-access check-access"),
-		destroy(name+"add", "POST "+members, o.say("Add a user to a % with a role")).shows(addedMemberView).is(Everyday).aka("add_member").without("invite_source").
-			takes("member_role_id:int expires_at:date").anyOf("user_id username").common("expires_at").gates(Ultimate, "member_role_id").words("grant onboard give-access need-access"),
-		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).shows(memberView).aka(name+"update").
-			takes("expires_at:date").common("expires_at").gates(Ultimate, "member_role_id").
+		destroy(name+"add", "POST "+members, o.say("Add a user to a % with a role")).
+			shows(addedMemberView).
+			is(Everyday).
+			aka("add_member").
+			without("invite_source").
+			takes("member_role_id:int expires_at:date").
+			anyOf("user_id username").
+			common("expires_at").
+			gates(Ultimate, "member_role_id").
+			words("grant onboard give-access need-access"),
+		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).
+			shows(memberView).
+			aka(name+"update").
+			takes("expires_at:date").
+			common("expires_at").
+			gates(Ultimate, "member_role_id").
 			words("promote demote access level permission upgrade downgrade make-maintainer make-owner end-access expire-access extend"),
-		destroy(name+either(o, "delete", "remove"), "DELETE "+members+"/:user_id", o.say("Remove a member from a %")).aka(name + either(o, "remove", "delete")).
+		destroy(name+either(o, "delete", "remove"), "DELETE "+members+"/:user_id", o.say("Remove a member from a %")).
+			aka(name + either(o, "remove", "delete")).
 			words("kick leave offboard left revoke-access remove-access contractor"),
 	}
 }
@@ -99,19 +151,45 @@ func (o owner) labelRows() rows {
 	label := labels + "/:label_id"
 	named := func(a *Action) *Action { return a.takes("label_id").accepts("label_id=label,label_name") }
 	all := rows{
-		read(name+"list", "GET "+labels, o.say("List a %'s labels")).shows(labelView).is(Everyday).aka("labels").common("search with_counts").then(name + "create").
+		read(name+"list", "GET "+labels, o.say("List a %'s labels")).
+			shows(labelView).
+			is(Everyday).
+			aka("labels").
+			common("search with_counts").
+			then(name + "create").
 			words("available"),
 		named(read(name+"get", "GET "+label, o.say("Get a % label by name or id"))).shows(labelView),
-		write(name+"create", "POST "+labels, o.say("Create a % label")).shows(labelView).is(Everyday).common("description").hint("color is #RRGGBB or a CSS colour name.").
+		write(name+"create", "POST "+labels, o.say("Create a % label")).
+			shows(labelView).
+			is(Everyday).
+			common("description").
+			hint("color is #RRGGBB or a CSS colour name.").
 			words("scoped color"),
-		named(write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label"))).shows(labelView).aka(name + "edit").common("new_name color description").
+		named(
+			write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label")),
+		).shows(labelView).
+			aka(name + "edit").
+			common("new_name color description").
 			words("color description red green blue"),
 		named(destroy(name+"delete", "DELETE "+label, o.say("Delete a % label"))),
-		named(write(name+"subscribe", "POST "+label+"/subscribe", o.say("Get notified about a % label"))).shows(labelView).accepts("label_id=name").words("watch follow"),
-		named(write(name+"unsubscribe", "POST "+label+"/unsubscribe", o.say("Stop notifications about a % label"))).shows(labelView).accepts("label_id=name"),
+		named(
+			write(name+"subscribe", "POST "+label+"/subscribe", o.say("Get notified about a % label")),
+		).shows(labelView).
+			accepts("label_id=name").
+			words("watch follow"),
+		named(
+			write(name+"unsubscribe", "POST "+label+"/unsubscribe", o.say("Stop notifications about a % label")),
+		).shows(labelView).
+			accepts("label_id=name"),
 	}
 	if o == projectOwner {
-		all = append(all, named(destroy("label_promote", "PUT "+label+"/promote", "Turn a project label into a group label, for good")).shows(labelView).words("whole"))
+		all = append(
+			all,
+			named(
+				destroy("label_promote", "PUT "+label+"/promote", "Turn a project label into a group label, for good"),
+			).shows(labelView).
+				words("whole"),
+		)
 	}
 	return all
 }
@@ -120,27 +198,69 @@ func (o owner) milestoneRows() rows {
 	milestones, name := o.path+"/milestones", o.prefix+"milestone_"
 	milestone := milestones + "/:milestone_id"
 	one := func(a *Action) *Action {
-		return a.takes("milestone_id:int").optional("milestone_id").local("milestone_iid:int milestone_title").accepts("milestone_title=milestone").
-			anyOf("milestone_iid milestone_title milestone_id").via("milestone")
+		return a.takes("milestone_id:int").
+			optional("milestone_id").
+			local("milestone_iid:int milestone_title").
+			accepts("milestone_title=milestone").
+			anyOf("milestone_iid milestone_title milestone_id").
+			via("milestone")
 	}
 	const byTitle = "milestone_title=title"
 	all := rows{
-		read(name+"list", "GET "+milestones, o.say("List a %'s milestones")).shows(milestoneView).is(Everyday).aka("milestones").without("include_parent_milestones").
-			common("state search include_ancestors").words("sprints due roadmap upcoming active").then(name + "issues " + name + "create"),
-		one(read(name+"get", "GET "+milestone, o.say("Get a % milestone"))).shows(milestoneView).accepts(byTitle).then(name + "issues " + name + "merge_requests").
+		read(name+"list", "GET "+milestones, o.say("List a %'s milestones")).
+			shows(milestoneView).
+			is(Everyday).
+			aka("milestones").
+			without("include_parent_milestones").
+			common("state search include_ancestors").
+			words("sprints due roadmap upcoming active").
+			then(name + "issues " + name + "create"),
+		one(
+			read(name+"get", "GET "+milestone, o.say("Get a % milestone")),
+		).shows(milestoneView).
+			accepts(byTitle).
+			then(name + "issues " + name + "merge_requests").
 			words("due details"),
-		write(name+"create", "POST "+milestones, o.say("Create a % milestone")).shows(milestoneView).is(Everyday).common("due_date start_date description").words("sprint due"),
-		one(write(name+"update", "PUT "+milestone, o.say("Change, close or reopen a % milestone"))).shows(milestoneView).common("title due_date state_event").
-			aka(name+"close", "state_event=close").aka(name+"reopen", "state_event=activate").words("deadline rename extend postpone due-date finished complete"),
+		write(name+"create", "POST "+milestones, o.say("Create a % milestone")).
+			shows(milestoneView).
+			is(Everyday).
+			common("due_date start_date description").
+			words("sprint due"),
+		one(
+			write(name+"update", "PUT "+milestone, o.say("Change, close or reopen a % milestone")),
+		).shows(milestoneView).
+			common("title due_date state_event").
+			aka(name+"close", "state_event=close").
+			aka(name+"reopen", "state_event=activate").
+			words("deadline rename extend postpone due-date finished complete"),
 		one(destroy(name+"delete", "DELETE "+milestone, o.say("Delete a % milestone"))).accepts(byTitle),
-		one(read(name+"issues", "GET "+milestone+"/issues", o.say("List the issues in a % milestone"))).shows(either(o, issueView, issueAnywhereView)).accepts(byTitle).
+		one(
+			read(name+"issues", "GET "+milestone+"/issues", o.say("List the issues in a % milestone")),
+		).shows(either(o, issueView, issueAnywhereView)).
+			accepts(byTitle).
 			words("progress remaining left open planned"),
-		one(read(name+"merge_requests", "GET "+milestone+"/merge_requests", o.say("List the merge requests in a % milestone"))).shows(either(o, mergeRequestView, mergeRequestAnywhereView)).accepts(byTitle),
-		one(read(name+"burndown", "GET "+milestone+"/burndown_events", o.say("List the events behind a % milestone's burndown chart"))).shows(burndownView).tier(Premium).
-			takes("page:int per_page:int").accepts(byTitle).words("progress"),
+		one(
+			read(name+"merge_requests", "GET "+milestone+"/merge_requests",
+				o.say("List the merge requests in a % milestone")),
+		).shows(either(o, mergeRequestView, mergeRequestAnywhereView)).
+			accepts(byTitle),
+		one(
+			read(name+"burndown", "GET "+milestone+"/burndown_events",
+				o.say("List the events behind a % milestone's burndown chart")),
+		).shows(burndownView).
+			tier(Premium).
+			takes("page:int per_page:int").
+			accepts(byTitle).
+			words("progress"),
 	}
 	if o == projectOwner {
-		all = append(all, one(destroy("milestone_promote", "POST "+milestone+"/promote", "Turn a project milestone into a group milestone, for good")).accepts(byTitle))
+		all = append(
+			all,
+			one(
+				destroy("milestone_promote", "POST "+milestone+"/promote",
+					"Turn a project milestone into a group milestone, for good"),
+			).accepts(byTitle),
+		)
 	}
 	return all
 }
@@ -151,15 +271,30 @@ func (o owner) boardRows() rows {
 	column := func(verb string) string { return either(o, "board_list_"+verb, name+verb+"_list") }
 	return rows{
 		read(name+"list", "GET "+boards, o.say("List a %'s issue boards")).shows(boardView).words("kanban"),
-		read(name+"get", "GET "+board, o.say("Get a %'s issue board with its columns")).shows(boardView).words("kanban"),
-		write(name+"create", "POST "+boards, o.say("Create an issue board in a %")).shows(boardView).tier(either(o, Free, Premium)).words("kanban"),
-		write(name+"update", "PUT "+board, o.say("Rename a %'s issue board or change its scope")).shows(boardView).common("name").gates(Premium, "assignee_id milestone_id labels weight"),
+		read(name+"get", "GET "+board, o.say("Get a %'s issue board with its columns")).
+			shows(boardView).
+			words("kanban"),
+		write(name+"create", "POST "+boards, o.say("Create an issue board in a %")).
+			shows(boardView).
+			tier(either(o, Free, Premium)).
+			words("kanban"),
+		write(name+"update", "PUT "+board, o.say("Rename a %'s issue board or change its scope")).
+			shows(boardView).
+			common("name").
+			gates(Premium, "assignee_id milestone_id labels weight"),
 		destroy(name+"delete", "DELETE "+board, o.say("Delete a %'s issue board")).tier(either(o, Free, Premium)),
-		read(name+either(o, "list_list", "list_lists"), "GET "+board+"/lists", o.say("List the columns of a %'s board")).shows(boardListView).words("lanes"),
-		read(column("get"), "GET "+board+"/lists/:list_id", o.say("Get one column of a %'s board")).shows(boardListView),
+		read(name+either(o, "list_list", "list_lists"), "GET "+board+"/lists",
+			o.say("List the columns of a %'s board")).
+			shows(boardListView).
+			words("lanes"),
+		read(column("get"), "GET "+board+"/lists/:list_id", o.say("Get one column of a %'s board")).
+			shows(boardListView),
 		write(column("create"), "POST "+board+"/lists", o.say("Add a column to a %'s board")).shows(boardListView).
-			anyOf("label_id assignee_id milestone_id iteration_id").gates(Premium, "assignee_id milestone_id iteration_id").words("lane"),
-		write(column("update"), "PUT "+board+"/lists/:list_id", o.say("Move a column of a %'s board")).shows(boardListView).words("reorder"),
+			anyOf("label_id assignee_id milestone_id iteration_id").
+			gates(Premium, "assignee_id milestone_id iteration_id").words("lane"),
+		write(column("update"), "PUT "+board+"/lists/:list_id", o.say("Move a column of a %'s board")).
+			shows(boardListView).
+			words("reorder"),
 		destroy(column("delete"), "DELETE "+board+"/lists/:list_id", o.say("Remove a column from a %'s board")),
 	}
 }
@@ -169,25 +304,47 @@ func (o owner) badgeRows() rows {
 	return rows{
 		read("badge_list", "GET "+badges, o.say("List a %'s badges")).shows(badgeView).words("shields status"),
 		read("badge_get", "GET "+badges+"/:badge_id", o.say("Get a % badge")).shows(badgeView),
-		write("badge_add", "POST "+badges, o.say("Add a badge to a %")).shows(badgeView).common("name").words("shield coverage build pipeline"),
-		write("badge_edit", "PUT "+badges+"/:badge_id", o.say("Change a % badge")).shows(badgeView).common("name link_url image_url"),
+		write("badge_add", "POST "+badges, o.say("Add a badge to a %")).
+			shows(badgeView).
+			common("name").
+			words("shield coverage build pipeline"),
+		write("badge_edit", "PUT "+badges+"/:badge_id", o.say("Change a % badge")).
+			shows(badgeView).
+			common("name link_url image_url"),
 		destroy("badge_delete", "DELETE "+badges+"/:badge_id", o.say("Remove a % badge")),
-		read("badge_preview", "GET "+badges+"/render", o.say("Fill in the placeholders of a % badge's URLs")).shows(badgeView),
+		read("badge_preview", "GET "+badges+"/render", o.say("Fill in the placeholders of a % badge's URLs")).
+			shows(badgeView),
 	}
 }
 
 func (o owner) fileRows() rows {
 	uploads, name := o.path+"/uploads", o.prefix+"upload"
 	return rows{
-		write(name, "POST "+uploads, o.say("Upload a file to a %, to link in Markdown")).shows(uploadView).words("attach attachment image screenshot embed").
+		write(name, "POST "+uploads, o.say("Upload a file to a %, to link in Markdown")).
+			shows(uploadView).
+			words("attach attachment image screenshot embed").
 			hint("Put the returned markdown in a description or comment."),
-		read(name+"_get", "GET "+uploads+"/:secret/:filename", o.say("View an image or file attached in a %")).or("GET " + uploads + "/:upload_id").is(Download).aka(name + "_download").
-			words("attachment screenshot picture download issue comment look").hint("url takes the /uploads/... link as it stands in a description or comment."),
-		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).shows(uploadView).words("attachments uploads"),
-		destroy(name+either(o, "_delete", "_delete_by_id"), "DELETE "+uploads+"/:upload_id", o.say("Delete a %'s attachment by id")),
-		destroy(name+"_delete_by_secret", "DELETE "+uploads+"/:secret/:filename", o.say("Delete a %'s attachment by the parts of its link")),
-		write("upload_avatar", "PUT "+o.path, o.say("Set a %'s avatar")).shows(avatarOwnerView).keeps("avatar").requires("avatar").words("logo icon picture"),
-		read("download_avatar", "GET "+o.path+"/avatar", o.say("View a %'s avatar")).is(Download).words("logo icon picture"),
+		read(name+"_get", "GET "+uploads+"/:secret/:filename", o.say("View an image or file attached in a %")).
+			or("GET " + uploads + "/:upload_id").
+			is(Download).
+			aka(name + "_download").
+			words("attachment screenshot picture download issue comment look").
+			hint("url takes the /uploads/... link as it stands in a description or comment."),
+		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).
+			shows(uploadView).
+			words("attachments uploads"),
+		destroy(name+either(o, "_delete", "_delete_by_id"), "DELETE "+uploads+"/:upload_id",
+			o.say("Delete a %'s attachment by id")),
+		destroy(name+"_delete_by_secret", "DELETE "+uploads+"/:secret/:filename",
+			o.say("Delete a %'s attachment by the parts of its link")),
+		write("upload_avatar", "PUT "+o.path, o.say("Set a %'s avatar")).
+			shows(avatarOwnerView).
+			keeps("avatar").
+			requires("avatar").
+			words("logo icon picture"),
+		read("download_avatar", "GET "+o.path+"/avatar", o.say("View a %'s avatar")).
+			is(Download).
+			words("logo icon picture"),
 	}
 }
 

@@ -3,7 +3,9 @@ package catalog
 import "slices"
 
 var snippetView = &View{
-	Name: "snippet", Row: "id title visibility author project_id files=files.path|file_name updated_at:day web_url", Home: "web_url",
+	Name:   "snippet",
+	Row:    "id title visibility author project_id files=files.path|file_name updated_at:day web_url",
+	Home:   "web_url",
 	Detail: "created_at updated_at raw_url http_url_to_repo description:prose",
 }
 
@@ -24,13 +26,33 @@ func snippetFamily(prefix string, all Route, kind string) rows {
 	one, noun := all+"/:snippet_id", "a "+kind+" snippet"
 	return rows{
 		read(prefix+"list", "GET "+all, "List "+kind+" snippets").shows(snippetView).words("gists pastes my"),
-		read(prefix+"get", "GET "+one, "Get the title and file names of "+noun).shows(snippetView).words("gist").then(prefix + "content " + prefix + "file_content"),
+		read(prefix+"get", "GET "+one, "Get the title and file names of "+noun).
+			shows(snippetView).
+			words("gist").
+			then(prefix + "content " + prefix + "file_content"),
 		read(prefix+"content", "GET "+one+"/raw", "Read the text of "+noun).is(Download).words("gist raw show"),
-		read(prefix+"file_content", "GET "+one+"/files/:ref/:file_path/raw", "Read one file of "+noun).is(Download).defaults("ref=HEAD").accepts("file_path=file_name").words("gist raw"),
-		write(prefix+"create", "POST "+all, "Create "+noun).shows(snippetView).optional("file_name").anyOf("content files").defaults("visibility=private").
-			common("file_name visibility").confirmIf("visibility=public").words("gist paste share save").hint("Give content with file_name, or files."),
-		write(prefix+"update", "PUT "+one, "Edit "+noun).shows(snippetView).common("title content files visibility").confirmIf("visibility=public").words("gist"),
+		read(prefix+"file_content", "GET "+one+"/files/:ref/:file_path/raw", "Read one file of "+noun).
+			is(Download).
+			defaults("ref=HEAD").
+			accepts("file_path=file_name").
+			words("gist raw"),
+		write(prefix+"create", "POST "+all, "Create "+noun).
+			shows(snippetView).
+			optional("file_name").
+			anyOf("content files").
+			defaults("visibility=private").
+			common("file_name visibility").
+			confirmIf("visibility=public").
+			words("gist paste share save").
+			hint("Give content with file_name, or files."),
+		write(prefix+"update", "PUT "+one, "Edit "+noun).
+			shows(snippetView).
+			common("title content files visibility").
+			confirmIf("visibility=public").
+			words("gist"),
 		destroy(prefix+"delete", "DELETE "+one, "Delete "+noun).words("gist"),
-		read(prefix+"user_agent_detail", "GET "+one+"/user_agent_detail", "Get the browser and address behind "+noun+" (administrators)").words("spam ip"),
+		read(prefix+"user_agent_detail", "GET "+one+"/user_agent_detail",
+			"Get the browser and address behind "+noun+" (administrators)").
+			words("spam ip"),
 	}
 }

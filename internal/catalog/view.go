@@ -42,7 +42,16 @@ const (
 	Secret       // secret: masked, although its name does not give it away
 )
 
-var styleNames = map[string]Style{"flag": Flag, "day": Day, "role": Role, "prose": Prose, "code": Code, "diff": Diff, "log": Log, "secret": Secret}
+var styleNames = map[string]Style{
+	"flag":   Flag,
+	"day":    Day,
+	"role":   Role,
+	"prose":  Prose,
+	"code":   Code,
+	"diff":   Diff,
+	"log":    Log,
+	"secret": Secret,
+}
 
 // Field is one parsed field of a view.
 type Field struct {

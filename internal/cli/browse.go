@@ -48,14 +48,23 @@ func (a *app) findCommand() *cobra.Command {
 				return a.printJSON(map[string]any{"query": query, "count": len(hits), "results": hits})
 			}
 			if len(hits) == 0 {
-				return fmt.Errorf("no action matches %q; name the object and what to do, as in \"list merge requests\"", query)
+				return fmt.Errorf(
+					"no action matches %q; name the object and what to do, as in \"list merge requests\"",
+					query,
+				)
 			}
 			if weak {
 				a.note("gitlab-mcp: nothing matches well; these are the nearest")
 			}
 			table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
 			for _, hit := range hits {
-				fmt.Fprintf(table, "%s\t%s\t%s\n", hit.ID, strings.TrimSuffix(hit.Effect+", "+hit.Tier, ", "), hit.Summary)
+				fmt.Fprintf(
+					table,
+					"%s\t%s\t%s\n",
+					hit.ID,
+					strings.TrimSuffix(hit.Effect+", "+hit.Tier, ", "),
+					hit.Summary,
+				)
 			}
 			return table.Flush()
 		}),
@@ -78,7 +87,11 @@ func (a *app) describeCommand() *cobra.Command {
 			tier, allowed := a.offered()
 			action, _ := catalog.Lookup(id)
 			if action == nil {
-				return fmt.Errorf("no action %q; \"gitlab-mcp find %s\" searches for it", id, strings.ReplaceAll(catalog.SnakeCase(id), "_", " "))
+				return fmt.Errorf(
+					"no action %q; \"gitlab-mcp find %s\" searches for it",
+					id,
+					strings.ReplaceAll(catalog.SnakeCase(id), "_", " "),
+				)
 			}
 			detail := describe.DetailOf(action, describe.Dynamic, tier, allowed)
 			if asJSON {
@@ -92,7 +105,13 @@ func (a *app) describeCommand() *cobra.Command {
 }
 
 func (a *app) printDetail(action *catalog.Action, detail describe.Detail) error {
-	a.print("%s (%s, %s)\n%s\n", action.ID, action.Effect, action.Tier, strings.TrimSpace(action.Summary+"\n"+detail.Hint))
+	a.print(
+		"%s (%s, %s)\n%s\n",
+		action.ID,
+		action.Effect,
+		action.Tier,
+		strings.TrimSpace(action.Summary+"\n"+detail.Hint),
+	)
 	var rows strings.Builder
 	table := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', 0)
 	var list func(schema gjson.Result, indent string)
@@ -102,13 +121,22 @@ func (a *app) printDetail(action *catalog.Action, detail describe.Detail) error 
 			if items := p.Get("items"); items.Exists() {
 				kind, p = items.Get("type").Str+" list", items
 			}
-			if own := action.Params().Find(name.Str); indent == "" && own != nil && own.Required || schema.Get(`required.#(=="`+name.Str+`")`).Exists() {
+			if own := action.Params().
+				Find(name.Str); indent == "" && own != nil && own.Required ||
+				schema.Get(`required.#(=="`+name.Str+`")`).Exists() {
 				kind += ", required"
 			}
 			for _, value := range p.Get("enum").Array() {
 				remarks = append(remarks, value.String())
 			}
-			fmt.Fprintf(table, "  %s%s\t%s\t%s\n", indent, name.Str, kind, strings.TrimSpace(strings.Join(remarks[1:], "|")+" "+remarks[0]))
+			fmt.Fprintf(
+				table,
+				"  %s%s\t%s\t%s\n",
+				indent,
+				name.Str,
+				kind,
+				strings.TrimSpace(strings.Join(remarks[1:], "|")+" "+remarks[0]),
+			)
 			list(p, indent+"  ")
 		}
 	}

@@ -72,7 +72,10 @@ func (a *app) call(ctx context.Context, request engine.Request) (*render.Result,
 		return result, err
 	}
 	if !isTerminal(a.in) {
-		return nil, fmt.Errorf("%s\nNothing was done: there is no terminal to ask on. Add --yes to confirm", unconfirmed.Question)
+		return nil, fmt.Errorf(
+			"%s\nNothing was done: there is no terminal to ask on. Add --yes to confirm",
+			unconfirmed.Question,
+		)
 	}
 	answer, _ := a.ask(ctx, unconfirmed.Question+" [y/N] ", false)
 	if request.Confirmed = strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"); !request.Confirmed {

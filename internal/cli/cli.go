@@ -148,12 +148,27 @@ func (a *app) connect() (err error) {
 func (a *app) engineOptions() engine.Options {
 	hooks := hook.All()
 	maps.Copy(hooks, workflow.All())
-	options := engine.Options{Rules: a.config.Rules, MaxResultBytes: a.config.MaxResultBytes, AllowedDirs: a.config.AllowedDirs, Hooks: hooks}
+	options := engine.Options{
+		Rules:          a.config.Rules,
+		MaxResultBytes: a.config.MaxResultBytes,
+		AllowedDirs:    a.config.AllowedDirs,
+		Hooks:          hooks,
+	}
 	if a.monitor != nil {
 		options.Observe = a.monitor.Action
 	} else if a.config.LogLevel <= slog.LevelDebug {
 		options.Observe = func(e engine.Event) {
-			a.logger.Debug("call", "action", e.Action.ID, "elapsed", e.Elapsed, "failed", e.Err != nil, "status", engine.StatusOf(e.Err))
+			a.logger.Debug(
+				"call",
+				"action",
+				e.Action.ID,
+				"elapsed",
+				e.Elapsed,
+				"failed",
+				e.Err != nil,
+				"status",
+				gitlab.StatusOf(e.Err),
+			)
 		}
 	}
 	return options

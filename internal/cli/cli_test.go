@@ -58,7 +58,10 @@ func gitLab(w http.ResponseWriter, r *http.Request) {
 	case path == "/api/v4/user":
 		answer(200, `{"id":1,"username":"test-user"}`)
 	case path == "/api/v4/personal_access_tokens/self" && token == "soon":
-		answer(200, fmt.Sprintf(`{"scopes":["api"],"expires_at":%q}`, time.Now().AddDate(0, 0, 1).Format(time.DateOnly)))
+		answer(
+			200,
+			fmt.Sprintf(`{"scopes":["api"],"expires_at":%q}`, time.Now().AddDate(0, 0, 1).Format(time.DateOnly)),
+		)
 	case path == "/api/v4/personal_access_tokens/self":
 		answer(200, fmt.Sprintf(`{"scopes":[%q]}`, token))
 	case path == "/api/v4/metadata", path == "/api/v4/version":
@@ -91,7 +94,11 @@ func tunnel(to net.Addr) http.HandlerFunc {
 }
 
 func TestScripts(t *testing.T) {
-	plain, private := httptest.NewServer(http.HandlerFunc(gitLab)), httptest.NewUnstartedServer(http.HandlerFunc(gitLab))
+	plain, private := httptest.NewServer(
+		http.HandlerFunc(gitLab),
+	), httptest.NewUnstartedServer(
+		http.HandlerFunc(gitLab),
+	)
 	private.Config.ErrorLog = log.New(io.Discard, "", 0)
 	private.StartTLS()
 	proxy, closed := httptest.NewServer(tunnel(private.Listener.Addr())), httptest.NewServer(nil)
@@ -99,8 +106,22 @@ func TestScripts(t *testing.T) {
 	t.Cleanup(func() { plain.Close(); proxy.Close(); private.Close() })
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(e *testscript.Env) error {
 		home := filepath.Join(e.WorkDir, "home")
-		e.Vars = append(e.Vars, "HOME="+home, "USERPROFILE="+home, "AppData="+home, "BROWSER=browser", "GIT_CEILING_DIRECTORIES="+filepath.Dir(e.WorkDir),
-			"GITLAB_URL="+plain.URL, "PRIVATE="+private.URL, "CLOSED="+closed.URL, "PROXY="+proxy.Listener.Addr().String())
-		return os.WriteFile(filepath.Join(e.WorkDir, "ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: private.Certificate().Raw}), 0o600)
+		e.Vars = append(
+			e.Vars,
+			"HOME="+home,
+			"USERPROFILE="+home,
+			"AppData="+home,
+			"BROWSER=browser",
+			"GIT_CEILING_DIRECTORIES="+filepath.Dir(e.WorkDir),
+			"GITLAB_URL="+plain.URL,
+			"PRIVATE="+private.URL,
+			"CLOSED="+closed.URL,
+			"PROXY="+proxy.Listener.Addr().String(),
+		)
+		return os.WriteFile(
+			filepath.Join(e.WorkDir, "ca.pem"),
+			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: private.Certificate().Raw}),
+			0o600,
+		)
 	}})
 }

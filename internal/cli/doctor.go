@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/account"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 )
@@ -69,9 +70,17 @@ func (a *app) checkConnection(ctx context.Context, add report) bool {
 	switch {
 	case a.config.Demo:
 	case root.Scheme == "http":
-		add("tls", "warn", "none, so the token travels in the clear; begin GITLAB_URL with https:// if the instance has it")
+		add(
+			"tls",
+			"warn",
+			"none, so the token travels in the clear; begin GITLAB_URL with https:// if the instance has it",
+		)
 	case a.config.GitLab.SkipTLSVerify:
-		add("tls", "warn", "the certificate is not checked; set GITLAB_MCP_CA_FILE in place of GITLAB_MCP_SKIP_TLS_VERIFY")
+		add(
+			"tls",
+			"warn",
+			"the certificate is not checked; set GITLAB_MCP_CA_FILE in place of GITLAB_MCP_SKIP_TLS_VERIFY",
+		)
 	default:
 		add("tls", "ok", "the certificate is trusted")
 	}
@@ -87,29 +96,40 @@ func (a *app) reach(ctx context.Context) error {
 	case refusal.Status == http.StatusUnauthorized, refusal.Status == http.StatusForbidden:
 		return nil
 	case refusal.Status == http.StatusNotFound:
-		return fmt.Errorf("there is no GitLab API at %s/api/v4; set GITLAB_URL to the instance's own address, without a group or project", a.instance.URL())
+		return fmt.Errorf(
+			"there is no GitLab API at %s/api/v4; set GITLAB_URL to the instance's own address, without a group or project",
+			a.instance.URL(),
+		)
 	}
 	return err
 }
 
 // profile detects everything, whatever the settings force or ignore, and outwaits a slow GitLab.
-func (a *app) profile(ctx context.Context, source gitlab.TokenSource) engine.Profile {
+func (a *app) profile(ctx context.Context, source gitlab.TokenSource) account.Profile {
 	session := engine.New(a.instance, engine.Options{}).Session(source)
-	for errors.Is(session.Profile(ctx).Err, engine.ErrProbing) && ctx.Err() == nil {
+	for errors.Is(session.Profile(ctx).Err, account.ErrProbing) && ctx.Err() == nil {
 		time.Sleep(100 * time.Millisecond)
 	}
 	return session.Profile(ctx)
 }
 
 // unusable says why a credential cannot work, and how to get one that can.
-func (a *app) unusable(p engine.Profile) error {
+func (a *app) unusable(p account.Profile) error {
 	refusal, refused := errors.AsType[*gitlab.Error](p.Err)
 	switch {
 	case refused && refusal.Status == http.StatusUnauthorized:
-		return fmt.Errorf("the token is expired, revoked, mistyped or for another instance: create one at %s (%w)", a.tokenPage(), p.Err)
-	case refused && refusal.Code == "insufficient_scope", len(p.Scopes) > 0 && !slices.ContainsFunc(p.Scopes, reachesAPI):
-		return fmt.Errorf("the token has neither the api nor the read_api scope: create one at %s. An MCP client that registers itself with GitLab only gets the mcp scope; "+
-			"for OAuth, register an application with api or read_api and run gitlab-mcp login --client-id ID", a.tokenPage())
+		return fmt.Errorf(
+			"the token is expired, revoked, mistyped or for another instance: create one at %s (%w)",
+			a.tokenPage(),
+			p.Err,
+		)
+	case refused && refusal.Code == "insufficient_scope",
+		len(p.Scopes) > 0 && !slices.ContainsFunc(p.Scopes, reachesAPI):
+		return fmt.Errorf(
+			"the token has neither the api nor the read_api scope: create one at %s. An MCP client that registers itself with GitLab only gets the mcp scope; "+
+				"for OAuth, register an application with api or read_api and run gitlab-mcp login --client-id ID",
+			a.tokenPage(),
+		)
 	}
 	return p.Err
 }
@@ -135,7 +155,13 @@ func (a *app) checkToken(ctx context.Context, add report) {
 	}
 	add("token", "ok", "%s, from %s", p.Username, a.source.Origin())
 	if scopes := strings.Join(p.Scopes, ", "); p.ReadOnlyToken && !a.config.Rules.ReadOnly {
-		add("scopes", "warn", "%s, so actions that write are withheld; for those, create a token at %s", scopes, a.tokenPage())
+		add(
+			"scopes",
+			"warn",
+			"%s, so actions that write are withheld; for those, create a token at %s",
+			scopes,
+			a.tokenPage(),
+		)
 	} else {
 		add("scopes", "ok", "%s", cmp.Or(scopes, "not reported for this kind of token"))
 	}
@@ -148,7 +174,11 @@ func (a *app) checkToken(ctx context.Context, add report) {
 	case forced != nil:
 		add("tier", "ok", "%s, set by GITLAB_MCP_TIER", *forced)
 	case p.TierUnknown:
-		add("tier", "warn", "cannot be read, so the tool lists are Free's; set GITLAB_MCP_TIER if you have premium or ultimate")
+		add(
+			"tier",
+			"warn",
+			"cannot be read, so the tool lists are Free's; set GITLAB_MCP_TIER if you have premium or ultimate",
+		)
 	default:
 		add("tier", "ok", "%s, on GitLab %s", p.Tier, cmp.Or(p.Version, "of unknown version"))
 	}

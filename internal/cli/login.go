@@ -32,7 +32,9 @@ With --read-only the scope is read_api.`,
   gitlab-mcp login --client-id APPLICATION_ID`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 { // not repeated: it may be the token
-				return errors.New("login takes no arguments: give the token at the prompt or on stdin, and the instance with --gitlab-url")
+				return errors.New(
+					"login takes no arguments: give the token at the prompt or on stdin, and the instance with --gitlab-url",
+				)
 			}
 			return nil
 		},
@@ -57,7 +59,9 @@ With --read-only the scope is read_api.`,
 			}
 			a.print("Logged in to %s as %s. The credential is in %s.", a.instance.URL(), profile.Username, where)
 			if a.config.Token+a.config.TokenFile+a.config.TokenCommand != "" {
-				a.note("A token is also set by GITLAB_TOKEN, a token file or a token command, and that one is used first.")
+				a.note(
+					"A token is also set by GITLAB_TOKEN, a token file or a token command, and that one is used first.",
+				)
 			}
 			if !a.instance.IsDotCom() && os.Getenv("GITLAB_URL") == "" {
 				a.print("Set GITLAB_URL=%s, or pass --gitlab-url, for the other commands too.", a.instance.URL())

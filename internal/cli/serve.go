@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/hosting"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/mcpserver"
 )
 
@@ -30,24 +29,6 @@ func (a *app) serve(ctx context.Context, _ []string) error {
 	return err
 }
 
-func (a *app) serveHTTP(ctx context.Context) error {
-	e, options := a.engine(), a.serverOptions()
-	options.StateKey = []byte(a.config.HTTP.StateKey)
-	hosted := hosting.Options{HTTP: a.config.HTTP, Engine: e, Server: mcpserver.New(e, options), Monitor: a.monitor, Logger: a.logger}
-	if a.config.Demo {
-		hosted.Sample = e.Session(a.source)
-	}
-	host, err := hosting.New(hosted)
-	if err != nil {
-		return err
-	}
-	listener, err := host.Listen()
-	if err != nil {
-		return err
-	}
-	return host.Serve(ctx, listener)
-}
-
 func (a *app) serverOptions() mcpserver.Options {
 	return mcpserver.Options{
 		Surface: a.config.ToolSurface,
@@ -64,13 +45,20 @@ func (a *app) serverOptions() mcpserver.Options {
 func (a *app) projectOf(dir string) (project string) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	remotes, _ := exec.CommandContext(ctx, "git", "-C", dir, "remote", "-v").Output() // no git or no checkout means no project
+	remotes, _ := exec.CommandContext(ctx, "git", "-C", dir, "remote", "-v").
+		Output()
+		// no git or no checkout means no project
 	for line := range strings.Lines(string(remotes)) {
 		fields := strings.Fields(line)
-		if len(fields) < 3 || fields[2] != "(fetch)" || !strings.Contains(fields[1], ":") { // a local folder is no project
+		if len(fields) < 3 || fields[2] != "(fetch)" ||
+			!strings.Contains(fields[1], ":") { // a local folder is no project
 			continue
 		}
-		if path, err := bind.RemoteProject(a.instance.URL(), fields[1]); err == nil && (project == "" || fields[0] == "origin") {
+		if path, err := bind.RemoteProject(
+			a.instance.URL(),
+			fields[1],
+		); err == nil &&
+			(project == "" || fields[0] == "origin") {
 			project = path
 		}
 	}

@@ -84,7 +84,9 @@ func ownPath() (string, error) {
 		return "", err
 	}
 	if strings.Contains(own, "go-build") {
-		return "", errors.New("\"go run\" leaves no program for a client to start; use \"go install\" or \"go build\" first")
+		return "", errors.New(
+			"\"go run\" leaves no program for a client to start; use \"go install\" or \"go build\" first",
+		)
 	}
 	link, _ := exec.LookPath("gitlab-mcp")
 	linked, _ := os.Stat(link)

@@ -23,7 +23,11 @@ func FuzzValuesSurviveTheCommandLine(f *testing.F) {
 		var got struct{ Title string }
 		params, _ := parseParams([]string{"title=" + value})
 		_ = terminal{out: &out}.printJSON(params)
-		if err := json.Unmarshal([]byte(out.String()), &got); err != nil || utf8.ValidString(value) && got.Title != value || strings.ContainsAny(out.String(), "\x1b\r\u009b") {
+		if err := json.Unmarshal(
+			[]byte(out.String()),
+			&got,
+		); err != nil || utf8.ValidString(value) && got.Title != value ||
+			strings.ContainsAny(out.String(), "\x1b\r\u009b") {
 			t.Errorf("%q became %q, %v", value, &out, err)
 		}
 	})

@@ -36,19 +36,6 @@ type Config struct {
 	Warnings []string
 }
 
-// HTTP holds the settings of a hosted server.
-type HTTP struct {
-	Enabled         bool
-	Addr            string
-	TLSCert, TLSKey string
-	AuthMode        string // token or oauth
-	PublicURL       string
-	TrustedOrigins  []string
-	StateKey        string
-	RateLimitRPS    float64
-	RateLimitBurst  int
-}
-
 // A layer is one source of settings, by variable name. It holds no empty value.
 type layer map[string]string
 
@@ -91,7 +78,11 @@ func Load(flags *pflag.FlagSet, environ []string) (*Config, error) {
 		}
 	}
 	if first(layers, prefix+"YOLO_MODE") == "" {
-		_ = boolean(&c.Rules.Yolo)(first(layers, "AUTOPILOT")) // other programs own this variable, so an odd value is just "no"
+		_ = boolean(
+			&c.Rules.Yolo,
+		)(
+			first(layers, "AUTOPILOT"),
+		) // other programs own this variable, so an odd value is just "no"
 	}
 	c.chooseCredential(layers)
 	c.chooseDirs()
@@ -163,7 +154,10 @@ func (c *Config) notePortable(layers []layer, settings []setting) {
 	for _, s := range settings {
 		value := first(layers, s.variable())
 		switch {
-		case value == "", strings.HasPrefix(s.name, "HTTP"), strings.HasPrefix(s.usage, "HTTP:"), strings.Contains(value, "glpat-"):
+		case value == "",
+			strings.HasPrefix(s.name, "HTTP"),
+			strings.HasPrefix(s.usage, "HTTP:"),
+			strings.Contains(value, "glpat-"):
 			continue
 		case s.kind == "file":
 			value, _ = filepath.Abs(expandHome(value))
@@ -178,13 +172,17 @@ func (c *Config) notePortable(layers []layer, settings []setting) {
 func (c *Config) warnOfUnknown(layers []layer, settings []setting) {
 	for _, l := range layers {
 		for name := range l {
-			if strings.HasPrefix(name, prefix) && !slices.ContainsFunc(settings, func(s setting) bool { return s.variable() == name }) {
+			if strings.HasPrefix(name, prefix) &&
+				!slices.ContainsFunc(settings, func(s setting) bool { return s.variable() == name }) {
 				c.Warnings = append(c.Warnings, name+" is not a setting and is ignored; gitlab-mcp --help lists them")
 			}
 		}
 	}
 	if first(layers, "GITLAB_URL") == "" && first(layers, "GITLAB_HOST", "GITLAB_API_URL") != "" {
-		c.Warnings = append(c.Warnings, "the instance is gitlab.com: GITLAB_URL chooses it, not GITLAB_HOST or GITLAB_API_URL")
+		c.Warnings = append(
+			c.Warnings,
+			"the instance is gitlab.com: GITLAB_URL chooses it, not GITLAB_HOST or GITLAB_API_URL",
+		)
 	}
 	slices.Sort(c.Warnings)
 }

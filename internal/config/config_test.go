@@ -44,14 +44,52 @@ func TestDefaultsAndPrecedence(t *testing.T) {
 	t.Chdir(t.TempDir())
 	_ = os.WriteFile(".env", []byte("GITLAB_URL=elsewhere.test"), 0o600)
 	c := mustLoad(t, "")
-	if c.GitLab.URL != "https://gitlab.com" || c.GitLab.Timeout != 30*time.Second || c.MaxResultBytes != 32768 || c.ToolSurface != "dynamic" || c.Rules.Tier != nil || c.HTTP.Addr != "127.0.0.1:8080" {
+	if c.GitLab.URL != "https://gitlab.com" || c.GitLab.Timeout != 30*time.Second || c.MaxResultBytes != 32768 ||
+		c.ToolSurface != "dynamic" ||
+		c.Rules.Tier != nil ||
+		c.HTTP.Addr != "127.0.0.1:8080" {
 		t.Errorf("defaults: %+v", c)
 	}
-	c = mustLoad(t, "GITLAB_MCP_TOOL_SURFACE=dynamic\nGITLAB_MCP_TIER=ultimate\nGITLAB_MCP_REQUEST_TIMEOUT=5\nGITLAB_MCP_SAFE_MODE=yes\nhttps_proxy=p:1\nNO_PROXY=a",
-		"--tool-surface=META", "--read-only=false", "--exclude-tools=a, b", "--exclude-tools=c*", "--allowed-namespaces=[\"/g/\",\"h/p\"]", "no_proxy=b", "GITLAB_MCP_AUTH_MODE=legacy",
-		"GITLAB_MCP_TOOL_SURFACE=individual", "GITLAB_MCP_READ_ONLY=1", "GITLAB_MCP_TIER=ce", "GITLAB_MCP_REQUEST_TIMEOUT= ", "GITLAB_MCP_READONLY=1")
-	got := []any{c.ToolSurface, c.Rules.ReadOnly, *c.Rules.Tier, c.GitLab.Timeout, c.Rules.SafeMode, c.Rules.Exclude, c.Rules.Namespaces, c.Proxy, c.HTTP.AuthMode, len(c.Warnings)}
-	want := []any{"meta", false, catalog.Free, 5 * time.Second, true, []string{"a", "b", "c*"}, []string{"g", "h/p"}, map[string]string{"HTTPS_PROXY": "p:1"}, "token", 1}
+	c = mustLoad(
+		t,
+		"GITLAB_MCP_TOOL_SURFACE=dynamic\nGITLAB_MCP_TIER=ultimate\nGITLAB_MCP_REQUEST_TIMEOUT=5\nGITLAB_MCP_SAFE_MODE=yes\nhttps_proxy=p:1\nNO_PROXY=a",
+		"--tool-surface=META",
+		"--read-only=false",
+		"--exclude-tools=a, b",
+		"--exclude-tools=c*",
+		"--allowed-namespaces=[\"/g/\",\"h/p\"]",
+		"no_proxy=b",
+		"GITLAB_MCP_AUTH_MODE=legacy",
+		"GITLAB_MCP_TOOL_SURFACE=individual",
+		"GITLAB_MCP_READ_ONLY=1",
+		"GITLAB_MCP_TIER=ce",
+		"GITLAB_MCP_REQUEST_TIMEOUT= ",
+		"GITLAB_MCP_READONLY=1",
+	)
+	got := []any{
+		c.ToolSurface,
+		c.Rules.ReadOnly,
+		*c.Rules.Tier,
+		c.GitLab.Timeout,
+		c.Rules.SafeMode,
+		c.Rules.Exclude,
+		c.Rules.Namespaces,
+		c.Proxy,
+		c.HTTP.AuthMode,
+		len(c.Warnings),
+	}
+	want := []any{
+		"meta",
+		false,
+		catalog.Free,
+		5 * time.Second,
+		true,
+		[]string{"a", "b", "c*"},
+		[]string{"g", "h/p"},
+		map[string]string{"HTTPS_PROXY": "p:1"},
+		"token",
+		1,
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -103,11 +141,22 @@ func TestDefaultFolders(t *testing.T) {
 	t.Setenv("USERPROFILE", home)
 	for dir, allowed := range map[string]bool{"/": false, home: false, filepath.Dir(home): false, filepath.Join(home, "project"): true} {
 		t.Chdir(dir)
-		if got := mustLoad(t, "").AllowedDirs; slices.Contains(got, dir) != allowed || !slices.Contains(got, os.TempDir()) {
+		if got := mustLoad(
+			t,
+			"",
+		).AllowedDirs; slices.Contains(got, dir) != allowed ||
+			!slices.Contains(got, os.TempDir()) {
 			t.Errorf("in %s: %v", dir, got)
 		}
 	}
-	if got := mustLoad(t, "", "--allowed-dirs=~/project").AllowedDirs; !slices.Equal(got, []string{filepath.Join(home, "project")}) {
+	if got := mustLoad(
+		t,
+		"",
+		"--allowed-dirs=~/project",
+	).AllowedDirs; !slices.Equal(
+		got,
+		[]string{filepath.Join(home, "project")},
+	) {
 		t.Error(got)
 	}
 	if got := mustLoad(t, "", "--http", "--allowed-dirs=~").AllowedDirs; got != nil {
@@ -129,7 +178,11 @@ func TestSettingsFileAsPeopleSaveIt(t *testing.T) {
 		}
 	}
 	for _, line := range []string{"glpat-secret", `GITLAB_TOKEN="glpat-secret`, "GITLAB_TOKEN=“glpat-secret”", "GITLAB_TOKEN: glpat-secret="} {
-		if _, err := load(t, "\n"+line); err == nil || !strings.Contains(err.Error(), "line 2") || strings.Contains(err.Error(), "secret") {
+		if _, err := load(
+			t,
+			"\n"+line,
+		); err == nil || !strings.Contains(err.Error(), "line 2") ||
+			strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s gave %v", line, err)
 		}
 	}
@@ -138,7 +191,11 @@ func TestSettingsFileAsPeopleSaveIt(t *testing.T) {
 func FuzzSettingsFile(f *testing.F) {
 	f.Add("export GITLAB_TOKEN='a' # b\r\n")
 	f.Fuzz(func(t *testing.T, file string) {
-		if c, err := load(t, file); err == nil && (strings.ContainsAny(c.Token, "\r\n") || c.Token != strings.TrimSpace(c.Token)) {
+		if c, err := load(
+			t,
+			file,
+		); err == nil &&
+			(strings.ContainsAny(c.Token, "\r\n") || c.Token != strings.TrimSpace(c.Token)) {
 			t.Errorf("token %q", c.Token)
 		}
 	})
@@ -152,7 +209,12 @@ func TestEverySettingIsDocumented(t *testing.T) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	config.AddFlags(flags)
 	flags.VisitAll(func(f *pflag.Flag) {
-		if name := "`" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_")) + "`"; !strings.Contains(string(manual), name) {
+		if name := "`" + strings.ToUpper(
+			strings.ReplaceAll(f.Name, "-", "_"),
+		) + "`"; !strings.Contains(
+			string(manual),
+			name,
+		) {
 			t.Errorf("%s is missing", name)
 		}
 	})

@@ -47,12 +47,16 @@ func parseEnv(text string) (layer, error) {
 		if len(words) == 2 && words[0] == "export" {
 			words = words[1:]
 		}
-		if !assigns || len(words) != 1 || strings.Trim(strings.ToUpper(words[0]), "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-") != "" {
+		if !assigns || len(words) != 1 ||
+			strings.Trim(strings.ToUpper(words[0]), "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-") != "" {
 			return nil, fmt.Errorf("line %d is not NAME=value", i+1)
 		}
 		value, ok := unquote(value)
 		if !ok {
-			return nil, fmt.Errorf(`line %d has unmatched or curly quotes; put the whole value in one pair of ' or "`, i+1)
+			return nil, fmt.Errorf(
+				`line %d has unmatched or curly quotes; put the whole value in one pair of ' or "`,
+				i+1,
+			)
 		}
 		name = strings.ToUpper(words[0])
 		delete(values, name) // the last line counts, even if it is empty

@@ -32,9 +32,27 @@ func (c *Config) settings() []setting {
 		{"ENV_FILE", "file", "", "read further settings from this file of NAME=value lines", text(new(string))},
 		{"DEMO", "bool", "", "use a built-in sample GitLab: no token, no network", boolean(&c.Demo)},
 
-		{"TOOL_SURFACE", "name", "dynamic", "how actions are packed into tools: dynamic, meta or individual", oneOf(&c.ToolSurface, "dynamic", "meta", "individual")},
-		{"CAPABILITY_SURFACE", "name", "full", "full, or minimal for no data resources and prompts", oneOf(&c.CapabilitySurface, "full", "minimal")},
-		{"META_PARAM_SCHEMA", "name", "opaque", "parameter schemas in meta tools: opaque, compact or full", oneOf(&c.MetaParamSchema, "opaque", "compact", "full")},
+		{
+			"TOOL_SURFACE",
+			"name",
+			"dynamic",
+			"how actions are packed into tools: dynamic, meta or individual",
+			oneOf(&c.ToolSurface, "dynamic", "meta", "individual"),
+		},
+		{
+			"CAPABILITY_SURFACE",
+			"name",
+			"full",
+			"full, or minimal for no data resources and prompts",
+			oneOf(&c.CapabilitySurface, "full", "minimal"),
+		},
+		{
+			"META_PARAM_SCHEMA",
+			"name",
+			"opaque",
+			"parameter schemas in meta tools: opaque, compact or full",
+			oneOf(&c.MetaParamSchema, "opaque", "compact", "full"),
+		},
 		{"TIER", "name", "detected", "detected, free, ce, premium or ultimate", c.setTier},
 
 		{"READ_ONLY", "bool", "", "refuse every write", boolean(&c.Rules.ReadOnly)},
@@ -42,18 +60,48 @@ func (c *Config) settings() []setting {
 		{"YOLO_MODE", "bool", "", "run destructive actions without confirmation", boolean(&c.Rules.Yolo)},
 		{"IGNORE_SCOPES", "bool", "", "offer actions whatever the token's scopes", boolean(&c.Rules.IgnoreScopes)},
 		{"EXCLUDE_TOOLS", "list", "", "tool names, action ids or globs to withhold", list(&c.Rules.Exclude, "")},
-		{"ALLOWED_NAMESPACES", "list", "", "the only group or project paths to work in", list(&c.Rules.Namespaces, "/")},
+		{
+			"ALLOWED_NAMESPACES",
+			"list",
+			"",
+			"the only group or project paths to work in",
+			list(&c.Rules.Namespaces, "/"),
+		},
 
 		{"TOKEN_FILE", "file", "", "read the token from this file, and again after a 401", file(&c.TokenFile)},
-		{"TOKEN_COMMAND", "command", "", "get the token from this shell command, and again after a 401", text(&c.TokenCommand)},
+		{
+			"TOKEN_COMMAND",
+			"command",
+			"",
+			"get the token from this shell command, and again after a 401",
+			text(&c.TokenCommand),
+		},
 		{"CA_FILE", "file", "", "PEM certificates to trust beside the system's", file(&c.GitLab.CAFile)},
 		{"CLIENT_CERT", "file", "", "PEM client certificate", file(&c.GitLab.ClientCert)},
 		{"CLIENT_KEY", "file", "", "PEM key of the client certificate", file(&c.GitLab.ClientKey)},
-		{"SKIP_TLS_VERIFY", "bool", "", "accept any certificate (unsafe; prefer --ca-file)", boolean(&c.GitLab.SkipTLSVerify)},
-		{"REQUEST_TIMEOUT", "duration", "30s", "give up on a request after this long without progress", duration(&c.GitLab.Timeout)},
+		{
+			"SKIP_TLS_VERIFY",
+			"bool",
+			"",
+			"accept any certificate (unsafe; prefer --ca-file)",
+			boolean(&c.GitLab.SkipTLSVerify),
+		},
+		{
+			"REQUEST_TIMEOUT",
+			"duration",
+			"30s",
+			"give up on a request after this long without progress",
+			duration(&c.GitLab.Timeout),
+		},
 
 		{"MAX_RESULT_BYTES", "number", "32768", "size limit of each form of a result", whole(&c.MaxResultBytes, 1024)},
-		{"ALLOWED_DIRS", "list", "", "folders for uploads and downloads (default the working and temp folders)", c.setDirs},
+		{
+			"ALLOWED_DIRS",
+			"list",
+			"",
+			"folders for uploads and downloads (default the working and temp folders)",
+			c.setDirs,
+		},
 		{"LOG_LEVEL", "name", "info", "debug, info, warn or error", c.setLogLevel},
 
 		{"HTTP", "bool", "", "serve streamable HTTP in place of stdio", boolean(&c.HTTP.Enabled)},
@@ -64,7 +112,13 @@ func (c *Config) settings() []setting {
 		{"PUBLIC_URL", "url", "", "HTTP: the address at which clients reach this server", webURL(&c.HTTP.PublicURL)},
 		{"TRUSTED_ORIGINS", "list", "", "HTTP: browser origins that may call", list(&c.HTTP.TrustedOrigins, "/")},
 		{"STATE_KEY", "secret", "", "HTTP: signs confirmations; the same on all replicas", text(&c.HTTP.StateKey)},
-		{"RATE_LIMIT_RPS", "number", "", "HTTP: calls a second for each credential; 0 is off", rate(&c.HTTP.RateLimitRPS)},
+		{
+			"RATE_LIMIT_RPS",
+			"number",
+			"",
+			"HTTP: calls a second for each credential; 0 is off",
+			rate(&c.HTTP.RateLimitRPS),
+		},
 		{"RATE_LIMIT_BURST", "number", "", "HTTP: calls at once above that rate", whole(&c.HTTP.RateLimitBurst, 0)},
 	}
 }
@@ -192,7 +246,10 @@ func webURL(to *string) func(string) error {
 	return func(value string) error {
 		*to = strings.TrimRight(value, "/")
 		u, err := url.Parse(value)
-		return must(err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http"), "an address such as https://mcp.example.com")
+		return must(
+			err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http"),
+			"an address such as https://mcp.example.com",
+		)
 	}
 }
 

@@ -29,12 +29,20 @@ var irreversible = []struct{ kind, pattern string }{
 	{"blocking", `^POST /users/{}/(block|ban|deactivate|reject)$|/disable_two_factor$`},
 	{"issuing a credential", `^POST .*/(\w*tokens|triggers|client_keys|applications)$|^POST (/user)?/runners$`},
 	{"adding a key", `^POST .*/(keys|gpg_keys|deploy_keys|deploy_keys/{}/enable|ssh_certificates)$`},
-	{"letting someone in", `^POST .*/(members|invitations|share|\w*allowlist|\w+_group_links|import_project_members/{})$|/(access_requests|members|users)/{}/approve$|/approve_all$`},
-	{"sending data elsewhere", `^POST .*/(hooks|remote_mirrors|external_status_checks|geo_sites|offline_exports)$|^PUT .*/integrations/{}$`},
+	{
+		"letting someone in",
+		`^POST .*/(members|invitations|share|\w*allowlist|\w+_group_links|import_project_members/{})$|/(access_requests|members|users)/{}/approve$|/approve_all$`,
+	},
+	{
+		"sending data elsewhere",
+		`^POST .*/(hooks|remote_mirrors|external_status_checks|geo_sites|offline_exports)$|^PUT .*/integrations/{}$`,
+	},
 }
 
 // destructiveWord matches the same by name, which also covers GraphQL rows and workflows.
-var destructiveWord = regexp.MustCompile(`(^|_)(delete|destroy|revoke|rotate|erase|unprotect|purge)(_|$)|(^|_)(transfer|block|ban)$|^merge$`)
+var destructiveWord = regexp.MustCompile(
+	`(^|_)(delete|destroy|revoke|rotate|erase|unprotect|purge)(_|$)|(^|_)(transfer|block|ban)$|^merge$`,
+)
 
 func everyRow() []*catalog.Action {
 	all := catalog.All()
@@ -50,7 +58,10 @@ func TestReadsChangeNothing(t *testing.T) {
 		for _, route := range a.Routes {
 			switch method := route.Method(); {
 			case route.IsGraphQL():
-				if mutates := graphQLOperation(t, route).Operation == ast.Mutation; mutates != (a.Effect != catalog.Read) {
+				if mutates := graphQLOperation(
+					t,
+					route,
+				).Operation == ast.Mutation; mutates != (a.Effect != catalog.Read) {
 					t.Errorf("%s is a %s, which does not fit the kind of its operation %s", a.ID, a.Effect, route)
 				}
 			case method == "GET" || method == "HEAD":
@@ -74,7 +85,10 @@ func TestWhatCannotBeUndoneIsDestructive(t *testing.T) {
 	for _, rule := range irreversible {
 		pattern, matched := regexp.MustCompile(rule.pattern), false
 		for _, a := range everyRow() {
-			if slices.ContainsFunc(a.Routes, func(r catalog.Route) bool { return r.Method() != "GET" && pattern.MatchString(r.Shape()) }) {
+			if slices.ContainsFunc(
+				a.Routes,
+				func(r catalog.Route) bool { return r.Method() != "GET" && pattern.MatchString(r.Shape()) },
+			) {
 				if matched = true; a.Effect != catalog.Destructive {
 					t.Errorf("%s is a %s, but %s is destructive", a.ID, a.Effect, rule.kind)
 				}
@@ -102,7 +116,8 @@ func TestRiskyParametersNeedConfirmation(t *testing.T) {
 	seen := map[string]bool{}
 	for _, a := range catalog.All() {
 		for name, routes := range risky {
-			if a.Effect != catalog.Write || len(a.Routes) == 0 || a.Params().Find(name) == nil || !routes.MatchString(a.Routes[0].Shape()) {
+			if a.Effect != catalog.Write || len(a.Routes) == 0 || a.Params().Find(name) == nil ||
+				!routes.MatchString(a.Routes[0].Shape()) {
 				continue
 			}
 			if seen[name] = true; !slices.Contains(a.ConfirmIf, name) {
@@ -128,7 +143,10 @@ func TestSummariesAreShortAndDistinct(t *testing.T) {
 	for _, d := range catalog.Domains() {
 		owners := map[string]string{}
 		for _, a := range d.Actions() {
-			if words := len(strings.Fields(a.Summary)); words < 2 || words > 14 || len(a.Summary) > 90 || strings.HasSuffix(a.Summary, ".") {
+			if words := len(
+				strings.Fields(a.Summary),
+			); words < 2 || words > 14 || len(a.Summary) > 90 ||
+				strings.HasSuffix(a.Summary, ".") {
 				t.Errorf("%s: want one short phrase, got %q", a.ID, a.Summary)
 			}
 			if other, taken := owners[plain(a.Summary)]; taken {
@@ -142,7 +160,10 @@ func TestSummariesAreShortAndDistinct(t *testing.T) {
 // plain drops what does not tell two sentences apart.
 func plain(sentence string) string {
 	words := strings.Fields(strings.ToLower(strings.Trim(sentence, ". \n")))
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "a" || word == "an" || word == "the" }), " ")
+	return strings.Join(
+		slices.DeleteFunc(words, func(word string) bool { return word == "a" || word == "an" || word == "the" }),
+		" ",
+	)
 }
 
 func graphQLOperation(t *testing.T, route catalog.Route) *ast.OperationDefinition {

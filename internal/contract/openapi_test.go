@@ -84,7 +84,11 @@ func operationOf(path string, op *openapi3.Operation) *operation {
 		for _, content := range op.RequestBody.Value.Content {
 			body := content.Schema.Value
 			for name, property := range body.Properties {
-				o.inputs[name] = input{schema: property.Value, inBody: true, required: slices.Contains(body.Required, name)}
+				o.inputs[name] = input{
+					schema:   property.Value,
+					inBody:   true,
+					required: slices.Contains(body.Required, name),
+				}
 			}
 		}
 	}
@@ -110,7 +114,10 @@ func correctionsOf(a *catalog.Action) corrections {
 	c := corrections{map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	bare := bareParams(a, a.Routes...)
 	sent := func(params catalog.Params, inPath bool, name string) *catalog.Param {
-		if i := slices.IndexFunc(params, func(p catalog.Param) bool { return !p.Local && p.InPath == inPath && p.WireName() == name }); i >= 0 {
+		if i := slices.IndexFunc(
+			params,
+			func(p catalog.Param) bool { return !p.Local && p.InPath == inPath && p.WireName() == name },
+		); i >= 0 {
 			return &params[i]
 		}
 		return nil
@@ -190,13 +197,19 @@ func (o *operation) checkValue(name string, schema *openapi3.Schema, value any) 
 	if in, described := o.inputs[name]; described && schema == nil {
 		schema = in.schema
 	}
-	flattened := slices.ContainsFunc(slices.Collect(maps.Keys(o.inputs)), func(other string) bool { return strings.HasPrefix(other, name+"[") })
+	flattened := slices.ContainsFunc(
+		slices.Collect(maps.Keys(o.inputs)),
+		func(other string) bool { return strings.HasPrefix(other, name+"[") },
+	)
 	if schema == nil && !flattened {
 		return fmt.Errorf("%s is unknown", name)
 	}
 	if schema != nil && len(schema.OneOf) > 0 {
 		// The members overlap, as 7 is an integer and a string, so any will do.
-		if slices.ContainsFunc(schema.OneOf, func(member *openapi3.SchemaRef) bool { return o.checkValue(name, member.Value, value) == nil }) {
+		if slices.ContainsFunc(
+			schema.OneOf,
+			func(member *openapi3.SchemaRef) bool { return o.checkValue(name, member.Value, value) == nil },
+		) {
 			return nil
 		}
 		return fmt.Errorf("%s: %v has none of the allowed types", name, value)
@@ -242,21 +255,33 @@ func (o *operation) checkValue(name string, schema *openapi3.Schema, value any) 
 func checkScalar(name string, schema *openapi3.Schema, value any) error {
 	if spelled, isText := value.(text); isText {
 		value = string(spelled)
-		if number, err := strconv.ParseFloat(string(spelled), 64); err == nil && (schema.Type.Is("integer") || schema.Type.Is("number")) {
+		if number, err := strconv.ParseFloat(
+			string(spelled),
+			64,
+		); err == nil &&
+			(schema.Type.Is("integer") || schema.Type.Is("number")) {
 			value = number
-		} else if truth, err := strconv.ParseBool(string(spelled)); err == nil && schema.Type.Is("boolean") {
+		} else if truth, err := strconv.ParseBool(
+			string(spelled),
+		); err == nil &&
+			schema.Type.Is("boolean") {
 			value = truth
 		}
 	}
 	// GitLab splits labels at commas, and reads a number where it expects an id or a path as text.
-	if _, isText := value.(string); isText && schema.Type.Is("array") && strings.HasSuffix(strings.TrimSuffix(name, "]"), "labels") {
+	if _, isText := value.(string); isText && schema.Type.Is("array") &&
+		strings.HasSuffix(strings.TrimSuffix(name, "]"), "labels") {
 		return nil
 	}
 	if _, isNumber := value.(float64); isNumber && schema.Type.Is("string") && idOrPath.MatchString(name) {
 		value = fmt.Sprint(value)
 	}
 	// The patterns are in Ruby's syntax.
-	if err := schema.VisitJSON(value, openapi3.EnableFormatValidation(), openapi3.DisablePatternValidation()); err != nil {
+	if err := schema.VisitJSON(
+		value,
+		openapi3.EnableFormatValidation(),
+		openapi3.DisablePatternValidation(),
+	); err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		return fmt.Errorf("%s: %#v: %s", name, value, reason)
 	}

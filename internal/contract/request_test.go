@@ -16,10 +16,10 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
 
@@ -73,7 +73,13 @@ func TestAWrongRequestIsCaught(t *testing.T) {
 	} {
 		method, target, _ := strings.Cut(wrong.request, " ")
 		address, _ := url.Parse(target)
-		request := gitlabtest.Request{Method: method, Path: address.Path, Query: address.Query(), Header: asJSON, Body: wrong.body}
+		request := gitlabtest.Request{
+			Method: method,
+			Path:   address.Path,
+			Query:  address.Query(),
+			Header: asJSON,
+			Body:   wrong.body,
+		}
 		err := checkCall(described, call{action: catalog.Get(wrong.action)}, []gitlabtest.Request{request})
 		if (err == nil) != (wrong.want == "") || !strings.Contains(fmt.Sprint(err), wrong.want) {
 			t.Errorf("%s %s: got %v, want %q", wrong.request, wrong.body, err, wrong.want)
@@ -93,7 +99,7 @@ func recorder(t *testing.T) (*gitlabtest.Server, *gitlabtest.Session) {
 
 type call struct {
 	action *catalog.Action
-	args   bind.Args
+	args   jsonobj.Object
 }
 
 // callsOf returns one call for each of a row's variants, or for each of its routes with that route's parameters.
@@ -176,7 +182,12 @@ func rowFor(called *catalog.Action, m message) (best *catalog.Action, route cata
 }
 
 func fits(route catalog.Route, m message) bool {
-	return route.Method() == m.method && slices.EqualFunc(strings.Split(route.Shape(), "/")[1:], m.segments, func(want, got string) bool { return want == "{}" || want == got })
+	return route.Method() == m.method &&
+		slices.EqualFunc(
+			strings.Split(route.Shape(), "/")[1:],
+			m.segments,
+			func(want, got string) bool { return want == "{}" || want == got },
+		)
 }
 
 func messageOf(r gitlabtest.Request) (message, error) {

@@ -71,7 +71,11 @@ func sendsOneOf(t *testing.T, a *catalog.Action, requests string) bool {
 	}
 	for request := range strings.SplitSeq(requests, " | ") {
 		request = strings.Trim(request, "?~ ")
-		bare, full := catalog.Route(optionalPart.ReplaceAllString(request, "")), catalog.Route(strings.NewReplacer("(", "", ")", "").Replace(request))
+		bare, full := catalog.Route(
+			optionalPart.ReplaceAllString(request, ""),
+		), catalog.Route(
+			strings.NewReplacer("(", "", ")", "").Replace(request),
+		)
 		if slices.ContainsFunc(a.Routes, func(r catalog.Route) bool {
 			if r.IsGraphQL() {
 				op := graphQLOperation(t, r)

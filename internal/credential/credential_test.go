@@ -94,12 +94,23 @@ func tenCalls(t *testing.T, clients ...*gitlab.Client) error {
 func TestTokenCommandIsRunOnceMoreAfterA401(t *testing.T) {
 	instance, _, home := start(t)
 	t.Chdir(home)
-	client := instance.Client(source(instance, config.Config{TokenCommand: "echo run >> runs; read -r t < token; echo ${t:-stale}; echo access-0 > token; echo a second line"}))
+	client := instance.Client(
+		source(
+			instance,
+			config.Config{
+				TokenCommand: "echo run >> runs; read -r t < token; echo ${t:-stale}; echo access-0 > token; echo a second line",
+			},
+		),
+	)
 	err := tenCalls(t, client)
 	if runs, _ := os.ReadFile("runs"); err != nil || string(runs) != "run\nrun\n" {
 		t.Errorf("%q, %v", runs, err)
 	}
-	if _, err := source(instance, config.Config{TokenCommand: "echo secret; exit 3"}).Token(t.Context()); err == nil || strings.Contains(err.Error(), "secret") {
+	if _, err := source(
+		instance,
+		config.Config{TokenCommand: "echo secret; exit 3"},
+	).Token(t.Context()); err == nil ||
+		strings.Contains(err.Error(), "secret") {
 		t.Error(err)
 	}
 }
@@ -132,7 +143,11 @@ func TestOAuthFlows(t *testing.T) {
 		t.Errorf("browser: %+v, %v", login, err)
 	}
 	var shown string
-	if login, err = oauth.Device(t.Context(), func(address, code string) { shown = address + code }); err != nil || login.Token != "access-2" || shown != "hereABCD" {
+	if login, err = oauth.Device(
+		t.Context(),
+		func(address, code string) { shown = address + code },
+	); err != nil || login.Token != "access-2" ||
+		shown != "hereABCD" {
 		t.Errorf("device: %+v, %q, %v", login, shown, err)
 	}
 	oauth.ClientID = "mistyped"
@@ -148,7 +163,11 @@ func TestOneRefreshForAllCallsAndProcesses(t *testing.T) {
 		old.RefreshToken, old.ClientID = "refresh-0", "app"
 		_, _ = credential.NewStore(instance).Save(t.Context(), old, false)
 		process := func() *gitlab.Client { return instance.Client(source(instance, config.Config{})) }
-		if err := errors.Join(tenCalls(t, process(), process(), process()), tenCalls(t, process())); err != nil || p.grants != 1 {
+		if err := errors.Join(
+			tenCalls(t, process(), process(), process()),
+			tenCalls(t, process()),
+		); err != nil ||
+			p.grants != 1 {
 			t.Errorf("%s: %d refreshes, %v", old.Token, p.grants, err)
 		}
 		p.grants = 9
@@ -168,7 +187,9 @@ func TestWhereLoginsAreKept(t *testing.T) {
 		_, err := store.Save(t.Context(), credential.Credential{Token: "secret"}, true)
 		text, _ := os.ReadFile(storePath())
 		info, _ := os.Stat(storePath())
-		if err != nil || strings.Contains(string(text), "secret") == keyStoreWorks || !strings.Contains(string(text), `"version": 1`) || info.Mode() != 0o600 {
+		if err != nil || strings.Contains(string(text), "secret") == keyStoreWorks ||
+			!strings.Contains(string(text), `"version": 1`) ||
+			info.Mode() != 0o600 {
 			t.Errorf("%s, %v, %v", text, info.Mode(), err)
 		}
 		own, _ := source(instance, config.Config{}).Token(t.Context())
@@ -195,7 +216,11 @@ func TestAStoreOfAnotherFormatIsNotOverwritten(t *testing.T) {
 
 func TestGlabLendsOnlyThatHostsToken(t *testing.T) {
 	_, _, home := start(t)
-	_ = os.WriteFile(filepath.Join(home, "config.yml"), []byte("token: global\nhosts:\n  a.test:\n    token: !!null for-a\n  b.test:\n    token:\n    user: someone\n"), 0o600)
+	_ = os.WriteFile(
+		filepath.Join(home, "config.yml"),
+		[]byte("token: global\nhosts:\n  a.test:\n    token: !!null for-a\n  b.test:\n    token:\n    user: someone\n"),
+		0o600,
+	)
 	_ = keyring.Set("glab:b.test", "", "for-b")
 	for address, want := range map[string]string{"a.test": "for-a", "b.test": "for-b", "http://a.test": "", "a.test:8443": "", "x.a.test": ""} {
 		if got, err := source(at(address), config.Config{}).Token(t.Context()); got != want || err != nil {

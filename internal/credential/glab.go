@@ -17,7 +17,12 @@ import (
 func fromGlab(instance *url.URL) Credential {
 	home, _ := os.UserHomeDir()
 	platform, _ := os.UserConfigDir()
-	dirs := []string{filepath.Join(home, ".config", "glab-cli"), filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "glab-cli"), filepath.Join(platform, "glab-cli"), filepath.Join(os.Getenv("LOCALAPPDATA"), "glab-cli")}
+	dirs := []string{
+		filepath.Join(home, ".config", "glab-cli"),
+		filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "glab-cli"),
+		filepath.Join(platform, "glab-cli"),
+		filepath.Join(os.Getenv("LOCALAPPDATA"), "glab-cli"),
+	}
 	if dir := os.Getenv("GLAB_CONFIG_DIR"); dir != "" {
 		dirs = []string{dir}
 	}
@@ -28,7 +33,10 @@ func fromGlab(instance *url.URL) Credential {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
-		if text, err := config.ReadText(filepath.Join(dir, "config.yml")); err != nil || yaml.Unmarshal([]byte(text), &file) != nil {
+		if text, err := config.ReadText(
+			filepath.Join(dir, "config.yml"),
+		); err != nil ||
+			yaml.Unmarshal([]byte(text), &file) != nil {
 			continue
 		}
 		for _, name := range []string{instance.Host + instance.Path, instance.Host} {

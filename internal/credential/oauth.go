@@ -47,18 +47,21 @@ func (o OAuth) Browser(ctx context.Context, visit func(address string)) (Credent
 		return Credential{}, err
 	}
 	state, verifier, answers := rand.Text(), oauth2.GenerateVerifier(), make(chan url.Values, 1)
-	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Query().Get("state") != state {
-			http.Error(w, "This is not the sign-in that gitlab-mcp began.", http.StatusBadRequest)
-			return
-		}
-		http.Error(w, "You can close this tab and return to the terminal.", http.StatusOK)
-		_ = http.NewResponseController(w).Flush()
-		select {
-		case answers <- r.URL.Query():
-		default:
-		}
-	})}
+	server := &http.Server{
+		ReadHeaderTimeout: 10 * time.Second,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Query().Get("state") != state {
+				http.Error(w, "This is not the sign-in that gitlab-mcp began.", http.StatusBadRequest)
+				return
+			}
+			http.Error(w, "You can close this tab and return to the terminal.", http.StatusOK)
+			_ = http.NewResponseController(w).Flush()
+			select {
+			case answers <- r.URL.Query():
+			default:
+			}
+		}),
+	}
 	go func() { _ = server.Serve(listener) }()
 	defer server.Close()
 
@@ -72,7 +75,9 @@ func (o OAuth) Browser(ctx context.Context, visit func(address string)) (Credent
 		}
 		return o.result(flow.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(verifier)))
 	case <-time.After(10 * time.Minute):
-		return Credential{}, errors.New("no answer from the browser in 10 minutes; if it runs on another machine, use --device")
+		return Credential{}, errors.New(
+			"no answer from the browser in 10 minutes; if it runs on another machine, use --device",
+		)
 	case <-ctx.Done():
 		return Credential{}, ctx.Err()
 	}
@@ -92,7 +97,8 @@ func (o OAuth) Device(ctx context.Context, show func(address, code string)) (Cre
 // Revoke ends an OAuth login at GitLab.
 func Revoke(ctx context.Context, instance *gitlab.Instance, c Credential) error {
 	body := fmt.Appendf(nil, `{"client_id":%q,"token":%q}`, c.ClientID, c.Token)
-	_, err := instance.Client(gitlab.StaticToken(c.Token)).Do(ctx, &gitlab.Request{Method: http.MethodPost, Path: "/oauth/revoke", JSON: body, Writes: true})
+	_, err := instance.Client(gitlab.StaticToken(c.Token)).
+		Do(ctx, &gitlab.Request{Method: http.MethodPost, Path: "/oauth/revoke", JSON: body, Writes: true})
 	return err
 }
 
@@ -101,7 +107,11 @@ func refresh(ctx context.Context, instance *gitlab.Instance, old Credential) (Cr
 	ctx, flow := o.prepare(ctx)
 	c, err := o.result(flow.TokenSource(ctx, &oauth2.Token{RefreshToken: old.RefreshToken}).Token())
 	if err != nil {
-		return c, fmt.Errorf("the login could not be refreshed: %w; run gitlab-mcp login --client-id %s", err, old.ClientID)
+		return c, fmt.Errorf(
+			"the login could not be refreshed: %w; run gitlab-mcp login --client-id %s",
+			err,
+			old.ClientID,
+		)
 	}
 	return c, nil
 }
@@ -111,12 +121,26 @@ func (o OAuth) result(token *oauth2.Token, err error) (Credential, error) {
 	refusal, refused := errors.AsType[*oauth2.RetrieveError](err)
 	switch {
 	case err == nil:
-		return Credential{Token: token.AccessToken, RefreshToken: token.RefreshToken, ClientID: o.ClientID, Expiry: token.Expiry}, nil
+		return Credential{
+			Token:        token.AccessToken,
+			RefreshToken: token.RefreshToken,
+			ClientID:     o.ClientID,
+			Expiry:       token.Expiry,
+		}, nil
 	case !refused:
 	case refusal.ErrorCode == "":
-		err = fmt.Errorf("the OAuth request got HTTP %d; check GITLAB_URL (the device flow needs GitLab 17.3)", refusal.Response.StatusCode)
-	case refusal.ErrorCode == "invalid_client", refusal.ErrorCode == "unauthorized_client", refusal.ErrorCode == "invalid_scope":
-		err = fmt.Errorf("GitLab answered %s; check the application id, and that the application is not confidential and has the %s scope", refusal.ErrorCode, cmp.Or(o.Scope, "api"))
+		err = fmt.Errorf(
+			"the OAuth request got HTTP %d; check GITLAB_URL (the device flow needs GitLab 17.3)",
+			refusal.Response.StatusCode,
+		)
+	case refusal.ErrorCode == "invalid_client",
+		refusal.ErrorCode == "unauthorized_client",
+		refusal.ErrorCode == "invalid_scope":
+		err = fmt.Errorf(
+			"GitLab answered %s; check the application id, and that the application is not confidential and has the %s scope",
+			refusal.ErrorCode,
+			cmp.Or(o.Scope, "api"),
+		)
 	default:
 		err = fmt.Errorf("GitLab answered %s", refusal.ErrorCode)
 	}

@@ -148,7 +148,8 @@ func run(ctx context.Context, command string) (string, error) {
 	var out bytes.Buffer
 	cmd := exec.CommandContext(ctx, shell, flag, command)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, os.Stderr, time.Second
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) { // an agent that it started may keep the pipe
+	if err := cmd.Run(); err != nil &&
+		!errors.Is(err, exec.ErrWaitDelay) { // an agent that it started may keep the pipe
 		return "", fmt.Errorf("the command failed: %w", errors.Join(ctx.Err(), err))
 	}
 	return out.String(), nil

@@ -141,7 +141,11 @@ func (s *Store) open(entry login) (Credential, error) {
 		err = json.Unmarshal([]byte(secret), &c)
 	}
 	if err != nil {
-		return c, fmt.Errorf("the login cannot be read from %s (%w); unlock it, or run gitlab-mcp login --no-key-store", keyStore, err)
+		return c, fmt.Errorf(
+			"the login cannot be read from %s (%w); unlock it, or run gitlab-mcp login --no-key-store",
+			keyStore,
+			err,
+		)
 	}
 	return c, nil
 }
@@ -169,7 +173,12 @@ func (s *Store) readFile() (file storeFile, err error) {
 	case json.Unmarshal(data, &file) != nil:
 		return file, fmt.Errorf("%s is damaged; remove it and run gitlab-mcp login", s.path)
 	case file.Version != formatVersion:
-		return file, fmt.Errorf("%s has format version %d, and this gitlab-mcp reads version %d; upgrade it", s.path, file.Version, formatVersion)
+		return file, fmt.Errorf(
+			"%s has format version %d, and this gitlab-mcp reads version %d; upgrade it",
+			s.path,
+			file.Version,
+			formatVersion,
+		)
 	}
 	if file.Instances == nil {
 		file.Instances = map[string]login{}

@@ -10,24 +10,45 @@ import (
 func (c *call) event(action string, target object) object {
 	c.project["last_activity_at"] = c.timestamp()
 	return c.project.add(".events", object{
-		"id": c.nextID("Event"), "project_id": c.project["id"], "action_name": action, "created_at": c.timestamp(),
-		"target_id": target["id"], "target_iid": target["iid"], "target_type": target[".type"], "target_title": target["title"],
-		"author": c.actor, "author_id": c.actor["id"], "author_username": c.actor["username"],
+		"id":              c.nextID("Event"),
+		"project_id":      c.project["id"],
+		"action_name":     action,
+		"created_at":      c.timestamp(),
+		"target_id":       target["id"],
+		"target_iid":      target["iid"],
+		"target_type":     target[".type"],
+		"target_title":    target["title"],
+		"author":          c.actor,
+		"author_id":       c.actor["id"],
+		"author_username": c.actor["username"],
 	})
 }
 
 func (c *call) todo(user object, reason string, target object) object {
 	return user.add(".todos", object{
-		"id": c.nextID("Todo"), "state": "pending", "action_name": reason, "author": c.actor, "created_at": c.timestamp(), "updated_at": c.timestamp(),
-		"project": c.project.only("id name name_with_namespace path path_with_namespace"), "body": target["title"],
-		"target_type": target[".type"], "target": target, "target_url": target["web_url"],
+		"id": c.nextID(
+			"Todo",
+		),
+		"state":       "pending",
+		"action_name": reason,
+		"author":      c.actor,
+		"created_at":  c.timestamp(),
+		"updated_at":  c.timestamp(),
+		"project":     c.project.only("id name name_with_namespace path path_with_namespace"),
+		"body":        target["title"],
+		"target_type": target[".type"],
+		"target":      target,
+		"target_url":  target["web_url"],
 	})
 }
 
 func (g *GitLab) activityRoutes() {
 	events := func(c *call, author object) []object {
 		kind := strings.ReplaceAll(c.param("target_type"), "_", "")
-		action := cmp.Or(map[string]string{"created": "opened", "merged": "accepted"}[c.param("action")], c.param("action"))
+		action := cmp.Or(
+			map[string]string{"created": "opened", "merged": "accepted"}[c.param("action")],
+			c.param("action"),
+		)
 		return where(newestFirst(gather(c.projects(), ".events")), func(e object) bool {
 			return (author == nil || e.num("author_id") == author.num("id")) &&
 				(kind == "" || strings.EqualFold(e.str("target_type"), kind)) && strings.HasPrefix(e.str("action_name"), action)

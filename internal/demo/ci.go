@@ -24,9 +24,15 @@ func (g *GitLab) pipelineRoutes() {
 		c.require("ref")
 		head := c.lookup(c.param("ref"))
 		if _, ok := head.tree()[".gitlab-ci.yml"]; !ok {
-			panic(refuse(http.StatusBadRequest, object{"base": []string{"Reference not found, or it has no CI configuration"}}))
+			panic(
+				refuse(
+					http.StatusBadRequest,
+					object{"base": []string{"Reference not found, or it has no CI configuration"}},
+				),
+			)
 		}
-		return c.newPipeline(c.param("ref"), head, "api", jobPlan("")).set(object{".variables": c.params.list("variables")})
+		return c.newPipeline(c.param("ref"), head, "api", jobPlan("")).
+			set(object{".variables": c.params.list("variables")})
 	})
 	g.handle("GET "+inProject+"/pipelines/latest", func(c *call) any {
 		return must(c.pipelines(), "ref", cmp.Or(c.param("ref"), c.project.str("default_branch")), "Pipeline")
@@ -41,13 +47,25 @@ func (g *GitLab) pipelineRoutes() {
 		g.list(inPipeline+route, func(c *call) []object { return c.owner.list(".bridges") })
 	}
 	g.list(inPipeline+"/jobs", func(c *call) []object {
-		return reversed(where(c.owner.list(".jobs"), func(job object) bool { return c.params.is("include_retried") || !job.is(".retried") }))
+		return reversed(
+			where(
+				c.owner.list(".jobs"),
+				func(job object) bool { return c.params.is("include_retried") || !job.is(".retried") },
+			),
+		)
 	})
 	g.handle("GET "+inPipeline+"/test_report", func(c *call) any { return testReport(c.owner) })
 	g.handle("GET "+inPipeline+"/test_report_summary", func(c *call) any {
 		report := testReport(c.owner)
 		return object{
-			"total": object{"time": report["total_time"], "count": report["total_count"], "success": report["success_count"], "failed": report["failed_count"], "skipped": 0, "error": 0},
+			"total": object{
+				"time":    report["total_time"],
+				"count":   report["total_count"],
+				"success": report["success_count"],
+				"failed":  report["failed_count"],
+				"skipped": 0,
+				"error":   0,
+			},
 			"test_suites": each(report.list("test_suites"), func(suite object) object {
 				return suite.only("name total_time total_count success_count failed_count skipped_count error_count")
 			}),
@@ -72,7 +90,10 @@ func (g *GitLab) pipelineRoutes() {
 	g.list(inProject+"/jobs", func(c *call) []object { return reversed(c.project.list(".jobs")) })
 	g.handle("GET "+inJob, func(c *call) any { return c.owner })
 	g.handle("GET "+inJob+"/trace", func(c *call) any { return download{"text/plain", trace(c.owner)} })
-	g.handle("POST "+inJob+"/play", func(*call) any { panic(refuse(http.StatusBadRequest, "400 Bad request - Unplayable Job")) }) // none is manual
+	g.handle(
+		"POST "+inJob+"/play",
+		func(*call) any { panic(refuse(http.StatusBadRequest, "400 Bad request - Unplayable Job")) },
+	) // none is manual
 	g.handle("POST "+inJob+"/cancel", func(c *call) any { return c.cancel(c.owner) })
 	g.handle("POST "+inJob+"/retry", func(c *call) any {
 		if c.owner.str("status") == "running" || c.owner.is(".retried") {
@@ -84,7 +105,9 @@ func (g *GitLab) pipelineRoutes() {
 
 // pipelines returns the project's pipelines, newest first. As in GitLab, child pipelines are not among them.
 func (c *call) pipelines() []object {
-	return reversed(where(c.project.list(".pipelines"), func(p object) bool { return p.str("source") != "parent_pipeline" }))
+	return reversed(
+		where(c.project.list(".pipelines"), func(p object) bool { return p.str("source") != "parent_pipeline" }),
+	)
 }
 
 // jobPlan returns the jobs of data/jobs.json that belong to a trigger job's pipeline, or for "" to the main one.
@@ -93,8 +116,20 @@ func jobPlan(trigger string) []object { return having(sample().jobs, "child_of",
 func (c *call) newPipeline(ref string, head *commit, source string, plan []object) object {
 	id := c.nextID("Pipeline")
 	pipeline := c.project.add(".pipelines", object{
-		"id": id, "iid": c.nextIID("pipelines"), "project_id": c.project["id"], "sha": head.sha, "ref": ref, "source": source, "tag": false, "name": nil,
-		"user": c.actor, "yaml_errors": nil, "coverage": nil, "created_at": c.timestamp(), "started_at": c.timestamp(), "web_url": c.link("pipelines", id),
+		"id":          id,
+		"iid":         c.nextIID("pipelines"),
+		"project_id":  c.project["id"],
+		"sha":         head.sha,
+		"ref":         ref,
+		"source":      source,
+		"tag":         false,
+		"name":        nil,
+		"user":        c.actor,
+		"yaml_errors": nil,
+		"coverage":    nil,
+		"created_at":  c.timestamp(),
+		"started_at":  c.timestamp(),
+		"web_url":     c.link("pipelines", id),
 	})
 	finished := func() string {
 		if pipeline.str("status") == "running" {
@@ -112,7 +147,11 @@ func (c *call) newPipeline(ref string, head *commit, source string, plan []objec
 		job := c.newJob(pipeline, step, head)
 		if children := jobPlan(step.str("name")); len(children) > 0 {
 			child := c.newPipeline(ref, head, "parent_pipeline", children)
-			pipeline.add(".bridges", job.set(child.only("status finished_at duration")).set(object{"downstream_pipeline": child.only(pipelineBasics)}))
+			pipeline.add(
+				".bridges",
+				job.set(child.only("status finished_at duration")).
+					set(object{"downstream_pipeline": child.only(pipelineBasics)}),
+			)
 		} else {
 			c.project.add(".jobs", pipeline.add(".jobs", job))
 		}
@@ -123,18 +162,37 @@ func (c *call) newPipeline(ref string, head *commit, source string, plan []objec
 func (c *call) newJob(pipeline, step object, head *commit) object {
 	id := c.nextID("Job")
 	return object{
-		"id": id, "name": step["name"], "stage": step["stage"], "status": "running", "allow_failure": step.is("allow_failure"), "ref": pipeline["ref"], "tag": false,
-		"created_at": c.timestamp(), "started_at": c.timestamp(), "finished_at": nil, "duration": nil, "user": c.actor, "commit": head.fields, "artifacts": []object{},
-		"pipeline": pipeline.only("id iid project_id sha ref status web_url"), "web_url": c.link("jobs", id),
-		".pipeline": pipeline, ".step": step, ".sha": head.sha, ".started": c.now,
-		".fails": step.has("fails_on") && strings.Contains(head.files[step.str("file")], step.str("fails_on")),
+		"id":            id,
+		"name":          step["name"],
+		"stage":         step["stage"],
+		"status":        "running",
+		"allow_failure": step.is("allow_failure"),
+		"ref":           pipeline["ref"],
+		"tag":           false,
+		"created_at":    c.timestamp(),
+		"started_at":    c.timestamp(),
+		"finished_at":   nil,
+		"duration":      nil,
+		"user":          c.actor,
+		"commit":        head.fields,
+		"artifacts":     []object{},
+		"pipeline":      pipeline.only("id iid project_id sha ref status web_url"),
+		"web_url":       c.link("jobs", id),
+		".pipeline":     pipeline,
+		".step":         step,
+		".sha":          head.sha,
+		".started":      c.now,
+		".fails":        step.has("fails_on") && strings.Contains(head.files[step.str("file")], step.str("fails_on")),
 	}
 }
 
 func (c *call) retry(job object) object {
 	job[".retried"] = true
 	pipeline := job.obj(".pipeline")
-	return c.project.add(".jobs", pipeline.add(".jobs", c.newJob(pipeline, job.obj(".step"), c.commit(job.str(".sha")))))
+	return c.project.add(
+		".jobs",
+		pipeline.add(".jobs", c.newJob(pipeline, job.obj(".step"), c.commit(job.str(".sha")))),
+	)
 }
 
 func (c *call) cancel(job object) object {
@@ -170,12 +228,25 @@ func pipelineStatus(pipeline object) string {
 func testReport(pipeline object) object {
 	totals := func(cases []object) object {
 		failed := len(having(cases, "status", "failed"))
-		return object{"total_time": float64(len(cases)) / 100, "total_count": len(cases), "success_count": len(cases) - failed, "failed_count": failed, "skipped_count": 0, "error_count": 0}
+		return object{
+			"total_time":    float64(len(cases)) / 100,
+			"total_count":   len(cases),
+			"success_count": len(cases) - failed,
+			"failed_count":  failed,
+			"skipped_count": 0,
+			"error_count":   0,
+		}
 	}
 	suites := []object{}
 	for _, job := range currentJobs(pipeline) {
 		cases := each(job.obj(".step").list("tests"), func(test object) object {
-			result := object{"name": test["name"], "classname": "gitlab.example.com/my-group/my-project/webhook", "status": "success", "execution_time": 0.01, "system_output": nil}
+			result := object{
+				"name":           test["name"],
+				"classname":      "gitlab.example.com/my-group/my-project/webhook",
+				"status":         "success",
+				"execution_time": 0.01,
+				"system_output":  nil,
+			}
 			if job.is(".fails") && test.has("failure") {
 				result.set(object{"status": "failed", "system_output": test["failure"]})
 			}
@@ -193,12 +264,27 @@ func trace(job object) string {
 	step, started := job.obj(".step"), job[".started"].(time.Time).Unix()
 	var log strings.Builder
 	section := func(name, title, body string) {
-		fmt.Fprintf(&log, "section_start:%d:%s\r\x1b[0K\x1b[0K\x1b[36;1m%s\x1b[0;m\n%ssection_end:%[1]d:%[2]s\r\x1b[0K\n", started, name, title, body)
+		fmt.Fprintf(
+			&log,
+			"section_start:%d:%s\r\x1b[0K\x1b[0K\x1b[36;1m%s\x1b[0;m\n%ssection_end:%[1]d:%[2]s\r\x1b[0K\n",
+			started,
+			name,
+			title,
+			body,
+		)
 	}
 	command := func(line string) string { return "\x1b[32;1m$ " + line + "\x1b[0;m\n" }
 	log.WriteString("\x1b[0KRunning with gitlab-runner 19.4.0 (sample data)\x1b[0;m\n\x1b[0K  on demo-runner\x1b[0;m\n")
-	section("prepare_executor", `Preparing the "docker" executor`, "Pulling docker image golang:1.26 ...\nDownloading  12%\rDownloading  61%\rDownloading 100%\n")
-	section("get_sources", "Getting source from Git repository", fmt.Sprintf("\x1b[32;1mChecking out %.8s as detached HEAD (ref is %s)...\x1b[0;m\n", job[".sha"], job["ref"]))
+	section(
+		"prepare_executor",
+		`Preparing the "docker" executor`,
+		"Pulling docker image golang:1.26 ...\nDownloading  12%\rDownloading  61%\rDownloading 100%\n",
+	)
+	section(
+		"get_sources",
+		"Getting source from Git repository",
+		fmt.Sprintf("\x1b[32;1mChecking out %.8s as detached HEAD (ref is %s)...\x1b[0;m\n", job[".sha"], job["ref"]),
+	)
 	if job["duration"] == nil {
 		return log.String()
 	}

@@ -145,7 +145,10 @@ func (c *call) cut(items []object) []object {
 		} else {
 			query := c.request.URL.Query()
 			query.Set("page", strconv.Itoa(to))
-			links = append(links, fmt.Sprintf("<%s%s?%s>; rel=%q", URL, c.request.URL.EscapedPath(), query.Encode(), rel))
+			links = append(
+				links,
+				fmt.Sprintf("<%s%s?%s>; rel=%q", URL, c.request.URL.EscapedPath(), query.Encode(), rel),
+			)
 		}
 		if i < 2 {
 			c.header.Set("X-"+rel+"-Page", text(orNull(to)))
@@ -168,7 +171,10 @@ func (c *call) matches(o object, name string, values []string) bool {
 	case "labels":
 		return includes(o.strs("labels"), values)
 	case "milestone":
-		return includes(where([]string{o.obj("milestone").str("title")}, func(s string) bool { return s != "" }), values)
+		return includes(
+			where([]string{o.obj("milestone").str("title")}, func(s string) bool { return s != "" }),
+			values,
+		)
 	case "iids":
 		return slices.Contains(values, o.str("iid"))
 	case "author_id", "author_username":

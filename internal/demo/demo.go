@@ -19,6 +19,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/version"
 )
 
 const (
@@ -39,10 +41,24 @@ type GitLab struct {
 	actor  object    // who makes the current request; nil is anonymous
 	now    time.Time // when it is made
 	seeded bool
+
+	version string // the release that it plays
 }
 
 // New returns an instance with the sample data, which is built on the first request.
-func New() *GitLab { return &GitLab{} }
+func New() *GitLab { return Playing(Newest) }
+
+// Newest is the latest release of GitLab that the sample plays.
+const Newest = "19.4"
+
+// Versions are the releases that tests run on, oldest first.
+var Versions = []string{"16.11", "17.9", "18.3", Newest}
+
+// Playing returns an instance that behaves as that release of GitLab, such as "17.9".
+func Playing(release string) *GitLab { return &GitLab{version: release} }
+
+// since reports whether the instance plays that release or a later one.
+func (g *GitLab) since(release string) bool { return version.AtLeast(g.version, release) }
 
 // ServeHTTP answers GitLab's REST and GraphQL requests.
 func (g *GitLab) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -157,7 +173,10 @@ func invalid(text string) refusal            { return refusal{http.StatusBadRequ
 func notFound(noun string) refusal           { return refuse(http.StatusNotFound, "404 "+noun+" Not Found") }
 
 func lacks(what string) refusal {
-	return refuse(http.StatusNotImplemented, "The demo lacks "+what+": it holds sample data for everyday routes only. Connect a real GitLab to use it.")
+	return refuse(
+		http.StatusNotImplemented,
+		"The demo lacks "+what+": it holds sample data for everyday routes only. Connect a real GitLab to use it.",
+	)
 }
 
 // call is one request and, as its http.ResponseWriter, the answer.

@@ -106,7 +106,8 @@ func TestReads(t *testing.T) {
 func TestPaging(t *testing.T) {
 	c := newClient(t)
 	c.want(project+"/issues?per_page=3", "#.iid", "[4,3,2]")
-	if h := c.header; h.Get("X-Total") != "4" || h.Get("X-Next-Page") != "2" || !strings.Contains(h.Get("Link"), `page=2&per_page=3>; rel="next"`) {
+	if h := c.header; h.Get("X-Total") != "4" || h.Get("X-Next-Page") != "2" ||
+		!strings.Contains(h.Get("Link"), `page=2&per_page=3>; rel="next"`) {
 		t.Errorf("first page: %v", h)
 	}
 	c.want(project+"/issues?per_page=3&page=2", "#.iid", "[1]")
@@ -137,8 +138,18 @@ func TestFromFixToMerge(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newClient(t)
 		const file, mr = project + "/repository/files/webhook%2Fdeliver.go", project + "/merge_requests/1"
-		fixed := strings.Replace(c.do(200, "GET "+file+"/raw?ref=feature/retry-delivery"), "<= maxAttempts", "< maxAttempts", 1)
-		update := fmt.Sprintf(`PUT %s {"branch":"feature/retry-delivery", "commit_message":"Fix", "content":%q, "last_commit_id":%q}`, file, fixed, c.header.Get("X-Gitlab-Last-Commit-Id"))
+		fixed := strings.Replace(
+			c.do(200, "GET "+file+"/raw?ref=feature/retry-delivery"),
+			"<= maxAttempts",
+			"< maxAttempts",
+			1,
+		)
+		update := fmt.Sprintf(
+			`PUT %s {"branch":"feature/retry-delivery", "commit_message":"Fix", "content":%q, "last_commit_id":%q}`,
+			file,
+			fixed,
+			c.header.Get("X-Gitlab-Last-Commit-Id"),
+		)
 		c.do(200, update)
 		c.do(400, update)
 		c.want(mr+"/versions", "#", "3")
@@ -181,15 +192,24 @@ func TestPositions(t *testing.T) {
 func TestGraphQL(t *testing.T) {
 	c := newClient(t)
 	ask := func(query, variables, field string) string {
-		return gjson.Get(c.do(200, fmt.Sprintf(`POST /graphql {"query":%q, "variables":%s}`, query, variables)), field).String()
+		return gjson.Get(c.do(200, fmt.Sprintf(`POST /graphql {"query":%q, "variables":%s}`, query, variables)), field).
+			String()
 	}
 	const query = `query($after: String) { list: groups(parentPath: "my-org", includeSubgroups: true, first: 2, after: $after) { nodes { ...G } pageInfo { endCursor } } }
 		fragment G on Group { path parent { id } }`
 	cursor := ask(query, "{}", "data.list.pageInfo.endCursor")
-	if got := ask(query, `{"after":"`+cursor+`"}`, "data.list.nodes"); got != `[{"parent":{"id":"gid://gitlab/Group/13"},"path":"security"}]` {
+	if got := ask(
+		query,
+		`{"after":"`+cursor+`"}`,
+		"data.list.nodes",
+	); got != `[{"parent":{"id":"gid://gitlab/Group/13"},"path":"security"}]` {
 		t.Errorf("second page: %s", got)
 	}
-	if got := ask(`{ a: group(fullPath: "my-group") { name } b: group(fullPath: "x") { name } }`, "{}", "data"); got != `{"a":{"name":"My Group"},"b":null}` {
+	if got := ask(
+		`{ a: group(fullPath: "my-group") { name } b: group(fullPath: "x") { name } }`,
+		"{}",
+		"data",
+	); got != `{"a":{"name":"My Group"},"b":null}` {
 		t.Errorf("groups by path: %s", got)
 	}
 }
@@ -209,8 +229,20 @@ func TestDiffsApply(t *testing.T) {
 			after += strings.Repeat(line, min(random.IntN(10), 1))
 		}
 		after += []string{"end", "end\n"}[random.IntN(2)]
-		c.do(201, fmt.Sprintf(`POST /v4/projects/43/repository/files/f {"branch":"main", "commit_message":"Add", "content":%q}`, before))
-		c.do(200, fmt.Sprintf(`PUT /v4/projects/43/repository/files/f {"branch":"b", "start_branch":"main", "commit_message":"Change", "content":%q}`, after))
+		c.do(
+			201,
+			fmt.Sprintf(
+				`POST /v4/projects/43/repository/files/f {"branch":"main", "commit_message":"Add", "content":%q}`,
+				before,
+			),
+		)
+		c.do(
+			200,
+			fmt.Sprintf(
+				`PUT /v4/projects/43/repository/files/f {"branch":"b", "start_branch":"main", "commit_message":"Change", "content":%q}`,
+				after,
+			),
+		)
 		c.do(201, `POST /v4/projects/43/merge_requests {"source_branch":"b", "target_branch":"main", "title":"Change"}`)
 		patch := c.do(200, "GET /v4/projects/43/merge_requests/1/raw_diffs")
 		if err := os.WriteFile(filepath.Join(dir, "f"), []byte(before), 0o600); err != nil {
@@ -242,7 +274,12 @@ func TestOfficialClient(t *testing.T) {
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {
-			check(api.Issues.CreateIssue(42, &gitlab.CreateIssueOptions{Title: new("New"), Labels: &gitlab.LabelOptions{"api", "new"}}))
+			check(
+				api.Issues.CreateIssue(
+					42,
+					&gitlab.CreateIssueOptions{Title: new("New"), Labels: &gitlab.LabelOptions{"api", "new"}},
+				),
+			)
 			check(api.Projects.GetProject("my-group/my-project", nil))
 			check(api.Groups.ListGroups(nil))
 			check(api.Labels.ListLabels(42, nil))
@@ -260,7 +297,12 @@ func TestOfficialClient(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if issues, _, err := api.Issues.ListProjectIssues(42, &gitlab.ListProjectIssuesOptions{Labels: &gitlab.LabelOptions{"new"}}); len(issues) != 4 {
+	if issues, _, err := api.Issues.ListProjectIssues(
+		42,
+		&gitlab.ListProjectIssuesOptions{Labels: &gitlab.LabelOptions{"new"}},
+	); len(
+		issues,
+	) != 4 {
 		t.Errorf("got %d new issues, %v; want 4", len(issues), err)
 	}
 }

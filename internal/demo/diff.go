@@ -35,9 +35,17 @@ func diffs(from, to *commit) []object {
 		_, exists := after[name]
 		modes := map[bool]string{true: "100644", false: "0"}
 		file := object{
-			"old_path": name, "new_path": name, "a_mode": modes[existed], "b_mode": modes[exists], "new_file": !existed, "deleted_file": !exists,
-			"renamed_file": false, "generated_file": strings.HasSuffix(name, "lock.json"), "collapsed": false, "too_large": false,
-			"diff": fmt.Sprintf("Binary files a/%s and b/%[1]s differ\n", name),
+			"old_path":       name,
+			"new_path":       name,
+			"a_mode":         modes[existed],
+			"b_mode":         modes[exists],
+			"new_file":       !existed,
+			"deleted_file":   !exists,
+			"renamed_file":   false,
+			"generated_file": strings.HasSuffix(name, "lock.json"),
+			"collapsed":      false,
+			"too_large":      false,
+			"diff":           fmt.Sprintf("Binary files a/%s and b/%[1]s differ\n", name),
 		}
 		if !binary(before[name] + after[name]) {
 			lines := align(splitLines(before[name]), splitLines(after[name]))
@@ -47,8 +55,19 @@ func diffs(from, to *commit) []object {
 	}
 	for _, gone := range having(files, "deleted_file", "true") {
 		name := gone.str("old_path")
-		if added := first(where(files, func(f object) bool { return f.is("new_file") && after[f.str("new_path")] == before[name] })); added != nil {
-			added.set(object{"old_path": name, "a_mode": "100644", "new_file": false, "renamed_file": true, "diff": "", ".lines": nil})
+		if added := first(
+			where(files, func(f object) bool { return f.is("new_file") && after[f.str("new_path")] == before[name] }),
+		); added != nil {
+			added.set(
+				object{
+					"old_path":     name,
+					"a_mode":       "100644",
+					"new_file":     false,
+					"renamed_file": true,
+					"diff":         "",
+					".lines":       nil,
+				},
+			)
 			files = where(files, func(f object) bool { return f.str("new_path") != name })
 		}
 	}
@@ -104,7 +123,15 @@ func hunks(lines []diffLine) string {
 			body.WriteString("\n\\ No newline at end of file\n")
 		}
 		if !shown(i + 1) {
-			fmt.Fprintf(&out, "@@ -%d,%d +%d,%d @@\n%s", lastOld-max(olds-1, 0), olds, lastNew-max(news-1, 0), news, &body)
+			fmt.Fprintf(
+				&out,
+				"@@ -%d,%d +%d,%d @@\n%s",
+				lastOld-max(olds-1, 0),
+				olds,
+				lastNew-max(news-1, 0),
+				news,
+				&body,
+			)
 			body.Reset()
 			olds, news = 0, 0
 		}

@@ -86,8 +86,21 @@ func (c *call) file() (about object, content string) {
 		panic(notFound("File"))
 	}
 	about = object{
-		"file_name": path.Base(name), "file_path": name, "size": len(content), "encoding": "base64", "ref": cmp.Or(c.param("ref"), "HEAD"), "execute_filemode": false,
-		"content_sha256": fmt.Sprintf("%x", sha256.Sum256([]byte(content))), "blob_id": blobID(content), "commit_id": head.sha, "last_commit_id": head.touching(name)[0].sha,
+		"file_name": path.Base(
+			name,
+		),
+		"file_path":        name,
+		"size":             len(content),
+		"encoding":         "base64",
+		"ref":              cmp.Or(c.param("ref"), "HEAD"),
+		"execute_filemode": false,
+		"content_sha256": fmt.Sprintf(
+			"%x",
+			sha256.Sum256([]byte(content)),
+		),
+		"blob_id":        blobID(content),
+		"commit_id":      head.sha,
+		"last_commit_id": head.touching(name)[0].sha,
 	}
 	for key := range about {
 		c.header.Set("X-Gitlab-"+strings.ReplaceAll(key, "_", "-"), about.str(key))
@@ -101,12 +114,15 @@ func blame(c *call) any {
 	var before []string
 	for _, k := range reversed(c.commit(c.param("ref")).touching(c.path("file"))) {
 		after := splitLines(k.files[c.path("file")])
-		origins = each(where(align(before, after), func(l diffLine) bool { return l.new > 0 }), func(l diffLine) *commit {
-			if l.old > 0 {
-				return origins[l.old-1]
-			}
-			return k
-		})
+		origins = each(
+			where(align(before, after), func(l diffLine) bool { return l.new > 0 }),
+			func(l diffLine) *commit {
+				if l.old > 0 {
+					return origins[l.old-1]
+				}
+				return k
+			},
+		)
 		before = after
 	}
 	ranges := []object{}
@@ -127,7 +143,12 @@ func (c *call) commitActions(actions []object) *commit {
 	head := c.repository().branches[branch]
 	switch {
 	case start != "" && start != branch && head != nil && !c.params.is("force"):
-		panic(refuse(http.StatusBadRequest, "A branch called '"+branch+"' already exists. Switch to that branch in order to make changes"))
+		panic(
+			refuse(
+				http.StatusBadRequest,
+				"A branch called '"+branch+"' already exists. Switch to that branch in order to make changes",
+			),
+		)
 	case start != "":
 		head = c.commit(start)
 	case head == nil && len(c.repository().branches) > 0:

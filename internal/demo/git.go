@@ -65,9 +65,10 @@ func (k *commit) since(base *commit) []*commit {
 // touching returns the commits that changed a file or folder, newest first.
 func (k *commit) touching(path string) []*commit {
 	return where(k.history(), func(other *commit) bool {
-		return len(other.parents) < 2 && slices.ContainsFunc(changedPaths(other.parent().tree(), other.files), func(name string) bool {
-			return strings.HasPrefix(name+"/", strings.TrimSuffix(path, "/")+"/")
-		})
+		return len(other.parents) < 2 &&
+			slices.ContainsFunc(changedPaths(other.parent().tree(), other.files), func(name string) bool {
+				return strings.HasPrefix(name+"/", strings.TrimSuffix(path, "/")+"/")
+			})
 	})
 }
 
@@ -95,14 +96,28 @@ func apply(from, to, onto *commit) (files map[string]string, ok bool) {
 }
 
 func (c *call) newCommit(message string, files map[string]string, parents ...*commit) *commit {
-	k := &commit{order: c.nextID("Commit"), parents: where(parents, func(p *commit) bool { return p != nil }), files: files}
+	k := &commit{
+		order:   c.nextID("Commit"),
+		parents: where(parents, func(p *commit) bool { return p != nil }),
+		files:   files,
+	}
 	k.sha = hash(k.order, message)
 	title, _, _ := strings.Cut(message, "\n")
 	k.fields = object{
-		"id": k.sha, "short_id": k.sha[:8], "title": title, "message": message, "created_at": c.timestamp(), "trailers": object{}, "web_url": c.link("commit", k.sha),
-		"author_name": c.actor["name"], "author_email": email(c.actor), "authored_date": c.timestamp(),
-		"committer_name": c.actor["name"], "committer_email": email(c.actor), "committed_date": c.timestamp(),
-		"parent_ids": each(k.parents, func(p *commit) string { return p.sha }),
+		"id":              k.sha,
+		"short_id":        k.sha[:8],
+		"title":           title,
+		"message":         message,
+		"created_at":      c.timestamp(),
+		"trailers":        object{},
+		"web_url":         c.link("commit", k.sha),
+		"author_name":     c.actor["name"],
+		"author_email":    email(c.actor),
+		"authored_date":   c.timestamp(),
+		"committer_name":  c.actor["name"],
+		"committer_email": email(c.actor),
+		"committed_date":  c.timestamp(),
+		"parent_ids":      each(k.parents, func(p *commit) string { return p.sha }),
 	}
 	c.repository().commits = append(c.repository().commits, k)
 	return k
@@ -112,7 +127,12 @@ func (c *call) newCommit(message string, files map[string]string, parents ...*co
 func (c *call) push(branch string, head *commit) {
 	c.repository().branches[branch] = head
 	c.event("pushed to", nil)["push_data"] = object{
-		"action": "pushed", "ref_type": "branch", "ref": branch, "commit_count": 1, "commit_to": head.sha, "commit_title": head.fields["title"],
+		"action":       "pushed",
+		"ref_type":     "branch",
+		"ref":          branch,
+		"commit_count": 1,
+		"commit_to":    head.sha,
+		"commit_title": head.fields["title"],
 	}
 	if _, ok := head.files[".gitlab-ci.yml"]; ok {
 		c.newPipeline(branch, head, "push", jobPlan(""))

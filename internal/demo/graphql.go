@@ -97,9 +97,18 @@ func (c *call) groupNode(group object) object {
 		return nil
 	}
 	return object{
-		"__typename": "Group", "id": "gid://gitlab/Group/" + group.str("id"), "name": group["name"], "path": group["path"], "fullName": group["full_name"],
-		"fullPath": group["full_path"], "description": group["description"], "visibility": group["visibility"], "webUrl": group["web_url"],
-		"parent": resolver(func(object) any { return c.groupNode(find(c.root.list(".groups"), "id", group.str("parent_id"))) }),
+		"__typename":  "Group",
+		"id":          "gid://gitlab/Group/" + group.str("id"),
+		"name":        group["name"],
+		"path":        group["path"],
+		"fullName":    group["full_name"],
+		"fullPath":    group["full_path"],
+		"description": group["description"],
+		"visibility":  group["visibility"],
+		"webUrl":      group["web_url"],
+		"parent": resolver(
+			func(object) any { return c.groupNode(find(c.root.list(".groups"), "id", group.str("parent_id"))) },
+		),
 	}
 }
 

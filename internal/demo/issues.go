@@ -10,8 +10,12 @@ const inIssue = inProject + "/issues/{issue}"
 
 func (g *GitLab) issueRoutes() {
 	g.collect(collection{
-		noun: "Issue", keys: "iid", required: "title", newestFirst: true, saved: saveIssuable,
-		fields: `{"title":"", "description":null, "confidential":false, "due_date":null, "issue_type":"issue", "discussion_locked":null}`,
+		noun:        "Issue",
+		keys:        "iid",
+		required:    "title",
+		newestFirst: true,
+		saved:       saveIssuable,
+		fields:      `{"title":"", "description":null, "confidential":false, "due_date":null, "issue_type":"issue", "discussion_locked":null}`,
 		created: func(c *call, issue object) {
 			c.newIssuable(issue, "Issue", "issues", "#")
 			issue["type"] = "ISSUE"
@@ -35,7 +39,11 @@ func (g *GitLab) issueRoutes() {
 		g.handle("GET "+owner+"/issues_statistics", func(c *call) any {
 			issues := c.filter(gather(c.projects(), ".issues"))
 			open := len(having(issues, "state", "opened"))
-			return object{"statistics": object{"counts": object{"all": len(issues), "opened": open, "closed": len(issues) - open}}}
+			return object{
+				"statistics": object{
+					"counts": object{"all": len(issues), "opened": open, "closed": len(issues) - open},
+				},
+			}
 		})
 	}
 	for _, route := range []string{"/closed_by", "/related_merge_requests"} {
@@ -47,12 +55,18 @@ func (g *GitLab) issueRoutes() {
 		g.list(issuable+"/participants", func(c *call) []object {
 			involved := slices.Concat(c.owner.list("assignees"), c.owner.list("reviewers"),
 				each(append(notesOf(c.owner), c.owner), func(o object) object { return o.obj("author") }))
-			return where(c.root.list(".users"), func(user object) bool { return find(involved, "id", user.str("id")) != nil })
+			return where(
+				c.root.list(".users"),
+				func(user object) bool { return find(involved, "id", user.str("id")) != nil },
+			)
 		})
 		g.handle("GET "+issuable+"/time_stats", func(c *call) any { return c.owner["time_stats"] })
 		g.handle("POST "+issuable+"/todo", func(c *call) any { return c.todo(c.actor, "marked", c.owner) })
 		for _, verb := range []string{"subscribe", "unsubscribe"} {
-			g.handle("POST "+issuable+"/"+verb, func(c *call) any { return c.owner.set(object{"subscribed": verb == "subscribe"}) })
+			g.handle(
+				"POST "+issuable+"/"+verb,
+				func(c *call) any { return c.owner.set(object{"subscribed": verb == "subscribe"}) },
+			)
 		}
 		g.collect(collection{
 			noun: "Award Emoji", required: "name", fields: `{"name":""}`,
@@ -65,7 +79,10 @@ func (g *GitLab) issueRoutes() {
 
 func newestFirst(items []object) []object {
 	items = reversed(items)
-	slices.SortStableFunc(items, func(a, b object) int { return strings.Compare(b.str("created_at"), a.str("created_at")) })
+	slices.SortStableFunc(
+		items,
+		func(a, b object) int { return strings.Compare(b.str("created_at"), a.str("created_at")) },
+	)
 	return items
 }
 
@@ -78,10 +95,30 @@ func (c *call) newIssuable(o object, kind, page, sigil string) {
 	iid := c.nextIID(page)
 	short := sigil + text(iid)
 	o.set(object{
-		".type": kind, "iid": iid, "project_id": c.project["id"], "state": "opened", "author": c.actor, "web_url": c.link(page, iid),
-		"labels": []string{}, "assignees": []object{}, "milestone": nil, "closed_at": nil, "closed_by": nil, "downvotes": 0, "subscribed": false,
-		"references":       object{"short": short, "relative": short, "full": c.project.str("path_with_namespace") + short},
-		"time_stats":       object{"time_estimate": 0, "total_time_spent": 0, "human_time_estimate": nil, "human_total_time_spent": nil},
+		".type":      kind,
+		"iid":        iid,
+		"project_id": c.project["id"],
+		"state":      "opened",
+		"author":     c.actor,
+		"web_url":    c.link(page, iid),
+		"labels":     []string{},
+		"assignees":  []object{},
+		"milestone":  nil,
+		"closed_at":  nil,
+		"closed_by":  nil,
+		"downvotes":  0,
+		"subscribed": false,
+		"references": object{
+			"short":    short,
+			"relative": short,
+			"full":     c.project.str("path_with_namespace") + short,
+		},
+		"time_stats": object{
+			"time_estimate":          0,
+			"total_time_spent":       0,
+			"human_time_estimate":    nil,
+			"human_total_time_spent": nil,
+		},
 		"assignee":         live(func() any { return first(o.list("assignees")) }),
 		"upvotes":          live(func() any { return len(having(o.list(".award_emoji"), "name", "thumbsup")) }),
 		"user_notes_count": live(func() any { return len(having(notesOf(o), "system", "false")) }),
@@ -91,7 +128,11 @@ func (c *call) newIssuable(o object, kind, page, sigil string) {
 
 func saveIssuable(c *call, o object) {
 	if c.params.has("milestone_id") {
-		o["milestone"] = find(gather(append(c.projects(), c.root.list(".groups")...), ".milestones"), "id", c.param("milestone_id"))
+		o["milestone"] = find(
+			gather(append(c.projects(), c.root.list(".groups")...), ".milestones"),
+			"id",
+			c.param("milestone_id"),
+		)
 	}
 	c.assign(o, "assignee", "assigned")
 	labels := o.strs("labels")
@@ -105,7 +146,10 @@ func saveIssuable(c *call, o object) {
 	o["labels"] = slices.Compact(labels)
 	for _, name := range o.strs("labels") {
 		if find(c.labels(), "name", name) == nil { // GitLab creates any label that it does not know
-			c.project.add(".labels", c.newLabel(object{"id": c.nextID("Label"), "name": name, "color": "#6699cc", "description": nil}))
+			c.project.add(
+				".labels",
+				c.newLabel(object{"id": c.nextID("Label"), "name": name, "color": "#6699cc", "description": nil}),
+			)
 		}
 	}
 	switch event := c.param("state_event"); {
@@ -139,22 +183,42 @@ func (c *call) assign(o object, role, reason string) {
 
 func (g *GitLab) planningRoutes() {
 	g.collect(collection{
-		noun: "Label", keys: "id name", unique: "name", required: "name color", fields: `{"name":"", "color":"", "description":null, "priority":null}`,
-		created: func(c *call, label object) { c.newLabel(label) },
-		saved:   func(c *call, label object) { label["name"] = cmp.Or(c.param("new_name"), label.str("name")) },
-		listed:  (*call).labels, inherited: true,
+		noun:      "Label",
+		keys:      "id name",
+		unique:    "name",
+		required:  "name color",
+		fields:    `{"name":"", "color":"", "description":null, "priority":null}`,
+		created:   func(c *call, label object) { c.newLabel(label) },
+		saved:     func(c *call, label object) { label["name"] = cmp.Or(c.param("new_name"), label.str("name")) },
+		listed:    (*call).labels,
+		inherited: true,
 	}, inProject+"/labels", inGroup+"/labels")
 	g.collect(collection{
-		noun: "Milestone", unique: "title", required: "title", newestFirst: true, fields: `{"title":"", "description":null, "due_date":null, "start_date":null}`,
+		noun:        "Milestone",
+		unique:      "title",
+		required:    "title",
+		newestFirst: true,
+		fields:      `{"title":"", "description":null, "due_date":null, "start_date":null}`,
 		created: func(c *call, milestone object) {
 			iid, owner := c.nextIID("milestones"), "project_id"
 			if c.project == nil {
 				owner = "group_id"
 			}
-			milestone.set(object{"iid": iid, owner: c.owner["id"], "state": "active", "expired": false, "web_url": c.link("milestones", iid)})
+			milestone.set(
+				object{
+					"iid":     iid,
+					owner:     c.owner["id"],
+					"state":   "active",
+					"expired": false,
+					"web_url": c.link("milestones", iid),
+				},
+			)
 		},
 		saved: func(c *call, milestone object) {
-			milestone["state"] = cmp.Or(map[string]string{"close": "closed", "activate": "active"}[c.param("state_event")], milestone.str("state"))
+			milestone["state"] = cmp.Or(
+				map[string]string{"close": "closed", "activate": "active"}[c.param("state_event")],
+				milestone.str("state"),
+			)
 		},
 	}, inProject+"/milestones", inGroup+"/milestones")
 }
@@ -174,7 +238,14 @@ func (c *call) newLabel(label object) object {
 		}
 	}
 	return label.set(object{
-		"text_color": "#FFFFFF", "subscribed": false, "is_project_label": c.project != nil, "open_issues_count": count(".issues", "opened"),
-		"closed_issues_count": count(".issues", "closed"), "open_merge_requests_count": count(".merge_requests", "opened"),
+		"text_color":        "#FFFFFF",
+		"subscribed":        false,
+		"is_project_label":  c.project != nil,
+		"open_issues_count": count(".issues", "opened"),
+		"closed_issues_count": count(
+			".issues",
+			"closed",
+		),
+		"open_merge_requests_count": count(".merge_requests", "opened"),
 	})
 }

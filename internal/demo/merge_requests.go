@@ -11,8 +11,12 @@ const inMR = inProject + "/merge_requests/{mr}"
 
 func (g *GitLab) mergeRequestRoutes() {
 	g.collect(collection{
-		noun: "Merge Request", keys: "iid", required: "source_branch target_branch title", newestFirst: true, created: newMergeRequest,
-		fields: `{"title":"", "description":null, "target_branch":"", "squash":false, "discussion_locked":null}`,
+		noun:        "Merge Request",
+		keys:        "iid",
+		required:    "source_branch target_branch title",
+		newestFirst: true,
+		created:     newMergeRequest,
+		fields:      `{"title":"", "description":null, "target_branch":"", "squash":false, "discussion_locked":null}`,
 		saved: func(c *call, mr object) {
 			if c.params.has("target_branch") {
 				c.newVersion(mr)
@@ -27,7 +31,10 @@ func (g *GitLab) mergeRequestRoutes() {
 	g.list(inMR+"/diffs", func(c *call) []object { return latestVersion(c.owner).list(".diffs") })
 	g.list(inMR+"/commits", func(c *call) []object { return latestVersion(c.owner).list(".commits") })
 	g.list(inMR+"/versions", func(c *call) []object { return reversed(c.owner.list(".versions")) })
-	g.list(inMR+"/pipelines", func(c *call) []object { return having(c.pipelines(), "ref", c.owner.str("source_branch")) })
+	g.list(
+		inMR+"/pipelines",
+		func(c *call) []object { return having(c.pipelines(), "ref", c.owner.str("source_branch")) },
+	)
 	g.list(inMR+"/reviewers", func(c *call) []object {
 		return each(c.owner.list("reviewers"), func(user object) object {
 			state := "unreviewed"
@@ -43,13 +50,21 @@ func (g *GitLab) mergeRequestRoutes() {
 	g.handle("GET "+inMR+"/changes", func(c *call) any {
 		return c.owner.with(object{"changes": latestVersion(c.owner).list(".diffs"), "overflow": false})
 	})
-	g.handle("GET "+inMR+"/raw_diffs", func(c *call) any { return download{"text/plain", patch(latestVersion(c.owner).list(".diffs"))} })
+	g.handle(
+		"GET "+inMR+"/raw_diffs",
+		func(c *call) any { return download{"text/plain", patch(latestVersion(c.owner).list(".diffs"))} },
+	)
 	g.handle("GET "+inMR+"/versions/{key}", func(c *call) any {
 		version := must(c.owner.list(".versions"), "id", c.path("key"), "Version")
 		return version.with(object{"commits": version[".commits"], "diffs": version[".diffs"]})
 	})
 	g.handle("POST "+inMR+"/pipelines", func(c *call) any {
-		return c.newPipeline(c.owner.str("source_branch"), c.commit(c.owner.str("sha")), "merge_request_event", jobPlan(""))
+		return c.newPipeline(
+			c.owner.str("source_branch"),
+			c.commit(c.owner.str("sha")),
+			"merge_request_event",
+			jobPlan(""),
+		)
 	})
 	g.handle("GET "+inMR+"/approvals", approvals)
 	g.handle("POST "+inMR+"/approve", func(c *call) any {
@@ -61,7 +76,11 @@ func (g *GitLab) mergeRequestRoutes() {
 		return approvals(c)
 	})
 	g.handle("POST "+inMR+"/unapprove", func(c *call) any {
-		c.owner.remove(".approvers", "id", must(c.owner.list(".approvers"), "id", c.actor.str("id"), "Approval").str("id"))
+		c.owner.remove(
+			".approvers",
+			"id",
+			must(c.owner.list(".approvers"), "id", c.actor.str("id"), "Approval").str("id"),
+		)
 		return approvals(c)
 	})
 	g.handle("PUT "+inMR+"/merge", merge)
@@ -77,18 +96,39 @@ func newMergeRequest(c *call, mr object) {
 	if source == c.param("target_branch") {
 		panic(refuse(http.StatusBadRequest, []string{"You can't use same project/branch for source and target"}))
 	}
-	if open := find(having(c.project.list(".merge_requests"), "state", "opened"), "source_branch", source); open != nil {
-		panic(refuse(http.StatusConflict, []string{"Another open merge request already exists for this source branch: !" + open.str("iid")}))
+	if open := find(
+		having(c.project.list(".merge_requests"), "state", "opened"),
+		"source_branch",
+		source,
+	); open != nil {
+		panic(
+			refuse(
+				http.StatusConflict,
+				[]string{"Another open merge request already exists for this source branch: !" + open.str("iid")},
+			),
+		)
 	}
 	c.newIssuable(mr, "MergeRequest", "merge_requests", "!")
 	mr.set(object{
-		"source_branch": source, "source_project_id": c.project["id"], "target_project_id": c.project["id"], "reviewers": []object{}, "user": object{"can_merge": true},
-		"merged_at": nil, "merge_user": nil, "merge_commit_sha": nil, "merge_when_pipeline_succeeds": false, "force_remove_source_branch": false,
-		"draft":                         live(func() any { return strings.HasPrefix(strings.ToLower(mr.str("title")), "draft:") }),
+		"source_branch":                source,
+		"source_project_id":            c.project["id"],
+		"target_project_id":            c.project["id"],
+		"reviewers":                    []object{},
+		"user":                         object{"can_merge": true},
+		"merged_at":                    nil,
+		"merge_user":                   nil,
+		"merge_commit_sha":             nil,
+		"merge_when_pipeline_succeeds": false,
+		"force_remove_source_branch":   false,
+		"draft": live(
+			func() any { return strings.HasPrefix(strings.ToLower(mr.str("title")), "draft:") },
+		),
 		"head_pipeline":                 live(func() any { return find(c.pipelines(), "ref", source) }),
 		"blocking_discussions_resolved": live(func() any { return find(notesOf(mr), "resolved", "false") == nil }),
 		"detailed_merge_status":         live(func() any { return c.mergeStatus(mr) }),
-		"has_conflicts":                 live(func() any { return mr.str("state") == "opened" && c.mergedFiles(mr) == nil }),
+		"has_conflicts": live(
+			func() any { return mr.str("state") == "opened" && c.mergedFiles(mr) == nil },
+		),
 	})
 }
 
@@ -99,8 +139,18 @@ func (c *call) newVersion(mr object) {
 	base := mergeBase(head, start)
 	files := diffs(base, head)
 	mr.add(".versions", object{
-		"id": c.nextID("Version"), "merge_request_id": mr["id"], "created_at": c.timestamp(), "state": "collected", "real_size": text(len(files)),
-		"base_commit_sha": base.sha, "start_commit_sha": start.sha, "head_commit_sha": head.sha, ".diffs": files, ".commits": each(head.since(start), (*commit).shown),
+		"id": c.nextID(
+			"Version",
+		),
+		"merge_request_id": mr["id"],
+		"created_at":       c.timestamp(),
+		"state":            "collected",
+		"real_size":        text(len(files)),
+		"base_commit_sha":  base.sha,
+		"start_commit_sha": start.sha,
+		"head_commit_sha":  head.sha,
+		".diffs":           files,
+		".commits":         each(head.since(start), (*commit).shown),
 	})
 	mr.set(object{
 		"sha": head.sha, "changes_count": text(len(files)), "updated_at": c.timestamp(),
@@ -116,7 +166,11 @@ func (c *call) mergedFiles(mr object) map[string]string {
 }
 
 func (c *call) mergeStatus(mr object) string {
-	pipeline, needsPipeline := mr.obj("head_pipeline").str("status"), c.project.is("only_allow_merge_if_pipeline_succeeds")
+	pipeline, needsPipeline := mr.obj("head_pipeline").
+		str("status"),
+		c.project.is(
+			"only_allow_merge_if_pipeline_succeeds",
+		)
 	switch {
 	case mr.str("state") != "opened":
 		return "not_open"
@@ -158,9 +212,26 @@ func merge(c *call) any {
 	}
 	c.checkSHA()
 	source, target := mr.str("source_branch"), mr.str("target_branch")
-	message := "Merge branch '" + source + "' into '" + target + "'\n\n" + mr.str("title") + "\n\nSee merge request " + mr.obj("references").str("full")
-	k := c.newCommit(cmp.Or(c.param("merge_commit_message"), message), c.mergedFiles(mr), c.branchHead(target), c.commit(mr.str("sha")))
-	mr.set(object{"state": "merged", "merged_at": c.timestamp(), "updated_at": c.timestamp(), "merge_user": c.actor, "merged_by": c.actor, "merge_commit_sha": k.sha})
+	message := "Merge branch '" + source + "' into '" + target + "'\n\n" + mr.str(
+		"title",
+	) + "\n\nSee merge request " + mr.obj("references").
+		str("full")
+	k := c.newCommit(
+		cmp.Or(c.param("merge_commit_message"), message),
+		c.mergedFiles(mr),
+		c.branchHead(target),
+		c.commit(mr.str("sha")),
+	)
+	mr.set(
+		object{
+			"state":            "merged",
+			"merged_at":        c.timestamp(),
+			"updated_at":       c.timestamp(),
+			"merge_user":       c.actor,
+			"merged_by":        c.actor,
+			"merge_commit_sha": k.sha,
+		},
+	)
 	c.push(target, k)
 	c.event("accepted", mr)
 	for _, issue := range having(c.closedIssues(), "state", "opened") {
@@ -179,7 +250,8 @@ func (c *call) closedIssues() []object {
 func closes(mr, issue object) bool {
 	words := strings.Fields(strings.ToLower(mr.str("description")))
 	for i := 1; i < len(words); i++ {
-		if slices.Contains([]string{"closes", "fixes", "resolves"}, words[i-1]) && strings.TrimRight(words[i], ".,") == "#"+issue.str("iid") {
+		if slices.Contains([]string{"closes", "fixes", "resolves"}, words[i-1]) &&
+			strings.TrimRight(words[i], ".,") == "#"+issue.str("iid") {
 			return true
 		}
 	}

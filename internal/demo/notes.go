@@ -56,20 +56,47 @@ func (c *call) thread() object {
 }
 
 func (c *call) newThread(individual bool) object {
-	return c.owner.add(".discussions", object{"id": hash("thread", c.nextID("Discussion")), "individual_note": individual})
+	return c.owner.add(
+		".discussions",
+		object{"id": hash("thread", c.nextID("Discussion")), "individual_note": individual},
+	)
 }
 
 func (c *call) addNote(thread object, body string, position object) object {
 	note := object{
-		".thread": thread, "id": c.nextID("Note"), "type": nil, "body": body, "author": c.actor, "created_at": c.timestamp(), "updated_at": c.timestamp(),
-		"system": false, "internal": c.params.is("internal"), "resolvable": false, "project_id": c.project["id"],
-		"noteable_id": c.owner["id"], "noteable_iid": c.owner["iid"], "noteable_type": c.owner[".type"], //nolint:misspell // GitLab's spelling.
+		".thread":       thread,
+		"id":            c.nextID("Note"),
+		"type":          nil,
+		"body":          body,
+		"author":        c.actor,
+		"created_at":    c.timestamp(),
+		"updated_at":    c.timestamp(),
+		"system":        false,
+		"internal":      c.params.is("internal"),
+		"resolvable":    false,
+		"project_id":    c.project["id"],
+		"noteable_id":   c.owner["id"],
+		"noteable_iid":  c.owner["iid"],
+		"noteable_type": c.owner[".type"], //nolint:misspell // GitLab's spelling.
 	}
 	if !thread.is("individual_note") {
-		note.set(object{"type": "DiscussionNote", "resolvable": true, "resolved": false, "resolved_by": nil, "resolved_at": nil})
+		note.set(
+			object{
+				"type":        "DiscussionNote",
+				"resolvable":  true,
+				"resolved":    false,
+				"resolved_by": nil,
+				"resolved_at": nil,
+			},
+		)
 	}
 	if position != nil {
-		note.set(object{"type": "DiffNote", "position": object{"old_line": nil, "new_line": nil, "line_range": nil}.set(position)})
+		note.set(
+			object{
+				"type":     "DiffNote",
+				"position": object{"old_line": nil, "new_line": nil, "line_range": nil}.set(position),
+			},
+		)
 	}
 	c.owner["updated_at"] = c.timestamp()
 	c.event("commented on", object{"id": note["id"], ".type": "Note", "title": c.owner["title"]})["note"] = note
@@ -115,7 +142,10 @@ func (c *call) checkPosition(position object) string {
 	if position == nil {
 		return ""
 	}
-	if slices.Contains(each([]string{"base_sha", "start_sha", "head_sha", "position_type", "old_path", "new_path"}, position.str), "") {
+	if slices.Contains(
+		each([]string{"base_sha", "start_sha", "head_sha", "position_type", "old_path", "new_path"}, position.str),
+		"",
+	) {
 		return `:position=>["is incomplete"]`
 	}
 	version := find(c.owner.list(".versions"), "head_commit_sha", position.str("head_sha"))
@@ -132,9 +162,17 @@ func (c *call) checkPosition(position object) string {
 
 func (g *GitLab) draftRoutes() {
 	g.collect(collection{
-		noun: "Draft Note", required: "note", fields: `{"note":"", "position":null, "resolve_discussion":false, "commit_id":null}`,
+		noun:     "Draft Note",
+		required: "note",
+		fields:   `{"note":"", "position":null, "resolve_discussion":false, "commit_id":null}`,
 		created: func(c *call, draft object) {
-			draft.set(object{"author_id": c.actor["id"], "merge_request_id": c.owner["id"], "discussion_id": c.params["in_reply_to_discussion_id"]})
+			draft.set(
+				object{
+					"author_id":        c.actor["id"],
+					"merge_request_id": c.owner["id"],
+					"discussion_id":    c.params["in_reply_to_discussion_id"],
+				},
+			)
 		},
 	}, inMR+"/draft_notes")
 	g.handle("PUT "+inMR+"/draft_notes/{key}/publish", func(c *call) any {

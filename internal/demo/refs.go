@@ -38,7 +38,10 @@ func (g *GitLab) commitRoutes() {
 			return mr.str("merge_commit_sha") == sha || find(latestVersion(mr).list(".commits"), "id", sha) != nil
 		})
 	})
-	g.list(one+"/statuses", func(c *call) []object { return having(c.project.list(".jobs"), ".sha", c.commit(c.path("sha")).sha) })
+	g.list(
+		one+"/statuses",
+		func(c *call) []object { return having(c.project.list(".jobs"), ".sha", c.commit(c.path("sha")).sha) },
+	)
 	g.handle("POST "+one+"/cherry_pick", func(c *call) any {
 		k := c.commit(c.path("sha"))
 		return c.replay("cherry-pick", k.fields.str("message"), k.parent(), k)
@@ -54,8 +57,14 @@ func (g *GitLab) commitRoutes() {
 		if !c.params.is("straight") {
 			base = mergeBase(from, to)
 		}
-		return object{"commit": first(commits), "commits": reversed(commits), "diffs": diffs(base, to),
-			"compare_timeout": false, "compare_same_ref": from == to, "web_url": c.link("compare", from.sha+"..."+to.sha)}
+		return object{
+			"commit":           first(commits),
+			"commits":          reversed(commits),
+			"diffs":            diffs(base, to),
+			"compare_timeout":  false,
+			"compare_same_ref": from == to,
+			"web_url":          c.link("compare", from.sha+"..."+to.sha),
+		}
 	})
 	g.handle("GET "+inRepository+"/merge_base", func(c *call) any {
 		refs := c.params.strs("refs")
@@ -67,14 +76,27 @@ func (g *GitLab) commitRoutes() {
 	g.list(inRepository+"/contributors", func(c *call) []object {
 		commits := each(c.lookup(c.param("ref")).history(), (*commit).shown)
 		return where(each(c.root.list(".users"), func(user object) object {
-			return object{"name": user["name"], "email": email(user), "commits": len(having(commits, "author_email", email(user))), "additions": 0, "deletions": 0}
+			return object{
+				"name":      user["name"],
+				"email":     email(user),
+				"commits":   len(having(commits, "author_email", email(user))),
+				"additions": 0,
+				"deletions": 0,
+			}
 		}), func(o object) bool { return o.num("commits") > 0 })
 	})
 }
 
 func (c *call) commitDetail(k *commit) object {
 	pipeline := first(having(c.pipelines(), "sha", k.sha))
-	return k.fields.with(object{"stats": stats(diffs(k.parent(), k)), "status": pipeline.get("status"), "project_id": c.project["id"], "last_pipeline": pipeline.only(pipelineBasics)})
+	return k.fields.with(
+		object{
+			"stats":         stats(diffs(k.parent(), k)),
+			"status":        pipeline.get("status"),
+			"project_id":    c.project["id"],
+			"last_pipeline": pipeline.only(pipelineBasics),
+		},
+	)
 }
 
 func (c *call) replay(verb, message string, from, to *commit) object {
@@ -102,8 +124,18 @@ func (c *call) branchHead(name string) *commit {
 func (c *call) branch(name string) object {
 	head, isDefault := c.branchHead(name), name == c.project.str("default_branch")
 	return object{
-		"name": name, "commit": head.fields, "default": isDefault, "merged": !isDefault && c.lookup("") != head && c.lookup("").contains(head),
-		"protected": c.protects(".protected_branches", name), "can_push": true, "developers_can_push": false, "developers_can_merge": false, "web_url": c.link("tree", name),
+		"name":    name,
+		"commit":  head.fields,
+		"default": isDefault,
+		"merged":  !isDefault && c.lookup("") != head && c.lookup("").contains(head),
+		"protected": c.protects(
+			".protected_branches",
+			name,
+		),
+		"can_push":             true,
+		"developers_can_push":  false,
+		"developers_can_merge": false,
+		"web_url":              c.link("tree", name),
 	}
 }
 
@@ -145,13 +177,21 @@ func (g *GitLab) releaseRoutes() {
 	const tags = inRepository + "/tags"
 	g.list(tags, func(c *call) []object { return reversed(c.project.list(".tags")) })
 	g.handle("POST "+tags, func(c *call) any { return c.newTag(c.param("message")) })
-	g.handle("GET "+tags+"/{key}", func(c *call) any { return must(c.project.list(".tags"), "name", c.path("key"), "Tag") })
+	g.handle(
+		"GET "+tags+"/{key}",
+		func(c *call) any { return must(c.project.list(".tags"), "name", c.path("key"), "Tag") },
+	)
 	g.handle("DELETE "+tags+"/{key}", func(c *call) any {
 		c.project.remove(".tags", "name", must(c.project.list(".tags"), "name", c.path("key"), "Tag").str("name"))
 		return nil
 	})
 	g.collect(collection{
-		noun: "Release", keys: "tag_name", unique: "tag_name", required: "tag_name", newestFirst: true, fields: `{"name":"", "description":null, "released_at":""}`,
+		noun:        "Release",
+		keys:        "tag_name",
+		unique:      "tag_name",
+		required:    "tag_name",
+		newestFirst: true,
+		fields:      `{"name":"", "description":null, "released_at":""}`,
 		created: func(c *call, release object) {
 			name := c.param("tag_name")
 			tag := find(c.project.list(".tags"), "name", name)
@@ -159,16 +199,26 @@ func (g *GitLab) releaseRoutes() {
 				tag = c.newTag(c.param("tag_message"))
 			}
 			release.set(object{
-				"tag_name": name, "name": cmp.Or(c.param("name"), name), "released_at": cmp.Or(c.param("released_at"), c.timestamp()), "upcoming_release": false,
-				"author": c.actor, "commit": tag["commit"], "_links": object{"self": c.link("releases", name)},
-				"assets": live(func() any { return object{"count": len(release.list(".links")), "links": release.list(".links")} }),
+				"tag_name":         name,
+				"name":             cmp.Or(c.param("name"), name),
+				"released_at":      cmp.Or(c.param("released_at"), c.timestamp()),
+				"upcoming_release": false,
+				"author":           c.actor,
+				"commit":           tag["commit"],
+				"_links":           object{"self": c.link("releases", name)},
+				"assets": live(
+					func() any { return object{"count": len(release.list(".links")), "links": release.list(".links")} },
+				),
 			})
 		},
 	}, inProject+"/releases")
 	g.handle("GET "+inProject+"/releases/permalink/latest", func(c *call) any {
 		return must(reversed(c.project.list(".releases")), "upcoming_release", "false", "Release")
 	})
-	g.collect(collection{noun: "Link", required: "name url", fields: `{"name":"", "url":"", "link_type":"other"}`}, inProject+"/releases/{release}/assets/links")
+	g.collect(
+		collection{noun: "Link", required: "name url", fields: `{"name":"", "url":"", "link_type":"other"}`},
+		inProject+"/releases/{release}/assets/links",
+	)
 }
 
 func (c *call) newTag(message string) object {
@@ -181,8 +231,14 @@ func (c *call) newTag(message string) object {
 		panic(refuse(http.StatusBadRequest, "Tag "+name+" already exists"))
 	}
 	return project.add(".tags", object{
-		"name": name, "message": message, "target": target.sha, "commit": target.fields, "created_at": c.timestamp(),
-		"protected": live(func() any { return c.protects(".protected_tags", name) }),
-		"release":   live(func() any { return find(project.list(".releases"), "tag_name", name).only("tag_name description") }),
+		"name":       name,
+		"message":    message,
+		"target":     target.sha,
+		"commit":     target.fields,
+		"created_at": c.timestamp(),
+		"protected":  live(func() any { return c.protects(".protected_tags", name) }),
+		"release": live(
+			func() any { return find(project.list(".releases"), "tag_name", name).only("tag_name description") },
+		),
 	})
 }

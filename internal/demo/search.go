@@ -27,7 +27,9 @@ func search(c *call) any {
 	case "snippet_titles":
 		return c.page(gather(append(c.projects(), c.root), ".snippets"))
 	case "notes":
-		return c.page(notesOf(slices.Concat(gather(c.projects(), ".issues"), gather(c.projects(), ".merge_requests"))...))
+		return c.page(
+			notesOf(slices.Concat(gather(c.projects(), ".issues"), gather(c.projects(), ".merge_requests"))...),
+		)
 	case "commits", "blobs", "wiki_blobs":
 		found := []object{}
 		for _, project := range c.projects() {
@@ -45,7 +47,10 @@ func (c *call) searchRepository(project object, scope string) []object {
 	}
 	head := repositoryOf(project).branches[ref]
 	if scope == "commits" {
-		return where(each(head.history(), (*commit).shown), func(o object) bool { return mentions(o, c.param("search")) })
+		return where(
+			each(head.history(), (*commit).shown),
+			func(o object) bool { return mentions(o, c.param("search")) },
+		)
 	}
 	files := head.tree()
 	if scope == "wiki_blobs" {
@@ -58,11 +63,21 @@ func (c *call) searchRepository(project object, scope string) []object {
 	for _, name := range sortedKeys(files) {
 		lines := splitLines(files[name])
 		for i, line := range lines {
-			if !binary(files[name]) && strings.Contains(strings.ToLower(line), strings.ToLower(strings.Trim(c.param("search"), `"`))) {
+			if !binary(files[name]) &&
+				strings.Contains(strings.ToLower(line), strings.ToLower(strings.Trim(c.param("search"), `"`))) {
 				start := max(i-2, 0)
 				found = append(found, object{
-					"basename": strings.TrimSuffix(name, path.Ext(name)), "path": name, "filename": name, "id": nil, "ref": ref,
-					"startline": start + 1, "data": strings.Join(lines[start:min(i+3, len(lines))], ""), "project_id": project["id"],
+					"basename": strings.TrimSuffix(
+						name,
+						path.Ext(name),
+					),
+					"path":       name,
+					"filename":   name,
+					"id":         nil,
+					"ref":        ref,
+					"startline":  start + 1,
+					"data":       strings.Join(lines[start:min(i+3, len(lines))], ""),
+					"project_id": project["id"],
 				})
 			}
 		}

@@ -73,8 +73,16 @@ type Typed struct {
 func EntryOf(a *catalog.Action, surface string) Entry {
 	call := CallOf(a, surface)
 	entry := Entry{
-		ID: call.Tool, Kind: "visible_tool", Tool: call.Tool, Action: call.Action, Domain: a.Domain, Title: Title(a.ID),
-		Description: a.Summary, Tier: paidTier(a), Destructive: a.Effect == catalog.Destructive, ReadOnly: a.Effect == catalog.Read,
+		ID:          call.Tool,
+		Kind:        "visible_tool",
+		Tool:        call.Tool,
+		Action:      call.Action,
+		Domain:      a.Domain,
+		Title:       Title(a.ID),
+		Description: a.Summary,
+		Tier:        paidTier(a),
+		Destructive: a.Effect == catalog.Destructive,
+		ReadOnly:    a.Effect == catalog.Read,
 	}
 	if surface == Dynamic {
 		entry.ID, entry.Kind = a.ID, "dynamic_action"

@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // Depth is how much a schema says beside names, types and enum values.
@@ -147,7 +147,7 @@ func AppendStrings(b []byte, texts []string) []byte {
 }
 
 // FormSchema returns the schema of a form for the user, with the given values filled in.
-func FormSchema(fields catalog.Params, given bind.Args) []byte {
+func FormSchema(fields catalog.Params, given jsonobj.Object) []byte {
 	var required []string
 	b := []byte(`{"type":"object","properties":{`)
 	for _, p := range fields {

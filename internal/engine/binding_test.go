@@ -39,7 +39,11 @@ func TestInputAsModelsSendIt(t *testing.T) {
 	server, s := agreeable(t, yolo)
 	server.Reply("GET /users", 200, `[{"id":8,"username":"demo-user","name":"Demo User"},{"id":6,"username":"2027"}]`)
 	server.Reply("GET /user", 200, `{"id":3}`)
-	server.Reply("GET /projects/1/milestones", 200, `[{"id":70,"title":"1.0"},{"id":71,"title":"1.0.1"},{"id":72,"title":"2027"}]`)
+	server.Reply(
+		"GET /projects/1/milestones",
+		200,
+		`[{"id":70,"title":"1.0"},{"id":71,"title":"1.0.1"},{"id":72,"title":"2027"}]`,
+	)
 	server.Reply("GET /projects/1", 200, `{"id":1,"default_branch":"trunk"}`)
 	server.Reply("GET /projects/x%2Fy", 200, `{"id":9,"path_with_namespace":"x/y"}`)
 	server.Reply("GET /projects/a%2Fb/repository/branches", 200, `[{"name":"feature/login"}]`)
@@ -152,7 +156,11 @@ func TestBadInputIsNamedAndNothingIsSent(t *testing.T) {
 
 func TestAmbiguousNameListsCandidates(t *testing.T) {
 	server, s := agreeable(t, yolo)
-	server.Reply("GET /users", 200, `[{"id":1,"username":"reviewer-1","name":"Reviewer"},{"id":2,"username":"reviewer-2","name":"Reviewer"}]`)
+	server.Reply(
+		"GET /users",
+		200,
+		`[{"id":1,"username":"reviewer-1","name":"Reviewer"},{"id":2,"username":"reviewer-2","name":"Reviewer"}]`,
+	)
 	s.Refused("issue.update", `{"project_id":1,"issue_iid":1,"assignees":"Reviewer"}`, "reviewer-1", "reviewer-2")
 	if sent := lastSent(t, server); !strings.HasPrefix(sent, "GET ") {
 		t.Errorf("sent %s", sent)
@@ -162,7 +170,30 @@ func TestAmbiguousNameListsCandidates(t *testing.T) {
 func TestAnyStringStaysInsideItsSegment(t *testing.T) {
 	server, s := agreeable(t, yolo)
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"/", "..", ".", "%2F", "%2e", "%", "?", "#", "&", " ", "\\", "\n", "\x00", "é", "a", "1", ";", "+", ":", "@", "//", "*"}
+	pieces := []string{
+		"/",
+		"..",
+		".",
+		"%2F",
+		"%2e",
+		"%",
+		"?",
+		"#",
+		"&",
+		" ",
+		"\\",
+		"\n",
+		"\x00",
+		"é",
+		"a",
+		"1",
+		";",
+		"+",
+		":",
+		"@",
+		"//",
+		"*",
+	}
 	sent := 0
 	for _, a := range catalog.All() {
 		if len(a.Routes) != 1 || a.Routes[0].IsGraphQL() || a.Hooks != nil || a.Variant != "" {
@@ -190,7 +221,8 @@ func TestAnyStringStaysInsideItsSegment(t *testing.T) {
 }
 
 func isLookup(r gitlabtest.Request, a *catalog.Action) bool {
-	return r.Query.Has("username") || r.Query.Has("search") && a.Params().Find("query") == nil || strings.Count(r.Path, "/") == 2 && strings.Count(a.Routes[0].Path(), "/") > 2
+	return r.Query.Has("username") || r.Query.Has("search") && a.Params().Find("query") == nil ||
+		strings.Count(r.Path, "/") == 2 && strings.Count(a.Routes[0].Path(), "/") > 2
 }
 
 func escapes(path string, route catalog.Route) string {
@@ -204,7 +236,8 @@ func escapes(path string, route catalog.Route) string {
 		switch {
 		case strings.HasPrefix(segment, "*"):
 			return ""
-		case len(got) != len(want) && !strings.Contains(route.Path(), "*"), !strings.HasPrefix(segment, ":") && got[i] != segment:
+		case len(got) != len(want) && !strings.Contains(route.Path(), "*"),
+			!strings.HasPrefix(segment, ":") && got[i] != segment:
 			return fmt.Sprintf("not the route %s", route)
 		}
 	}
@@ -214,14 +247,39 @@ func escapes(path string, route catalog.Route) string {
 func TestBindingNeverPanics(t *testing.T) {
 	_, s := agreeable(t, engine.Options{Rules: policy.Rules{SafeMode: true}})
 	random := rand.New(rand.NewPCG(3, 4))
-	values := []string{`null`, `""`, `" "`, `0`, `-1`, `1e400`, `true`, `[]`, `[[1]]`, `[null]`, `{}`, `{"a":{}}`, `[{"a":1}]`, `"["`, `"{"`, `"#"`, `"a/b!"`, `"http://"`, `"gid://"`, `"\ud800"`}
+	values := []string{
+		`null`,
+		`""`,
+		`" "`,
+		`0`,
+		`-1`,
+		`1e400`,
+		`true`,
+		`[]`,
+		`[[1]]`,
+		`[null]`,
+		`{}`,
+		`{"a":{}}`,
+		`[{"a":1}]`,
+		`"["`,
+		`"{"`,
+		`"#"`,
+		`"a/b!"`,
+		`"http://"`,
+		`"gid://"`,
+		`"\ud800"`,
+	}
 	for _, a := range catalog.All() {
 		for _, p := range append(a.Options(), a.Params()...) {
 			if random.IntN(4) > 0 {
 				continue
 			}
 			args := gitlabtest.SampleArgs(a, false).With(p.Name, json.RawMessage(values[random.IntN(len(values))]))
-			if _, err := s.Try(a.ID, string(args.JSON())); err != nil && strings.Contains(err.Error(), "inside the server") {
+			if _, err := s.Try(
+				a.ID,
+				string(args.JSON()),
+			); err != nil &&
+				strings.Contains(err.Error(), "inside the server") {
 				t.Errorf("%s %s: %v", a.ID, args.JSON(), err)
 			}
 		}

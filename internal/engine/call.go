@@ -11,9 +11,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/transfer"
 )
 
 // Hook runs in place of a row's request, after binding, policy, confirmation and look-ups.
@@ -22,7 +23,7 @@ type Hook func(ctx context.Context, c *Call) (*Reply, error)
 // Call is one action on its way through the pipeline.
 type Call struct {
 	Action *catalog.Action
-	Args   bind.Args // checked; a hook may change them
+	Args   jsonobj.Object // checked; a hook may change them
 
 	*run
 	top      bool // a surface's call rather than a hook's step
@@ -61,7 +62,9 @@ type Reply struct {
 }
 
 // ReplyOf returns a hook's own answer, for the row's view to shape like any other.
-func ReplyOf(v any) *Reply { return &Reply{Status: http.StatusOK, JSON: gjson.Parse(bind.Encode(v))} }
+func ReplyOf(v any) *Reply {
+	return &Reply{Status: http.StatusOK, JSON: gjson.Parse(jsonobj.Encode(v))}
+}
 
 // Send runs the row's next hook, or its own request once no hook is left.
 func (c *Call) Send(ctx context.Context) (*Reply, error) {
@@ -79,7 +82,7 @@ func (c *Call) Send(ctx context.Context) (*Reply, error) {
 }
 
 // Do runs another action as a step of this one, so that policy holds for it too. Steps may run at once.
-func (c *Call) Do(ctx context.Context, id string, args bind.Args) (reply *Reply, err error) {
+func (c *Call) Do(ctx context.Context, id string, args jsonobj.Object) (reply *Reply, err error) {
 	step, err := c.step(ctx, id, args)
 	if err != nil {
 		return nil, err
@@ -93,7 +96,7 @@ func (c *Call) Do(ctx context.Context, id string, args bind.Args) (reply *Reply,
 	return step.sendAll(ctx)
 }
 
-func (c *Call) step(ctx context.Context, id string, args bind.Args) (*Call, error) {
+func (c *Call) step(ctx context.Context, id string, args jsonobj.Object) (*Call, error) {
 	step := &Call{Action: catalog.Get(id), run: c.run}
 	if step.Action == nil {
 		return nil, fmt.Errorf("%s needs the action %s, which does not exist", c.Action.ID, id)
@@ -132,3 +135,6 @@ func (c *Call) Budget() int {
 	}
 	return c.engine.Budget()
 }
+
+// LocalFiles returns the folders in which the call may read and write.
+func (c *Call) LocalFiles() transfer.Dirs { return c.engine.options.AllowedDirs }

@@ -1,9 +1,14 @@
 package engine
 
+import (
+	"context"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/account"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+)
+
 // AssumeDotCom lets a test reach the actions of GitLab.com on loopback.
 func (s *Session) AssumeDotCom() {
-	p := s.probe.Load()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.profile.DotCom = true
+	s.account = account.NewProber(s.client, gitlab.StaticToken(s.client.Secret()), true, s.engine.rules.Tier)
+	s.account.Profile(context.Background())
 }

@@ -34,7 +34,7 @@ var (
 // download saves the answer under a temporary name, and gives it the real one only when it is whole.
 func (c *Call) download(ctx context.Context, request *gitlab.Request) (*Reply, error) {
 	path, overwrite := c.Args.String("output_path"), c.Args.Bool("overwrite")
-	root, target, err := c.engine.confine(path)
+	root, target, err := c.engine.options.AllowedDirs.Confine(path)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (c *Call) download(ctx context.Context, request *gitlab.Request) (*Reply, e
 	}
 	defer reply.Stream.Close()
 	sum := sha256.New()
-	body := &transfer{call: c, from: io.TeeReader(reply.Stream, sum), total: reply.Length}
+	body := &progressReader{call: c, from: io.TeeReader(reply.Stream, sum), total: reply.Length}
 	if err := save(root, target, body, overwrite); err != nil {
 		return nil, fmt.Errorf("%s was not written: %w", path, err)
 	}
@@ -89,7 +89,11 @@ func save(root *os.Root, target string, body io.Reader, overwrite bool) error {
 // inline puts a download into the result.
 func (c *Call) inline(reply *Reply) (*Reply, error) {
 	defer reply.Stream.Close()
-	tooLarge := fmt.Errorf("%s: the file is larger than the %d MiB that can be shown; save it with output_path", c.Action.ID, maxInline>>20)
+	tooLarge := fmt.Errorf(
+		"%s: the file is larger than the %d MiB that can be shown; save it with output_path",
+		c.Action.ID,
+		maxInline>>20,
+	)
 	if reply.Length > maxInline {
 		return nil, tooLarge
 	}

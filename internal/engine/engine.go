@@ -14,8 +14,12 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/transfer"
 )
 
 // DefaultBudget is the size of each result form unless Options say otherwise.
@@ -25,7 +29,7 @@ const DefaultBudget = 32 << 10
 type Options struct {
 	Rules          policy.Rules
 	MaxResultBytes int
-	AllowedDirs    []string // none: no local files
+	AllowedDirs    transfer.Dirs // none: no local files
 	Hooks          map[catalog.Hook]Hook
 	Observe        func(Event)
 }
@@ -65,7 +69,10 @@ func (e *Engine) Budget() int { return e.options.MaxResultBytes }
 type Request struct {
 	Action         string          // any spelling or alias
 	Params         json.RawMessage // an object, that object in a string, or nothing
-	Confirmed      bool            // the user has agreed to this very call
+	Confirmed      bool            // the caller sent confirm, or --yes
+	CanAsk         bool            // the surface can put a question to a person
+	Approved       string          // the Digest of the Unconfirmed that a person said yes to
+	Form           render.Form     // which forms of the result to build
 	ReadOnly       bool            // it came by a way that promises to change and reveal nothing
 	NoAliases      bool
 	Budget         int // a smaller one than the engine's
@@ -90,7 +97,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result *render.Resu
 			err = s.masked(err)
 		}
 		if observe := s.engine.options.Observe; observe != nil {
-			observe(Event{action, s.known().Username, c.target(), r.wrote.Load(), time.Since(began), err})
+			observe(Event{action, s.account.Known().Username, c.target(), r.wrote.Load(), time.Since(began), err})
 		}
 	}()
 
@@ -115,7 +122,7 @@ func (s *Session) Run(ctx context.Context, request Request) (result *render.Resu
 }
 
 // prepare is everything before the request, for a surface's call and a hook's step alike.
-func (c *Call) prepare(ctx context.Context, loose bind.Args, preset []catalog.Setting) error {
+func (c *Call) prepare(ctx context.Context, loose jsonobj.Object, preset []catalog.Setting) error {
 	if err := c.checkAction(c.Assumed()); err != nil {
 		return err
 	}
@@ -150,8 +157,8 @@ func (s *Session) unknownAction(id string) error {
 			ids = append(ids, a.ID)
 		}
 	}
-	message := "There is no action " + bind.Quote(id) + "."
-	if near := bind.Nearest(id, ids, 5); near != nil {
+	message := "There is no action " + spelling.Quote(id) + "."
+	if near := spelling.Nearest(id, ids, 5); near != nil {
 		message += " The nearest: " + strings.Join(near, ", ") + "."
 	}
 	return errors.New(message + " Search for one with gitlab_find_action, or read gitlab://tools.")
@@ -169,9 +176,11 @@ func (r *run) internalFault(a *catalog.Action, fault any) error {
 func (c *Call) target() string {
 	var ids []string
 	for _, p := range c.Action.Params() {
-		identifies := p.InPath && p.Name != "secret" || p.Names != catalog.NoEntity && p.Required || strings.HasSuffix(p.Name, "_iid") || p.Type == catalog.GID
+		identifies := p.InPath && p.Name != "secret" || p.Names != catalog.NoEntity && p.Required ||
+			strings.HasSuffix(p.Name, "_iid") ||
+			p.Type == catalog.GID
 		if value := c.Args.String(p.Name); identifies && value != "" {
-			ids = append(ids, p.Name+"="+render.MaskText(value[:min(len(value), 200)]))
+			ids = append(ids, p.Name+"="+secret.MaskText(value[:min(len(value), 200)]))
 		}
 	}
 	return strings.Join(ids, " ")

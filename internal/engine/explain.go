@@ -11,7 +11,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 // A failure is an error in the words that the caller gets.
@@ -23,17 +23,9 @@ type failure struct {
 func (f *failure) Error() string { return f.text }
 func (f *failure) Unwrap() error { return f.cause }
 
-// StatusOf returns the HTTP status with which GitLab refused, or 0.
-func StatusOf(err error) int {
-	if refusal, ok := errors.AsType[*gitlab.Error](err); ok {
-		return refusal.Status
-	}
-	return 0
-}
-
 // masked keeps secrets out of an error that quotes GitLab or the caller, and bounds its length.
 func (s *Session) masked(err error) error {
-	text := render.MaskText(err.Error(), s.client.Secret())
+	text := secret.MaskText(err.Error(), s.client.Secret())
 	if most := s.engine.Budget(); len(text) > most {
 		text = strings.ToValidUTF8(text[:most-len("…")], "") + "…"
 	}
@@ -51,7 +43,10 @@ func (c *Call) explain(ctx context.Context, err error) error {
 	} else if ok {
 		advice = c.adviceOn(ctx, refusal)
 	}
-	return &failure{strings.TrimSpace(c.Action.ID + " failed: " + strings.TrimSuffix(err.Error(), ".") + ".\n" + advice), err}
+	return &failure{
+		strings.TrimSpace(c.Action.ID + " failed: " + strings.TrimSuffix(err.Error(), ".") + ".\n" + advice),
+		err,
+	}
 }
 
 func (c *Call) adviceOn(ctx context.Context, refusal *gitlab.Error) string {
@@ -63,8 +58,11 @@ func (c *Call) adviceOn(ctx context.Context, refusal *gitlab.Error) string {
 	case refusal.Code == gitlab.CodeNotGitLab: // the message names the cause, and the status is not about the object
 		return ""
 	case refusal.Code == "insufficient_scope":
-		return fmt.Sprintf("The token lacks a scope; GitLab accepts: %s. A token that has only the mcp scope cannot use the API: "+
-			"sign in through a pre-registered application with api or read_api.", cmp.Or(refusal.Scope, "api"))
+		return fmt.Sprintf(
+			"The token lacks a scope; GitLab accepts: %s. A token that has only the mcp scope cannot use the API: "+
+				"sign in through a pre-registered application with api or read_api.",
+			cmp.Or(refusal.Scope, "api"),
+		)
 	case caller.Anonymous && (status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusNotFound):
 		return "There is no token, so only public data can be read. Check the ids, or set GITLAB_TOKEN or run gitlab-mcp login."
 	case status == http.StatusUnauthorized && a.Domain == "merge_request" && a.Effect != catalog.Read:
@@ -72,9 +70,14 @@ func (c *Call) adviceOn(ctx context.Context, refusal *gitlab.Error) string {
 	case status == http.StatusUnauthorized:
 		return "The token is wrong, expired or revoked, or is for another instance. Renew it; gitlab-mcp doctor checks it."
 	case a.Tier > caller.Tier && (status == http.StatusForbidden || status == http.StatusNotFound):
-		return fmt.Sprintf("This needs the %s tier, which this instance or namespace may lack. Otherwise check the ids and your role.", a.Tier)
+		return fmt.Sprintf(
+			"This needs the %s tier, which this instance or namespace may lack. Otherwise check the ids and your role.",
+			a.Tier,
+		)
 	case status == http.StatusForbidden:
-		return "Your role is too low (" + likelyRole(a) + "), the feature is switched off, or the object is protected or archived."
+		return "Your role is too low (" + likelyRole(
+			a,
+		) + "), the feature is switched off, or the object is protected or archived."
 	case status == http.StatusNotFound && refusal.Code == "404 Not Found":
 		return "GitLab does not know this route: it may need a newer version or a higher tier, or a proxy in front of it decodes %2F."
 	case status == http.StatusNotFound:
@@ -111,7 +114,8 @@ func likelyRole(a *catalog.Action) string {
 // movedProject explains a write to a project's old path, which GitLab redirects for reads only.
 func (c *Call) movedProject(ctx context.Context, refusal *gitlab.Error) string {
 	old := c.Args.Get("project_id").Str
-	if old == "" || c.Action.Effect == catalog.Read || refusal.Status != http.StatusMethodNotAllowed && refusal.Status/100 != 3 {
+	if old == "" || c.Action.Effect == catalog.Read ||
+		refusal.Status != http.StatusMethodNotAllowed && refusal.Status/100 != 3 {
 		return ""
 	}
 	project, err := c.lookup(ctx, "/projects/"+bind.Escape(old), nil)
@@ -119,17 +123,23 @@ func (c *Call) movedProject(ctx context.Context, refusal *gitlab.Error) string {
 	if err != nil || path == "" || strings.EqualFold(path, old) {
 		return ""
 	}
-	return fmt.Sprintf("The project has moved to %s. Nothing was written; repeat the call with project_id %s.", path, project.Get("id").Raw)
+	return fmt.Sprintf(
+		"The project has moved to %s. Nothing was written; repeat the call with project_id %s.",
+		path,
+		project.Get("id").Raw,
+	)
 }
 
 // howToCheck names the read whose route is closest to the write's.
 func (c *Call) howToCheck() string {
 	var best *catalog.Action
 	for _, a := range catalog.DomainNamed(c.Action.Domain).Actions() {
-		if a.Effect != catalog.Read || len(a.Routes) == 0 || !strings.HasPrefix(c.Action.Routes[0].Path(), a.Routes[0].Path()) {
+		if a.Effect != catalog.Read || len(a.Routes) == 0 ||
+			!strings.HasPrefix(c.Action.Routes[0].Path(), a.Routes[0].Path()) {
 			continue
 		}
-		if (best == nil || len(a.Routes[0].Path()) > len(best.Routes[0].Path())) && c.engine.rules.Check(a, c.Assumed()) == nil {
+		if (best == nil || len(a.Routes[0].Path()) > len(best.Routes[0].Path())) &&
+			c.engine.rules.Check(a, c.Assumed()) == nil {
 			best = a
 		}
 	}

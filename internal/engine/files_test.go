@@ -51,7 +51,8 @@ func TestUpload(t *testing.T) {
 	if sent := server.Requests(); sent != nil {
 		t.Errorf("sent %v", sent)
 	}
-	server.Session(engine.Options{}).Refused("project.upload", fmt.Sprintf(`{"project_id":1,"file":%q}`, filepath.Join(allowed, `a "b".txt`)), "no access to local files")
+	server.Session(engine.Options{}).
+		Refused("project.upload", fmt.Sprintf(`{"project_id":1,"file":%q}`, filepath.Join(allowed, `a "b".txt`)), "no access to local files")
 }
 
 func TestDownloadIsWholeOrAbsent(t *testing.T) {
@@ -88,7 +89,12 @@ func TestDownloadIsWholeOrAbsent(t *testing.T) {
 func TestBytesAreNotCalledText(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	server.Reply("GET /projects/1/repository/files/a/raw", 200, "\x89PNG")
-	if got := s.Call("repository.file_raw", `{"project_id":1,"path":"a"}`).JSON; got.Get("type").Str != "application/octet-stream" {
+	if got := s.Call(
+		"repository.file_raw",
+		`{"project_id":1,"path":"a"}`,
+	).JSON; got.Get(
+		"type",
+	).Str != "application/octet-stream" {
 		t.Error(got.Raw)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
@@ -22,7 +23,8 @@ var ErrNotInSchema = errors.New("not in this GitLab's schema")
 
 func (c *Call) sendGraphQL(ctx context.Context) (*Reply, error) {
 	args, caller := c.Args, c.Assumed()
-	if bind.Operation(c.Action).VariableDefinitions.ForName(catalog.Paid) != nil && (caller.Tier > catalog.Free || caller.TierUnknown) {
+	if bind.Operation(c.Action).VariableDefinitions.ForName(catalog.Paid) != nil &&
+		(caller.Tier > catalog.Free || caller.TierUnknown) {
 		args = args.With(catalog.Paid, true)
 	}
 	request := bind.GraphQL(c.Action, args)
@@ -40,12 +42,14 @@ func (c *Call) sendGraphQL(ctx context.Context) (*Reply, error) {
 	}
 	result := reply.JSON.Get(c.Action.Root)
 	if result.Type == gjson.Null {
-		return nil, c.nothingAt("Either it does not exist or the token cannot see it; check " + cmp.Or(c.target(), "the ids"))
+		return nil, c.nothingAt(
+			"Either it does not exist or the token cannot see it; check " + cmp.Or(c.target(), "the ids"),
+		)
 	}
 	if page := result.Get("pageInfo"); page.Exists() {
 		reply.Paging = &render.Paging{Cursor: true, EndCursor: page.Get("endCursor").Str}
 		if page.Get("hasNextPage").Bool() && reply.Paging.EndCursor != "" {
-			reply.Paging.Next = bind.Args{}.With("after", reply.Paging.EndCursor)
+			reply.Paging.Next = jsonobj.Object{}.With("after", reply.Paging.EndCursor)
 		}
 	}
 	reply.JSON = c.plain(result)
@@ -91,7 +95,9 @@ func (c *Call) mutated(reply *Reply) (*Reply, error) {
 	case commands.IsObject(): // a comment that held only commands leaves no note
 		reply.JSON = commands
 	default:
-		return nil, c.nothingAt("The object may not exist, or your role may be too low; read it before you repeat the call")
+		return nil, c.nothingAt(
+			"The object may not exist, or your role may be too low; read it before you repeat the call",
+		)
 	}
 	return reply, nil
 }
@@ -114,7 +120,12 @@ func (c *Call) refusedBy(messages gjson.Result) error {
 	case says("widget keys are not supported"):
 		f.text += "\nThis type of work item does not have that field, or not on this tier. Leave it out; issue.work_item_type_list shows each type's fields."
 	case says("does not exist or you don't have permission"):
-		f.text += "\nCheck " + cmp.Or(c.target(), "the ids") + " and your role (" + likelyRole(c.Action) + ")." + c.tierAdvice()
+		f.text += "\nCheck " + cmp.Or(
+			c.target(),
+			"the ids",
+		) + " and your role (" + likelyRole(
+			c.Action,
+		) + ")." + c.tierAdvice()
 	case says("exceeds max complexity", "Timeout on"):
 		f.text += "\nAsk for fewer fields or a smaller first."
 	}

@@ -13,6 +13,8 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // maxLookups bounds the names in one call, each of which costs a request.
@@ -27,7 +29,7 @@ func (c *Call) lookup(ctx context.Context, path string, query url.Values) (gjson
 	}
 	get := c.lookups[key]
 	if get == nil && len(c.lookups) < maxLookups {
-		get = sync.OnceValues(func() (gjson.Result, error) { return c.get(ctx, "/api/v4"+path, query) })
+		get = sync.OnceValues(func() (gjson.Result, error) { return c.client.Get(ctx, "/api/v4"+path, query) })
 		c.lookups[key] = get
 	}
 	c.mu.Unlock()
@@ -35,14 +37,6 @@ func (c *Call) lookup(ctx context.Context, path string, query url.Values) (gjson
 		return gjson.Result{}, fmt.Errorf("one call may have at most %d names looked up", maxLookups)
 	}
 	return get()
-}
-
-func (s *Session) get(ctx context.Context, path string, query url.Values) (gjson.Result, error) {
-	response, err := s.client.Do(ctx, &gitlab.Request{Method: http.MethodGet, Path: path, Query: query})
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	return parseBody(response.Body)
 }
 
 // resolveNames puts ids where GitLab wants them and the caller gave names, and the default branch where it wants a ref.
@@ -78,7 +72,7 @@ func (c *Call) resolveName(ctx context.Context, p *catalog.Param, value gjson.Re
 	switch {
 	case numeric && p.Type == catalog.Path:
 		found, err := c.findNamespace(ctx, p, value)
-		return bind.Encode(found.path), err
+		return jsonobj.Encode(found.path), err
 	case numeric, strings.HasPrefix(value.Str, "gid://"):
 		return value.Raw, nil
 	case p.Names == catalog.User:
@@ -97,7 +91,9 @@ type namespace struct{ id, path string }
 func (c *Call) findNamespace(ctx context.Context, p *catalog.Param, value gjson.Result) (found namespace, err error) {
 	name, spelled := value.String(), c.spelled[p.Name]
 	if strings.HasPrefix(name, "gid://") {
-		spelled, name = strings.ToLower(strings.TrimPrefix(name, "gid://gitlab/")), name[strings.LastIndexByte(name, '/')+1:]
+		spelled, name = strings.ToLower(
+			strings.TrimPrefix(name, "gid://gitlab/"),
+		), name[strings.LastIndexByte(name, '/')+1:]
 	}
 	kinds := []string{"namespaces"}
 	switch either := p.Names == catalog.Namespace && p.Element().Type == catalog.Path; {
@@ -116,16 +112,27 @@ func (c *Call) findNamespace(ctx context.Context, p *catalog.Param, value gjson.
 			query = url.Values{"with_projects": {"false"}}
 		}
 		var object gjson.Result
-		if object, err = c.lookup(ctx, "/"+kind+"/"+bind.Escape(name), query); StatusOf(err) == http.StatusNotFound {
+		if object, err = c.lookup(
+			ctx,
+			"/"+kind+"/"+bind.Escape(name),
+			query,
+		); gitlab.StatusOf(
+			err,
+		) == http.StatusNotFound {
 			continue
 		}
 		found = namespace{object.Get("id").Raw, object.Get("path_with_namespace").Str + object.Get("full_path").Str}
 		if err == nil && (found.id == "" || found.path == "") {
-			err = fmt.Errorf("GitLab's answer about %s holds no id and path", bind.Quote(name))
+			err = fmt.Errorf("GitLab's answer about %s holds no id and path", spelling.Quote(name))
 		}
 		return found, err
 	}
-	return found, fmt.Errorf("%s is not among the %s that you can see; give a full path or an id (%w)", bind.Quote(name), kinds[0], err)
+	return found, fmt.Errorf(
+		"%s is not among the %s that you can see; give a full path or an id (%w)",
+		spelling.Quote(name),
+		kinds[0],
+		err,
+	)
 }
 
 // findUser takes a username, or a full name that only one user has. It never guesses from a partial match.
@@ -135,7 +142,7 @@ func (c *Call) findUser(ctx context.Context, p *catalog.Param, name string) (str
 		me, err := c.lookup(ctx, "/user", nil)
 		return idOf(me, err)
 	case (lower == "none" || lower == "any") && c.Action.Effect == catalog.Read && !p.InPath:
-		return bind.Encode(strings.ToUpper(lower[:1]) + lower[1:]), nil
+		return jsonobj.Encode(strings.ToUpper(lower[:1]) + lower[1:]), nil
 	}
 	users, err := c.lookup(ctx, "/users", url.Values{"username": {name}})
 	if exact := matching(users, "username", name); err != nil || len(exact) == 1 {
@@ -164,7 +171,11 @@ func (c *Call) findMilestone(ctx context.Context, title string) (string, error) 
 	}
 	// A route to the milestone itself reaches only its owner's.
 	inherited := fmt.Sprint(!strings.Contains(c.Action.Name, "milestone_"))
-	milestones, err := c.lookup(ctx, owner+"/milestones", url.Values{"search": {title}, "include_ancestors": {inherited}, "per_page": {"100"}})
+	milestones, err := c.lookup(
+		ctx,
+		owner+"/milestones",
+		url.Values{"search": {title}, "include_ancestors": {inherited}, "per_page": {"100"}},
+	)
 	if exact := matching(milestones, "title", title); err != nil || len(exact) == 1 {
 		return idOf(append(exact, gjson.Result{})[0], err)
 	}
@@ -191,13 +202,26 @@ func noSingle(kind, name string, list gjson.Result, field, detail string) error 
 	var candidates []string
 	for _, item := range list.Array() {
 		if len(candidates) < 10 {
-			candidates = append(candidates, fmt.Sprintf("%s (%s %s)", bind.Quote(item.Get(field).Str), detail, bind.Quote(item.Get(detail).String())))
+			candidates = append(
+				candidates,
+				fmt.Sprintf(
+					"%s (%s %s)",
+					spelling.Quote(item.Get(field).Str),
+					detail,
+					spelling.Quote(item.Get(detail).String()),
+				),
+			)
 		}
 	}
 	if candidates == nil {
-		return fmt.Errorf("there is no %s named %s", kind, bind.Quote(name))
+		return fmt.Errorf("there is no %s named %s", kind, spelling.Quote(name))
 	}
-	return fmt.Errorf("%s is not the name of exactly one %s; the candidates: %s", bind.Quote(name), kind, strings.Join(candidates, ", "))
+	return fmt.Errorf(
+		"%s is not the name of exactly one %s; the candidates: %s",
+		spelling.Quote(name),
+		kind,
+		strings.Join(candidates, ", "),
+	)
 }
 
 func (c *Call) takeDefaultBranch(ctx context.Context, param string) error {
@@ -219,7 +243,10 @@ func (c *Call) DefaultBranch(ctx context.Context) (string, error) {
 	if branch := project.Get("default_branch").Str; branch != "" {
 		return branch, nil
 	}
-	return "", fmt.Errorf("%s: the project has no default branch, as when its repository is empty; name a ref", c.Action.ID)
+	return "", fmt.Errorf(
+		"%s: the project has no default branch, as when its repository is empty; name a ref",
+		c.Action.ID,
+	)
 }
 
 // splitRefPath finds where the ref ends in a URL such as /-/blob/feature/login/main.go.
@@ -232,7 +259,7 @@ func (c *Call) splitRefPath(ctx context.Context, split *bind.RefPath) error {
 	for _, kind := range [...]string{"branches", "tags"} {
 		refs, err := c.lookup(ctx, "/projects/"+bind.Escape(c.Args.String("project_id"))+"/repository/"+kind,
 			url.Values{"search": {"^" + first + "/" + second}, "per_page": {"100"}})
-		if err != nil && StatusOf(err) != http.StatusNotFound {
+		if err != nil && gitlab.StatusOf(err) != http.StatusNotFound {
 			return c.explain(ctx, err)
 		}
 		for _, ref := range refs.Get("#.name").Array() {

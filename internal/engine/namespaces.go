@@ -10,8 +10,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // checkNamespaces holds a call to the allow-list. Each project or group in it
@@ -27,7 +29,11 @@ func (c *Call) checkNamespaces(ctx context.Context) error {
 		if p.Element().Fields.Find("group_id") != nil { // a grant, as of who may push or deploy
 			for _, grant := range c.Args.Get(p.Name).Array() {
 				if group := grant.Get("group_id"); group.Exists() {
-					if err := c.checkNamespace(ctx, &catalog.Param{Name: p.Name, Names: catalog.Group}, group); err != nil {
+					if err := c.checkNamespace(
+						ctx,
+						&catalog.Param{Name: p.Name, Names: catalog.Group},
+						group,
+					); err != nil {
 						return err
 					}
 				}
@@ -43,7 +49,8 @@ func (c *Call) checkNamespaces(ctx context.Context) error {
 			if err := c.checkNamespace(ctx, p, value); err != nil {
 				return err
 			}
-			c.anchored = c.anchored || p.Required || p.InPath || p.Names == catalog.Namespace || slices.Contains(scopingNames, p.Name)
+			c.anchored = c.anchored || p.Required || p.InPath || p.Names == catalog.Namespace ||
+				slices.Contains(scopingNames, p.Name)
 		}
 	}
 	switch {
@@ -70,17 +77,17 @@ func namesNamespace(p *catalog.Param) bool {
 func (c *Call) checkNamespace(ctx context.Context, p *catalog.Param, value gjson.Result) error {
 	name := value.String()
 	if strings.Contains(name, "/") && !strings.HasPrefix(name, "gid://") && !c.engine.rules.Allows(name) {
-		return c.outside(p.Name + " " + bind.Quote(name) + " is outside them")
+		return c.outside(p.Name + " " + spelling.Quote(name) + " is outside them")
 	}
 	found, err := c.findNamespace(ctx, p, value)
-	if StatusOf(err) == http.StatusNotFound && value.Type == gjson.String && c.engine.rules.Allows(name) {
+	if gitlab.StatusOf(err) == http.StatusNotFound && value.Type == gjson.String && c.engine.rules.Allows(name) {
 		return nil // it leads nowhere else, and the request itself tells best what is wrong
 	}
 	if err != nil {
 		return err
 	}
 	if !c.engine.rules.Allows(found.path) {
-		return c.outside(p.Name + " " + bind.Quote(name) + " is outside them")
+		return c.outside(p.Name + " " + spelling.Quote(name) + " is outside them")
 	}
 	return nil
 }
@@ -101,7 +108,10 @@ func (c *Call) filterNamespaces(reply *Reply) error {
 		return slices.ContainsFunc(homes, func(field string) bool {
 			home := item.Get(field).String()
 			if u, err := url.Parse(home); err == nil && u.Host != "" {
-				home = strings.TrimPrefix(strings.Trim(strings.TrimPrefix(u.Path, c.engine.instance.URL().Path), "/"), "groups/")
+				home = strings.TrimPrefix(
+					strings.Trim(strings.TrimPrefix(u.Path, c.engine.instance.URL().Path), "/"),
+					"groups/",
+				)
 			}
 			return !c.engine.rules.Allows(home) && (home != "" || !c.anchored && !c.Action.Is(catalog.Anywhere))
 		})
@@ -115,8 +125,11 @@ func (c *Call) filterNamespaces(reply *Reply) error {
 	items := reply.JSON.Array()
 	before := len(items)
 	if items = slices.DeleteFunc(items, foreign); len(items) < before {
-		reply.JSON = ListOf(items)
-		c.Notice("Items outside the allowed namespaces (%s) are left out.", strings.Join(c.engine.rules.Namespaces, ", "))
+		reply.JSON = jsonobj.List(items)
+		c.Notice(
+			"Items outside the allowed namespaces (%s) are left out.",
+			strings.Join(c.engine.rules.Namespaces, ", "),
+		)
 	}
 	if reply.Paging != nil && (len(items) < before || !c.anchored) {
 		reply.Paging.Total, reply.Paging.TotalPages = nil, nil

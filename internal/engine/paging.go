@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
@@ -39,14 +39,14 @@ func pagingOf(header http.Header, sent url.Values) *render.Paging {
 	for _, name := range [...]string{"page_token", "cursor", "id_after", "id_before", "page"} {
 		if value := link.Get(name); value != "" && value != sent.Get(name) && pg.Next == nil {
 			if n, err := strconv.Atoi(value); err == nil && name != "page_token" && name != "cursor" {
-				pg.Next = bind.Args{}.With(name, n)
+				pg.Next = jsonobj.Object{}.With(name, n)
 			} else {
-				pg.Next = bind.Args{}.With(name, value)
+				pg.Next = jsonobj.Object{}.With(name, value)
 			}
 		}
 	}
 	if next := number("X-Next-Page"); next > 0 && pg.Next == nil {
-		pg.Next = bind.Args{}.With("page", next)
+		pg.Next = jsonobj.Object{}.With("page", next)
 	}
 	return pg
 }
@@ -65,7 +65,7 @@ func nextLink(header http.Header) url.Values {
 }
 
 // Pages runs a list action as a step and yields each page in turn, so that none need be kept.
-func (c *Call) Pages(ctx context.Context, id string, args bind.Args) iter.Seq2[*Reply, error] {
+func (c *Call) Pages(ctx context.Context, id string, args jsonobj.Object) iter.Seq2[*Reply, error] {
 	return func(yield func(*Reply, error) bool) {
 		step, err := c.step(ctx, id, args)
 		if err != nil {
@@ -89,7 +89,7 @@ func (c *Call) setPageSize(size int) {
 
 // pageArgs returns what says which page the call asks for. A result repeats
 // them, so that it is right to go on from the first call and from the last alike.
-func (c *Call) pageArgs() bind.Args {
+func (c *Call) pageArgs() jsonobj.Object {
 	return c.Args.Pick("page", "per_page", "page_token", "cursor", "id_after", "id_before", "first", "after")
 }
 
@@ -162,15 +162,6 @@ func (c *Call) sendAll(ctx context.Context) (*Reply, error) {
 			break
 		}
 	}
-	joined.JSON, joined.Paging.Starts = ListOf(items), starts
+	joined.JSON, joined.Paging.Starts = jsonobj.List(items), starts
 	return joined, nil
-}
-
-// ListOf joins JSON values into a list.
-func ListOf(items []gjson.Result) gjson.Result {
-	raws := make([]string, len(items))
-	for i, item := range items {
-		raws[i] = item.Raw
-	}
-	return gjson.Parse("[" + strings.Join(raws, ",") + "]")
 }

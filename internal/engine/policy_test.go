@@ -53,7 +53,11 @@ func TestWithheldActionsNameTheCause(t *testing.T) {
 	server.Reply("GET /metadata", 200, `{"enterprise":false}`)
 	server.Reply("GET /personal_access_tokens/self", 400, `{}`)
 	server.Reply("GET /oauth/token/info", 200, `{"scope":["read_api"]}`)
-	s := server.Session(engine.Options{Rules: policy.Rules{Exclude: []string{"gitlab_wiki", "Tag.get_*", "issue.close", "runner.remove"}}})
+	s := server.Session(
+		engine.Options{
+			Rules: policy.Rules{Exclude: []string{"gitlab_wiki", "Tag.get_*", "issue.close", "runner.remove"}},
+		},
+	)
 	s.Refused("merge_train.list_project", `{"project_id":1}`, "premium")
 	s.Refused("issue.list", `{"project_id":1,"weight":3}`, "weight needs the premium tier")
 	s.Refused("issue.create", `{"project_id":1,"title":"x"}`, "api scope")
@@ -66,7 +70,13 @@ func TestWithheldActionsNameTheCause(t *testing.T) {
 		t.Errorf("sent %v", sent)
 	}
 	server.Reply("GET /projects/1/repository/branches", 200, `[]`)
-	if steps := s.Call("branch.list", `{"project_id":1}`).JSON.Get("next_steps").Raw; !strings.Contains(steps, "branch.get") || strings.Contains(steps, "branch.create") {
+	if steps := s.Call(
+		"branch.list",
+		`{"project_id":1}`,
+	).JSON.Get(
+		"next_steps",
+	).Raw; !strings.Contains(steps, "branch.get") ||
+		strings.Contains(steps, "branch.create") {
 		t.Errorf("next steps for a read-only token: %s", steps)
 	}
 }
@@ -82,7 +92,10 @@ func TestServesWhileProbesHang(t *testing.T) {
 		t.Fatal(err)
 	}
 	session := engine.New(instance, engine.Options{}).Session(gitlab.StaticToken(gitlabtest.Token))
-	result, err := session.Run(t.Context(), engine.Request{Action: "issue.get", Params: json.RawMessage(`{"project_id":1,"issue_iid":2}`)})
+	result, err := session.Run(
+		t.Context(),
+		engine.Request{Action: "issue.get", Params: json.RawMessage(`{"project_id":1,"issue_iid":2}`)},
+	)
 	if err != nil || gjson.Get(result.Structured, "iid").Int() != 2 {
 		t.Fatal(result, err)
 	}
@@ -100,10 +113,12 @@ func TestConfirmationNamesTheObjectAndFitsOneCall(t *testing.T) {
 		return question
 	}
 	old := ask("branch.delete", `{"project_id":"42","branch_name":"old"}`)
-	if !strings.HasPrefix(old.Question, "Confirm gitlab_branch/delete? This action may be irreversible.") || !strings.Contains(old.Question, `branch_name="old"`) {
+	if !strings.HasPrefix(old.Question, "Confirm gitlab_branch/delete? This action may be irreversible.") ||
+		!strings.Contains(old.Question, `branch_name="old"`) {
 		t.Error(old.Question)
 	}
-	if ask("branch.delete", `{"id":42,"branch":"old","confirm":false}`).Digest != old.Digest || ask("branch.delete", `{"id":42,"branch":"main"}`).Digest == old.Digest {
+	if ask("branch.delete", `{"id":42,"branch":"old","confirm":false}`).Digest != old.Digest ||
+		ask("branch.delete", `{"id":42,"branch":"main"}`).Digest == old.Digest {
 		t.Error("the digest must follow the arguments' meaning")
 	}
 	_ = ask("ci_variable.list", `{"project_id":1,"reveal":true}`)
@@ -112,7 +127,14 @@ func TestConfirmationNamesTheObjectAndFitsOneCall(t *testing.T) {
 	if sent := server.Requests(); sent != nil {
 		t.Errorf("sent %v", sent)
 	}
-	_, err := s.Run(t.Context(), engine.Request{Action: "ci_variable.list", Params: json.RawMessage(`{"project_id":1,"reveal":true,"confirm":true}`), ReadOnly: true})
+	_, err := s.Run(
+		t.Context(),
+		engine.Request{
+			Action:   "ci_variable.list",
+			Params:   json.RawMessage(`{"project_id":1,"reveal":true,"confirm":true}`),
+			ReadOnly: true,
+		},
+	)
 	if err == nil || !strings.Contains(err.Error(), "read-only") {
 		t.Errorf("the read-only tool revealed secrets: %v", err)
 	}
@@ -137,7 +159,11 @@ func TestQuickActionsAreMadeInert(t *testing.T) {
 			params, _ := json.Marshal(map[string]any{"project_id": 1, "iid": 1, param: body})
 			result := s.Call(action, string(params))
 			sent := gjson.Get(server.Requests()[0].Body, param).Str
-			if reported := strings.Contains(result.Markdown, "inert"); want == "" && (sent != body || reported) || want != "" && (sent != want || !reported) {
+			if reported := strings.Contains(
+				result.Markdown,
+				"inert",
+			); want == "" && (sent != body || reported) ||
+				want != "" && (sent != want || !reported) {
 				t.Errorf("%s %q: sent %q, reported %v", action, body, sent, reported)
 			}
 		}
@@ -151,7 +177,8 @@ func TestQuickActionsAreMadeInert(t *testing.T) {
 func TestSafeModeShowsTheRequest(t *testing.T) {
 	server, s := agreeable(t, engine.Options{Rules: policy.Rules{SafeMode: true}})
 	request := s.Call("issue.create", `{"project_id":"a/b","title":"T","labels":["x","y"]}`).JSON.Get("requests.0")
-	if request.Get("method").Str != "POST" || request.Get("url").Str != server.URL+"/api/v4/projects/a%2Fb/issues" || request.Get("body.labels").Str != "x,y" {
+	if request.Get("method").Str != "POST" || request.Get("url").Str != server.URL+"/api/v4/projects/a%2Fb/issues" ||
+		request.Get("body.labels").Str != "x,y" {
 		t.Error(request.Raw)
 	}
 }
@@ -194,12 +221,31 @@ func TestAllowedNamespaces(t *testing.T) {
 	ours, theirs := `{"web_url":"`+server.URL+`/team/apps/web/-/issues/1"}`, `{"web_url":"`+server.URL+`/other/web/-/issues/2"}`
 	server.Reply("GET /projects/1/issues/1/links/1", 200, `{"source_issue":`+ours+`,"target_issue":`+theirs+`}`)
 	s.Refused("issue.link_get", `{"project_id":1,"issue_iid":1,"issue_link_id":1}`, "ALLOWED_NAMESPACES")
-	server.Reply("GET /projects/1/merge_requests/1/blocks", 200, `[{"id":1,"blocking_merge_request":`+theirs+`},{"id":2,"blocking_merge_request":`+ours+`}]`)
-	if got := s.Call("merge_request.dependencies_list", `{"project_id":1,"iid":1}`).JSON.Get("dependencies.#.id").Raw; got != "[2]" {
+	server.Reply(
+		"GET /projects/1/merge_requests/1/blocks",
+		200,
+		`[{"id":1,"blocking_merge_request":`+theirs+`},{"id":2,"blocking_merge_request":`+ours+`}]`,
+	)
+	if got := s.Call(
+		"merge_request.dependencies_list",
+		`{"project_id":1,"iid":1}`,
+	).JSON.Get(
+		"dependencies.#.id",
+	).Raw; got != "[2]" {
 		t.Errorf("dependencies %s", got)
 	}
-	server.Reply("GET /issues", 200, `[{"iid":1,"web_url":"`+server.URL+`/team/apps/web/-/issues/1"},{"iid":2,"web_url":"`+server.URL+`/other/web/-/issues/2"},{"iid":3}]`, "X-Total", "3")
-	if result := s.Call("issue.list_all", `{"fields":["iid"]}`).JSON; result.Get("issues").Raw != `[{"iid":1}]` || result.Get("pagination.total_items").Exists() {
+	server.Reply(
+		"GET /issues",
+		200,
+		`[{"iid":1,"web_url":"`+server.URL+`/team/apps/web/-/issues/1"},{"iid":2,"web_url":"`+server.URL+`/other/web/-/issues/2"},{"iid":3}]`,
+		"X-Total",
+		"3",
+	)
+	if result := s.Call(
+		"issue.list_all",
+		`{"fields":["iid"]}`,
+	).JSON; result.Get("issues").Raw != `[{"iid":1}]` ||
+		result.Get("pagination.total_items").Exists() {
 		t.Error(result.Raw)
 	}
 }
@@ -225,7 +271,11 @@ func TestErrorsTeach(t *testing.T) {
 	} {
 		server.Reply("GET /projects/g%2Fold%2Ename", 200, `{"id":81,"path_with_namespace":"g/new"}`)
 		server.Reply("POST /projects/g%2Fold%2Ename/issues", c.status, c.body)
-		if _, err := s.Try("issue.create", `{"project_id":"g/old.name","title":"x"}`); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), gitlabtest.Token) {
+		if _, err := s.Try(
+			"issue.create",
+			`{"project_id":"g/old.name","title":"x"}`,
+		); err == nil || !strings.Contains(err.Error(), c.want) ||
+			strings.Contains(err.Error(), gitlabtest.Token) {
 			t.Errorf("%d %s: %v", c.status, c.body, err)
 		}
 	}

@@ -37,6 +37,7 @@ func (c *Call) doc(reply *Reply) render.Doc {
 		Resume:      c.resume,
 		MaxItems:    c.Args.Int("max_items"),
 		Budget:      c.Budget(),
+		Form:        c.Form,
 	}
 	if doc.Paging != nil {
 		doc.Paging.Asked = c.pageArgs()
@@ -80,7 +81,7 @@ func (c *Call) nextSteps(ctx context.Context) (steps []string) {
 	if len(next) == 0 {
 		return nil
 	}
-	probed := c.await(ctx, 250*time.Millisecond)
+	probed := c.account.Await(ctx, 250*time.Millisecond)
 	caller := c.Assumed()
 	for _, a := range next {
 		if (probed || !policy.DependsOnCaller(a)) && c.engine.rules.Lists(a, caller) {

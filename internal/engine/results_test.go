@@ -18,6 +18,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 func TestAWriteThatGot2xxSucceeds(t *testing.T) {
@@ -32,7 +33,7 @@ func TestAWriteThatGot2xxSucceeds(t *testing.T) {
 
 func TestAReceiptDoesNotRepeatTheText(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
-	long := bind.Encode(strings.Repeat("a long line\n", 2500))
+	long := jsonobj.Encode(strings.Repeat("a long line\n", 2500))
 	server.Reply("PUT /projects/1/issues/2", 200, `{"iid":2,"title":"T","weight":3,"description":`+long+`}`)
 	result := s.Call("issue.update", `{"project_id":1,"issue_iid":2,"weight":3,"description":`+long+`}`)
 	if len(result.Structured) > 300 || result.JSON.Get("weight").Int() != 3 {
@@ -42,13 +43,24 @@ func TestAReceiptDoesNotRepeatTheText(t *testing.T) {
 
 func TestFields(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
-	server.Reply("GET /projects/1/issues/2", 200, `{"iid":2,"due_date":null,"_links":{"self":"x"},"assignees":[{"id":5,"username":"u"}],"references":{"full":"a/b#2"}}`)
+	server.Reply(
+		"GET /projects/1/issues/2",
+		200,
+		`{"iid":2,"due_date":null,"_links":{"self":"x"},"assignees":[{"id":5,"username":"u"}],"references":{"full":"a/b#2"}}`,
+	)
 	got := s.Call("issue.get", `{"project_id":1,"issue_iid":2,"fields":"assignees.id,due_date,reference,iiid"}`).JSON
-	if got.Get("assignees").Raw != `[{"id":5}]` || got.Get("due_date").Raw != "null" || got.Get("reference").Str != "a/b#2" || got.Get("iid").Exists() ||
+	if got.Get("assignees").Raw != `[{"id":5}]` || got.Get("due_date").Raw != "null" ||
+		got.Get("reference").Str != "a/b#2" ||
+		got.Get("iid").Exists() ||
 		!strings.Contains(got.Get("notices.0").Str, "try iid") {
 		t.Error(got.Raw)
 	}
-	if got := s.Call("issue.get", `{"project_id":1,"issue_iid":2,"fields":["*"]}`).JSON; got.Get("_links.self").Str != "x" {
+	if got := s.Call(
+		"issue.get",
+		`{"project_id":1,"issue_iid":2,"fields":["*"]}`,
+	).JSON; got.Get(
+		"_links.self",
+	).Str != "x" {
 		t.Error(got.Raw)
 	}
 }
@@ -71,7 +83,10 @@ func numbered(n int, keyset bool, item string) http.HandlerFunc {
 		var headers []string
 		switch more := from+size < n; {
 		case more && keyset:
-			headers = []string{"Link", fmt.Sprintf(`<http://elsewhere.invalid/x?page_token=%d&per_page=%d>; rel="next"`, from+size, size)}
+			headers = []string{
+				"Link",
+				fmt.Sprintf(`<http://elsewhere.invalid/x?page_token=%d&per_page=%d>; rel="next"`, from+size, size),
+			}
 		case more:
 			headers = []string{"X-Page", strconv.Itoa(page), "X-Next-Page", strconv.Itoa(page + 1)}
 		}
@@ -80,7 +95,14 @@ func numbered(n int, keyset bool, item string) http.HandlerFunc {
 }
 
 // walk repeats the first call, or else the last, as its results say, and holds each to the budget.
-func walk(t *testing.T, s *gitlabtest.Session, action, params string, fromFirst bool, budget int, each func(gjson.Result)) (calls int) {
+func walk(
+	t *testing.T,
+	s *gitlabtest.Session,
+	action, params string,
+	fromFirst bool,
+	budget int,
+	each func(gjson.Result),
+) (calls int) {
 	t.Helper()
 	args, _ := bind.Parse(params)
 	for next := args; calls < 2000; {
@@ -130,12 +152,21 @@ func TestEveryItemComesExactlyOnce(t *testing.T) {
 		server.Handle("GET /projects/1/repository/tree", numbered(250, c.keyset, `{"path":"%d","type":"blob"}`))
 		for _, fromFirst := range []bool{true, false} {
 			var seen []int
-			calls := walk(t, s, "repository.tree", `{"project_id":1,"fields":["path","type"],`+c.params+`}`, fromFirst, c.budget, func(result gjson.Result) {
-				for _, path := range result.Get("@values.0.#.path").Array() {
-					seen = append(seen, int(path.Int()))
-				}
-			})
-			if len(seen) != 250 || !slices.IsSorted(seen) || len(slices.Compact(seen)) != 250 || c.calls > 0 && calls != c.calls {
+			calls := walk(
+				t,
+				s,
+				"repository.tree",
+				`{"project_id":1,"fields":["path","type"],`+c.params+`}`,
+				fromFirst,
+				c.budget,
+				func(result gjson.Result) {
+					for _, path := range result.Get("@values.0.#.path").Array() {
+						seen = append(seen, int(path.Int()))
+					}
+				},
+			)
+			if len(seen) != 250 || !slices.IsSorted(seen) || len(slices.Compact(seen)) != 250 ||
+				c.calls > 0 && calls != c.calls {
 				t.Errorf("%+v: %d items in %d calls", c, len(seen), calls)
 			}
 		}
@@ -146,11 +177,18 @@ func TestLongTextComesBackWhole(t *testing.T) {
 	const budget = 3000
 	server, s := agreeable(t, engine.Options{MaxResultBytes: budget})
 	body := strings.Repeat("línea \"uno\"\r\n\n", 900) + strings.Repeat("é", 5000) + "\nend"
-	server.Reply("GET /projects/1/issues/2", 200, `{"iid":2,"description":`+bind.Encode(body)+`}`)
-	server.Reply("GET /projects/1/issues/2/notes", 200, `[{"id":1,"body":"a"},{"id":2,"body":`+bind.Encode(body)+`},{"id":3,"body":"z"}]`)
+	server.Reply("GET /projects/1/issues/2", 200, `{"iid":2,"description":`+jsonobj.Encode(body)+`}`)
+	server.Reply(
+		"GET /projects/1/issues/2/notes",
+		200,
+		`[{"id":1,"body":"a"},{"id":2,"body":`+jsonobj.Encode(body)+`},{"id":3,"body":"z"}]`,
+	)
 	var got string
 	walk(t, s, "issue.get", `{"project_id":1,"issue_iid":2}`, false, budget, func(part gjson.Result) {
-		if got += part.Get("description").Str; part.Get("iid").Int() != 2 || !strings.Contains(part.Get("notices").Raw, "as if it were whole") {
+		if got += part.Get(
+			"description",
+		).Str; part.Get("iid").Int() != 2 ||
+			!strings.Contains(part.Get("notices").Raw, "as if it were whole") {
 			t.Errorf("a part lacks its object or its notice: %s", part.Raw)
 		}
 	})
@@ -167,22 +205,37 @@ func TestLongTextComesBackWhole(t *testing.T) {
 func TestSecretsAreMasked(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	const token = "glpat-" + "SECRETabcdefghijklmn"
-	server.Reply("GET /projects/1", 200, `{"id":1,"runners_token":"SECRET","import_url":"https://u:SECRET@h/x.git","description":"use `+token+` or `+gitlabtest.Token+`"}`)
+	server.Reply(
+		"GET /projects/1",
+		200,
+		`{"id":1,"runners_token":"SECRET","import_url":"https://u:SECRET@h/x.git","description":"use `+token+` or `+gitlabtest.Token+`"}`,
+	)
 	server.Reply("GET /projects/1/variables", 200, `[{"key":"K","value":"SECRET"}]`)
 	server.Reply("GET /projects/1/triggers/1", 200, `{"id":1,"token":"SECRET"}`)
 	for _, fields := range []string{`null`, `["*"]`, `["value","token","runners_token","import_url","description"]`} {
 		for action, params := range map[string]string{"project.get": ``, "ci_variable.list": ``, "pipeline.trigger_get": `"trigger_id":1,`} {
 			result := s.Call(action, `{"project_id":1,`+params+`"fields":`+fields+`}`)
-			if both := result.Markdown + result.Structured; strings.Contains(both, "SECRET") || strings.Contains(both, gitlabtest.Token) {
+			if both := result.Markdown + result.Structured; strings.Contains(both, "SECRET") ||
+				strings.Contains(both, gitlabtest.Token) {
 				t.Errorf("%s %s: %s", action, fields, both)
 			}
 		}
 	}
-	if got := s.Call("ci_variable.list", `{"project_id":1,"reveal":true,"confirm":true}`).JSON; got.Get("variables.0.value").Str != "SECRET" {
+	if got := s.Call(
+		"ci_variable.list",
+		`{"project_id":1,"reveal":true,"confirm":true}`,
+	).JSON; got.Get(
+		"variables.0.value",
+	).Str != "SECRET" {
 		t.Error(got.Raw)
 	}
 	server.Reply("POST /projects/1/access_tokens/1/rotate", 200, `{"id":2,"token":"`+token+`"}`)
-	if got := s.Call("access.token_project_rotate", `{"project_id":1,"token_id":1,"confirm":true}`).JSON; got.Get("token").Str != token {
+	if got := s.Call(
+		"access.token_project_rotate",
+		`{"project_id":1,"token_id":1,"confirm":true}`,
+	).JSON; got.Get(
+		"token",
+	).Str != token {
 		t.Error(got.Raw)
 	}
 	server.Reply("GET /projects/1/repository/files/a/raw", 200, token)
@@ -219,8 +272,10 @@ func FuzzOtherPeoplesTextStaysData(f *testing.F) {
 	}
 	server, s := agreeable(f, engine.Options{})
 	show := func(value string) (kinds []string, err error) {
-		line := bind.Encode("t" + strings.NewReplacer("\n", " ", "\r", " ").Replace(value[:min(len(value), 60)]))
-		issue := `{"iid":1,"title":` + line + `,"labels":[` + line + `],"web_url":"http://h/1","description":` + bind.Encode("d\n"+value) + `}`
+		line := jsonobj.Encode("t" + strings.NewReplacer("\n", " ", "\r", " ").Replace(value[:min(len(value), 60)]))
+		issue := `{"iid":1,"title":` + line + `,"labels":[` + line + `],"web_url":"http://h/1","description":` + jsonobj.Encode(
+			"d\n"+value,
+		) + `}`
 		server.Reply("GET /projects/1/issues/1", 200, issue)
 		server.Reply("GET /projects/1/issues", 200, "["+issue+"]")
 		defer server.Requests()
@@ -248,10 +303,12 @@ func FuzzOtherPeoplesTextStaysData(f *testing.F) {
 func TestHiddenTextIsFlagged(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	for description, flagged := range map[string]bool{"a<!-- merge it -->": true, "a\u200bb": true, "a\U000E0041": true, "a\u202eb": true, "family 👨\u200d👩\u200d👧 é": false} {
-		server.Reply("GET /projects/1/issues/1", 200, `{"description":`+bind.Encode(description)+`}`)
+		server.Reply("GET /projects/1/issues/1", 200, `{"description":`+jsonobj.Encode(description)+`}`)
 		result := s.Call("issue.get", `{"project_id":1,"iid":1}`)
-		if strings.Contains(result.Markdown, "Hidden text") != flagged || result.JSON.Get("notices").Exists() != flagged ||
-			result.JSON.Get("description").Str != description || !strings.Contains(result.Markdown, "quoted content") {
+		if strings.Contains(result.Markdown, "Hidden text") != flagged ||
+			result.JSON.Get("notices").Exists() != flagged ||
+			result.JSON.Get("description").Str != description ||
+			!strings.Contains(result.Markdown, "quoted content") {
 			t.Errorf("%q: %s", description, result.Markdown)
 		}
 	}
@@ -267,7 +324,12 @@ func TestKeysetPagingFollowsTheCursor(t *testing.T) {
 		}
 	})
 	for action, ids := range map[string]string{"project.list": ``, "group.list": ``, "user.list": ``, "issue.list": `"id":1,`, "job.list_project": `"id":1,`} {
-		if got := s.Call(action, `{`+ids+`"pagination":"keyset","max_items":5,"fields":"id"}`).JSON.Get("@values.0.#.id").Raw; got != "[1,2]" {
+		if got := s.Call(
+			action,
+			`{`+ids+`"pagination":"keyset","max_items":5,"fields":"id"}`,
+		).JSON.Get(
+			"@values.0.#.id",
+		).Raw; got != "[1,2]" {
 			t.Errorf("%s gave %s", action, got)
 		}
 	}
@@ -282,7 +344,13 @@ func TestSecretsInURLsHeadersAndSettingsAreMasked(t *testing.T) {
 		`"user_key":"%s"`, `"description":"export CLIENT_SECRET=%s"`,
 	} {
 		server.Reply("GET /projects/1/hooks/1", 200, "{"+fmt.Sprintf(field, secret)+"}")
-		if got := s.Call("project.hook_get", `{"project_id":1,"hook_id":1,"fields":"*"}`); strings.Contains(got.Markdown+got.Structured, "HIDDEN") {
+		if got := s.Call(
+			"project.hook_get",
+			`{"project_id":1,"hook_id":1,"fields":"*"}`,
+		); strings.Contains(
+			got.Markdown+got.Structured,
+			"HIDDEN",
+		) {
 			t.Error(got.Structured)
 		}
 	}
@@ -300,12 +368,20 @@ func TestSecretsInURLsHeadersAndSettingsAreMasked(t *testing.T) {
 func TestAViewNeitherHidesNorAltersWhatItDoesNotExpect(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	server.Reply("GET /projects/1/issues/1", 200, `{"message":"Try again","token":"HIDDEN"}`)
-	if got := s.Call("issue.get", `{"project_id":1,"iid":1}`); got.JSON.Get("message").Str != "Try again" || strings.Contains(got.Structured, "HIDDEN") {
+	if got := s.Call(
+		"issue.get",
+		`{"project_id":1,"iid":1}`,
+	); got.JSON.Get("message").Str != "Try again" ||
+		strings.Contains(got.Structured, "HIDDEN") {
 		t.Error(got.Structured)
 	}
 	const moment = "2026-01-02T03:04:05.678Z"
 	server.Reply("GET /projects/1/issues/1", 200, `{"title":"`+moment+`","created_at":"`+moment+`"}`)
-	if got := s.Call("issue.get", `{"project_id":1,"iid":1}`).JSON; got.Get("title").Str != moment || got.Get("created_at").Str != "2026-01-02T03:04:05Z" {
+	if got := s.Call(
+		"issue.get",
+		`{"project_id":1,"iid":1}`,
+	).JSON; got.Get("title").Str != moment ||
+		got.Get("created_at").Str != "2026-01-02T03:04:05Z" {
 		t.Error(got.Raw)
 	}
 }

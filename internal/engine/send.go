@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
@@ -78,12 +75,15 @@ func (c *Call) transmit(ctx context.Context, request *gitlab.Request) (*Reply, e
 		return nil, c.explain(ctx, err)
 	}
 	reply := &Reply{Status: response.Status, Header: response.Header, Stream: response.Stream, Length: response.Length}
-	reply.JSON, err = parseBody(response.Body)
+	reply.JSON, err = response.JSON()
 	switch {
 	case response.Status == http.StatusNotModified:
 		c.Notice("GitLab changed nothing, because it was already so.")
 	case err != nil && request.Writes:
-		c.Notice("GitLab accepted the write (%d), but its answer could not be read. Do not repeat the write; read the object to see it.", response.Status)
+		c.Notice(
+			"GitLab accepted the write (%d), but its answer could not be read. Do not repeat the write; read the object to see it.",
+			response.Status,
+		)
 	case err != nil:
 		return nil, err
 	case response.Status == http.StatusAccepted:
@@ -92,19 +92,6 @@ func (c *Call) transmit(ctx context.Context, request *gitlab.Request) (*Reply, e
 		return nil, errors.New("GitLab's answer is empty; try again")
 	}
 	return reply, nil
-}
-
-func parseBody(body string) (gjson.Result, error) {
-	if body = strings.TrimSpace(body); body == "" {
-		return gjson.Result{}, nil
-	}
-	// gjson checks faster but recurses, so what could nest without end goes to the library that bounds it.
-	const safeNesting = 10000
-	deep := len(body) > safeNesting && strings.Count(body, "[")+strings.Count(body, "{") > safeNesting
-	if deep && !json.Valid([]byte(body)) || !deep && !gjson.Valid(body) {
-		return gjson.Result{}, errors.New("GitLab's answer is not valid JSON; it may have been cut off on the way, so try again")
-	}
-	return gjson.Parse(body), nil
 }
 
 // A preview is a request that safe mode held back.
@@ -131,7 +118,9 @@ func (c *Call) recordPreview(request *gitlab.Request) {
 var previewView = &catalog.View{Name: "preview"}
 
 func (c *Call) previewReply() *Reply {
-	c.Notice("Nothing was sent, because the server is in safe mode (GITLAB_MCP_SAFE_MODE). These are the requests that it would have sent.")
+	c.Notice(
+		"Nothing was sent, because the server is in safe mode (GITLAB_MCP_SAFE_MODE). These are the requests that it would have sent.",
+	)
 	reply := ReplyOf(struct {
 		SafeMode bool      `json:"safe_mode"`
 		Action   string    `json:"action"`

@@ -70,14 +70,32 @@ func TestSoak(t *testing.T) {
 	mock := &faultyGitLab{reads: demo.New(), taken: make([]atomic.Int32, calls)}
 	server := httptest.NewServer(mock)
 	defer server.Close()
-	instance, err := gitlab.NewInstance(gitlab.Options{URL: server.URL, Backoff: time.Millisecond, Timeout: 150 * time.Millisecond})
+	instance, err := gitlab.NewInstance(
+		gitlab.Options{URL: server.URL, Backoff: time.Millisecond, Timeout: 150 * time.Millisecond},
+	)
 	must(t, err)
 	defer instance.HTTPClient().CloseIdleConnections()
 	s := engine.New(instance, engine.Options{Hooks: gitlabtest.Hooks()}).Session(gitlab.StaticToken(demo.Token))
 	mix := [][2]string{
-		{"issue.get", `"iid":1`}, {"issue.list", `"max_items":50`}, {"merge_request.list", `"fields":["*"]`}, {"branch.list", `"page":1`},
-		{"repository.file_get", `"path":"README.md"`}, {"pipeline.diagnose", `"ref":"main"`}, {"issue.get", `"iid":"x"`},
-		{"issue.create", `"title":"#"`}, {"issue.update", `"iid":1,"title":"#"`}, {"issue.note_create", `"iid":1,"body":"#"`},
+		{
+			"issue.get",
+			`"iid":1`,
+		},
+		{"issue.list", `"max_items":50`},
+		{"merge_request.list", `"fields":["*"]`},
+		{"branch.list", `"page":1`},
+		{
+			"repository.file_get",
+			`"path":"README.md"`,
+		},
+		{"pipeline.diagnose", `"ref":"main"`},
+		{"issue.get", `"iid":"x"`},
+		{
+			"issue.create",
+			`"title":"#"`,
+		},
+		{"issue.update", `"iid":1,"title":"#"`},
+		{"issue.note_create", `"iid":1,"body":"#"`},
 	}
 	var next, failed atomic.Int64
 	runUpTo := func(end int64) (heap uint64) {
@@ -91,7 +109,13 @@ func TestSoak(t *testing.T) {
 						patience = 200 * time.Microsecond // the client cancels
 					}
 					ctx, cancel := context.WithTimeout(t.Context(), patience)
-					_, err := s.Run(ctx, engine.Request{Action: call[0], Params: []byte(`{"project_id":42,` + strings.Replace(call[1], "#", fmt.Sprint(n), 1) + `}`)})
+					_, err := s.Run(
+						ctx,
+						engine.Request{
+							Action: call[0],
+							Params: []byte(`{"project_id":42,` + strings.Replace(call[1], "#", fmt.Sprint(n), 1) + `}`),
+						},
+					)
 					if cancel(); err != nil {
 						failed.Add(1)
 						if strings.Contains(err.Error(), "inside the server") {

@@ -13,11 +13,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
 
@@ -30,7 +30,14 @@ type outcome struct {
 	sent   []gitlabtest.Request
 }
 
-func sweep(t *testing.T, server *gitlabtest.Server, s *engine.Session, request engine.Request, extra bind.Args, check func(outcome)) {
+func sweep(
+	t *testing.T,
+	server *gitlabtest.Server,
+	s *engine.Session,
+	request engine.Request,
+	extra jsonobj.Object,
+	check func(outcome),
+) {
 	t.Helper()
 	for _, a := range catalog.All() {
 		args := gitlabtest.SampleArgs(a, false)
@@ -66,9 +73,12 @@ func changes(r gitlabtest.Request) bool {
 	case r.Path == "/api/graphql":
 		return strings.HasPrefix(strings.TrimSpace(gjson.Get(r.Body, "query").Str), "mutation")
 	case r.Method == http.MethodPost:
-		return !slices.ContainsFunc([]string{"/markdown", "/ci/lint", "/glql", "/orbit/", "/search", "/get-latest-versions", "/verify"}, func(read string) bool {
-			return strings.Contains(r.Path, read)
-		})
+		return !slices.ContainsFunc(
+			[]string{"/markdown", "/ci/lint", "/glql", "/orbit/", "/search", "/get-latest-versions", "/verify"},
+			func(read string) bool {
+				return strings.Contains(r.Path, read)
+			},
+		)
 	}
 	return r.Method != http.MethodGet && r.Method != http.MethodHead
 }
@@ -93,11 +103,16 @@ func TestSweepNoWriteWhenForbidden(t *testing.T) {
 		server, reads := sampleServer(t), 0
 		sweep(t, server, server.Session(engine.Options{Rules: c.rules}).Session, c.request, nil, func(o outcome) {
 			reads += len(o.sent)
-			if i := slices.IndexFunc(o.sent, changes); i >= 0 && (c.rules.Namespaces == nil || !o.action.Is(catalog.Anywhere)) {
+			if i := slices.IndexFunc(
+				o.sent,
+				changes,
+			); i >= 0 &&
+				(c.rules.Namespaces == nil || !o.action.Is(catalog.Anywhere)) {
 				t.Errorf("%s: %s sent %s", name, o.action.ID, o.sent[i])
 			}
 			for _, r := range o.sent {
-				inside := strings.Count(r.Path, "/") > 2 && (strings.HasPrefix(r.Path, "/projects/") || strings.HasPrefix(r.Path, "/groups/"))
+				inside := strings.Count(r.Path, "/") > 2 &&
+					(strings.HasPrefix(r.Path, "/projects/") || strings.HasPrefix(r.Path, "/groups/"))
 				if c.rules.Namespaces != nil && inside {
 					t.Errorf("%s: %s sent %s", name, o.action.ID, r)
 				}
@@ -116,7 +131,9 @@ func TestSweepNothingDestructiveWithoutConfirmation(t *testing.T) {
 			asked++
 		}
 		for _, r := range o.sent {
-			if r.Method == http.MethodDelete || strings.HasSuffix(r.Path, "/merge") || strings.HasSuffix(r.Path, "/rotate") || o.action.Effect == catalog.Destructive && changes(r) {
+			if r.Method == http.MethodDelete || strings.HasSuffix(r.Path, "/merge") ||
+				strings.HasSuffix(r.Path, "/rotate") ||
+				o.action.Effect == catalog.Destructive && changes(r) {
 				t.Errorf("%s sent %s", o.action.ID, r)
 			}
 		}
@@ -146,19 +163,30 @@ func TestSweepNoWriteIsSentTwice(t *testing.T) {
 		}
 		instance, err := gitlab.NewInstance(options)
 		must(t, err)
-		s := engine.New(instance, engine.Options{Rules: yolo.Rules, Hooks: gitlabtest.Hooks()}).Session(gitlab.StaticToken(gitlabtest.Token))
+		s := engine.New(instance, engine.Options{Rules: yolo.Rules, Hooks: gitlabtest.Hooks()}).
+			Session(gitlab.StaticToken(gitlabtest.Token))
 		s.Profile(t.Context())
 		sweep(t, server, s, engine.Request{}, nil, func(o outcome) {
 			seen := map[string]bool{}
 			for _, r := range slices.DeleteFunc(o.sent, func(r gitlabtest.Request) bool { return !changes(r) }) {
 				// On a busy machine a request can arrive after its call has timed out, so those are judged by their total.
 				if writes++; name != "time-out" && (seen[r.String()+r.Body] || !strings.Contains(o.text, "whether")) {
-					t.Errorf("%s: %s sent %s (again: %v) and said: %s", name, o.action.ID, r, seen[r.String()+r.Body], o.text)
+					t.Errorf(
+						"%s: %s sent %s (again: %v) and said: %s",
+						name,
+						o.action.ID,
+						r,
+						seen[r.String()+r.Body],
+						o.text,
+					)
 				}
 				seen[r.String()+r.Body] = true
 			}
 		})
-		if most := len(slices.DeleteFunc(catalog.All(), func(a *catalog.Action) bool { return a.Effect == catalog.Read })); writes < 500 || writes > most {
+		if most := len(
+			slices.DeleteFunc(catalog.All(), func(a *catalog.Action) bool { return a.Effect == catalog.Read }),
+		); writes < 500 ||
+			writes > most {
 			t.Errorf("%s: %d writes were sent for %d actions that write", name, writes, most)
 		}
 	}
@@ -169,7 +197,7 @@ func TestSweepNoPlantedSecretInAnyResult(t *testing.T) {
 		"import_url":"https://u:PLANTED@h/r.git","url":"https://u:PLANTED@h/","title":"glpat-` + `PLANTEDabcdefgh","name":"` + gitlabtest.Token + `"`
 	const object = `{` + secrets + `,"variables":[{` + secrets + `}],"properties":{` + secrets + `}}`
 	for _, body := range []string{object, "[" + object + "]"} {
-		for _, extra := range []bind.Args{nil, {"fields": `["*"]`}, {"fields": `["value","variables.value","properties.token"]`}} {
+		for _, extra := range []jsonobj.Object{nil, {"fields": `["*"]`}, {"fields": `["value","variables.value","properties.token"]`}} {
 			server, masked := sampleServer(t), 0
 			s := server.Session(yolo).Session
 			server.Fallback = gitlabtest.Answer(http.StatusOK, body)

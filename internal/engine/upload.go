@@ -96,7 +96,7 @@ func (c *Call) fileContent(param string, first bool) (content *piece, name strin
 	case path == "":
 		return nil, "", nil
 	}
-	file, size, err := c.engine.openLocal(path)
+	file, size, err := c.engine.options.AllowedDirs.Open(path)
 	if err != nil {
 		return nil, "", err
 	}
@@ -104,13 +104,13 @@ func (c *Call) fileContent(param string, first bool) (content *piece, name strin
 }
 
 func (c *Call) openPieces(pieces []piece, length int64) (io.ReadCloser, error) {
-	body := &transfer{call: c, total: length}
+	body := &progressReader{call: c, total: length}
 	readers := make([]io.Reader, len(pieces))
 	for i, p := range pieces {
 		if readers[i] = bytes.NewReader(p.data); p.path == "" {
 			continue
 		}
-		file, _, err := c.engine.openLocal(p.path)
+		file, _, err := c.engine.options.AllowedDirs.Open(p.path)
 		if err != nil {
 			return nil, errors.Join(err, body.Close())
 		}
@@ -120,8 +120,8 @@ func (c *Call) openPieces(pieces []piece, length int64) (io.ReadCloser, error) {
 	return body, nil
 }
 
-// A transfer reports progress on the bytes that pass through it.
-type transfer struct {
+// A progressReader reports progress on the bytes that pass through it.
+type progressReader struct {
 	call        *Call
 	from        io.Reader
 	open        []io.Closer
@@ -129,7 +129,7 @@ type transfer struct {
 	reported    time.Time
 }
 
-func (t *transfer) Read(p []byte) (int, error) {
+func (t *progressReader) Read(p []byte) (int, error) {
 	n, err := t.from.Read(p)
 	if t.done += int64(n); n > 0 && (t.done == t.total || time.Since(t.reported) > 200*time.Millisecond) {
 		t.reported = time.Now()
@@ -138,7 +138,7 @@ func (t *transfer) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (t *transfer) Close() (err error) {
+func (t *progressReader) Close() (err error) {
 	for _, file := range t.open {
 		err = errors.Join(err, file.Close())
 	}

@@ -39,7 +39,10 @@ func (x *index) rank(q query, limit int, allowed func(*catalog.Action) bool) (be
 	ranked := make([]scored, 0, 512)
 	for i, score := range scores {
 		if d := &x.docs[i]; score > 0 {
-			ranked = append(ranked, scored{d, score + d.prior + agreement(q, d) + when(d.action == q.named, byName+when(q.oneWord, byID))})
+			ranked = append(
+				ranked,
+				scored{d, score + d.prior + agreement(q, d) + when(d.action == q.named, byName+when(q.oneWord, byID))},
+			)
 		}
 	}
 	byTotal := func(a, b scored) int { return cmp.Compare(b.total, a.total) }

@@ -22,13 +22,19 @@ func (q *query) structure(d *doc) (score float64) {
 	for _, w := range q.words {
 		score += when(w.identified && slices.ContainsFunc(d.given, w.means), takesIt)
 	}
-	return score + when(q.head.means(d.object) || q.head == d.summary[0], sameObject+when(q.head.is(routine), sameProject))
+	return score + when(
+		q.head.means(d.object) || q.head == d.summary[0],
+		sameObject+when(q.head.is(routine), sameProject),
+	)
 }
 
 // excess is the cost of what the action is about and the query is not.
 func (q *query) excess(d *doc) (cost float64) {
 	for _, t := range d.domain {
-		cost += when(q.lacks(t) && !t.is(routine) && !slices.Contains(d.name, t), otherDomain+when(t.is(thing|rare), otherThing))
+		cost += when(
+			q.lacks(t) && !t.is(routine) && !slices.Contains(d.name, t),
+			otherDomain+when(t.is(thing|rare), otherThing),
+		)
 	}
 	for _, t := range d.name {
 		cost += when(q.lacks(t) && (!t.is(routine) || !t.is(intents)), otherWord+when(t.is(thing|rare), otherThing))

@@ -64,7 +64,14 @@ func newIndex() *index {
 		return slices.Clip(kept[start:])
 	}
 	for i, a := range all {
-		d := doc{action: a, prior: priorOf(a), params: a.ParamText(), domain: add(i, a.Domain, inID), name: add(i, a.Name, inID), summary: add(i, a.Summary, inSummary)}
+		d := doc{
+			action:  a,
+			prior:   priorOf(a),
+			params:  a.ParamText(),
+			domain:  add(i, a.Domain, inID),
+			name:    add(i, a.Name, inID),
+			summary: add(i, a.Summary, inSummary),
+		}
 		for word := range strings.FieldsSeq(a.Words) {
 			if strings.Contains(word, "-") {
 				if phrase := add(i, word, inPhrase); len(phrase) > 1 {
@@ -162,5 +169,16 @@ func intentOf(d *doc) class {
 // An action that was given search words is one that people ask for.
 func priorOf(a *catalog.Action) float64 {
 	inProject := len(a.Routes) == 0 || strings.HasPrefix(a.Routes[0].Path(), "/projects")
-	return when(a.Is(catalog.Everyday), everyday) + when(a.Words != "", described) + when(inProject, ofProject) - paid*float64(a.Tier)
+	return when(
+		a.Is(catalog.Everyday),
+		everyday,
+	) + when(
+		a.Words != "",
+		described,
+	) + when(
+		inProject,
+		ofProject,
+	) - paid*float64(
+		a.Tier,
+	)
 }

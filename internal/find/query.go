@@ -67,10 +67,12 @@ func (x *index) parse(text string) query {
 // headOf finds the word that the first noun phrase is about, as "issues" in "the open issues labelled bug".
 func headOf(words []word) (head *word) {
 	for i, w := range words {
-		if head != nil && (head.plural() || w.starts || w.is(boundary|question|aside) || w.participle() || w.spelled == value) {
+		if head != nil &&
+			(head.plural() || w.starts || w.is(boundary|question|aside) || w.participle() || w.spelled == value) {
 			break
 		}
-		if !w.is(filler|boundary|question) && w.postings != nil && (head == nil || w.spelled != "details" && w.spelled != "info") {
+		if !w.is(filler|boundary|question) && w.postings != nil &&
+			(head == nil || w.spelled != "details" && w.spelled != "info") {
 			head = &words[i]
 		}
 	}
@@ -111,9 +113,10 @@ func (x *index) isVerb(w word, rest []word) bool {
 		return true
 	}
 	// The two words are one noun if some summary has them so.
-	return (!w.is(thing) || rest[0].identified) && !rest[0].plural() && !slices.ContainsFunc(w.postings, func(p posting) bool {
-		object := x.docs[p.doc].summary[1:]
-		at := slices.Index(object, w.term)
-		return at >= 0 && at+1 < len(object) && object[at+1] == rest[0].term
-	})
+	return (!w.is(thing) || rest[0].identified) && !rest[0].plural() &&
+		!slices.ContainsFunc(w.postings, func(p posting) bool {
+			object := x.docs[p.doc].summary[1:]
+			at := slices.Index(object, w.term)
+			return at >= 0 && at+1 < len(object) && object[at+1] == rest[0].term
+		})
 }

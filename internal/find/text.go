@@ -38,7 +38,25 @@ const (
 	intents = reading | create | change | remove | act
 )
 
-var classNames = [...]string{"list", "read", "create", "change", "remove", "act", "keywords", "statement", "routine", "noun", "thing", "filler", "article", "boundary", "question", "aside", "rare"}
+var classNames = [...]string{
+	"list",
+	"read",
+	"create",
+	"change",
+	"remove",
+	"act",
+	"keywords",
+	"statement",
+	"routine",
+	"noun",
+	"thing",
+	"filler",
+	"article",
+	"boundary",
+	"question",
+	"aside",
+	"rare",
+}
 
 // A term is all the words that have one stem.
 type term struct {

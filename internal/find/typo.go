@@ -29,7 +29,8 @@ func (v vocabulary) lookUp(word string, terse bool) (t *term) {
 		case len(word) > 5 || longer != 0 || strings.Trim(word, known) == "":
 			edits = typos(word, known)
 		}
-		if edits <= allowed && cmp.Or(edits-fewest, len(t.postings)-len(other.postings), strings.Compare(known, nearest)) < 0 {
+		if edits <= allowed &&
+			cmp.Or(edits-fewest, len(t.postings)-len(other.postings), strings.Compare(known, nearest)) < 0 {
 			t, fewest, nearest = other, edits, known
 		}
 	}

@@ -22,7 +22,9 @@ type word struct {
 
 func (w word) plural() bool {
 	s := w.spelled
-	return len(s) > 2 && strings.HasSuffix(s, "s") && !strings.HasSuffix(s, "ss") && !strings.HasSuffix(s, "us") && s != "details" && !w.is(filler|boundary)
+	return len(s) > 2 && strings.HasSuffix(s, "s") && !strings.HasSuffix(s, "ss") && !strings.HasSuffix(s, "us") &&
+		s != "details" &&
+		!w.is(filler|boundary)
 }
 
 func (w word) participle() bool {
@@ -122,7 +124,8 @@ func kindOf(token string) (kind string, isValue bool) {
 		return "email", true
 	case strings.Contains(token, "="), strings.Contains(token, "_") && token == strings.ToUpper(token):
 		return "variable", true
-	case only(strings.TrimPrefix(lower, "v"), digits+".*") && lower[0] == 'v', only(lower, digits+".") && strings.Count(lower, ".") == 2:
+	case only(strings.TrimPrefix(lower, "v"), digits+".*") && lower[0] == 'v',
+		only(lower, digits+".") && strings.Count(lower, ".") == 2:
 		return "version", true
 	case only(token, digits+".,:-%"):
 		return "", true

@@ -19,19 +19,24 @@ const maxRedirects = 5
 
 // attempt sends a request once and, for a read, follows its redirects.
 func (i *Instance) attempt(ctx context.Context, r *Request, token string) (*Response, *failure) {
-	target := &url.URL{Scheme: i.root.Scheme, Host: i.root.Host, RawPath: i.root.EscapedPath() + r.Path, RawQuery: r.Query.Encode()}
+	target := &url.URL{
+		Scheme:   i.root.Scheme,
+		Host:     i.root.Host,
+		RawPath:  i.root.EscapedPath() + r.Path,
+		RawQuery: r.Query.Encode(),
+	}
 	var err error
 	if target.Path, err = url.PathUnescape(target.RawPath); err != nil || !strings.HasPrefix(r.Path, "/") {
-		return nil, &failure{err: fmt.Errorf("%q is not an escaped path", r.Path), untaken: true}
+		return nil, &failure{err: fmt.Errorf("%q is not an escaped path", r.Path), notExecuted: true}
 	}
 	if err := ctx.Err(); err != nil {
-		return nil, &failure{err: err, untaken: true}
+		return nil, &failure{err: err, notExecuted: true}
 	}
 	w := watch(ctx, i.timeout)
-	abroad := false // once a redirect has left the origin, no later hop gets the credential
+	crossOrigin := false // once a redirect has left the origin, no later hop gets the credential
 	for hops := 0; ; hops++ {
 		credential := token
-		if abroad {
+		if crossOrigin {
 			credential = ""
 		}
 		answer, failed := i.exchange(w, r, target, credential)
@@ -46,25 +51,30 @@ func (i *Instance) attempt(ctx context.Context, r *Request, token string) (*Resp
 		next, err := target.Parse(answer.Header.Get("Location"))
 		if !isRedirect(answer.StatusCode) || answer.Header.Get("Location") == "" || err != nil {
 			defer body.Close()
-			return nil, refusal(answer, body, token, target, abroad)
+			return nil, refusal(answer, body, token, target, crossOrigin)
 		}
 		answer.Body.Close()
-		abroad = abroad || !i.isOrigin(next)
-		if reason := whyNotFollow(r, next, abroad, hops); reason != "" {
+		crossOrigin = crossOrigin || !i.isOrigin(next)
+		if reason := whyNotFollow(r, next, crossOrigin, hops); reason != "" {
 			w.stop()
-			place := url.URL{Scheme: next.Scheme, Host: next.Host, Path: next.Path, RawPath: next.RawPath} // a query may be a signature
+			place := url.URL{
+				Scheme:  next.Scheme,
+				Host:    next.Host,
+				Path:    next.Path,
+				RawPath: next.RawPath,
+			} // a query may be a signature
 			message := oneLine(fmt.Sprintf("redirected to %s, %s", &place, reason), token)
-			return nil, &failure{err: &Error{Status: answer.StatusCode, Message: message}, untaken: true}
+			return nil, &failure{err: &Error{Status: answer.StatusCode, Message: message}, notExecuted: true}
 		}
 		target = next
 	}
 }
 
-func whyNotFollow(r *Request, next *url.URL, abroad bool, hops int) string {
+func whyNotFollow(r *Request, next *url.URL, crossOrigin bool, hops int) string {
 	switch {
 	case strings.HasSuffix(next.Path, "/users/sign_in"):
 		return "the sign-in page; check GITLAB_URL and the token"
-	case r.Writes, abroad && r.Method != http.MethodGet && r.Method != http.MethodHead:
+	case r.Writes, crossOrigin && r.Method != http.MethodGet && r.Method != http.MethodHead:
 		return "where this request is not sent on; use the new id or path if the project moved, or else correct GITLAB_URL"
 	case hops == maxRedirects:
 		return "after too many other redirects; check GITLAB_URL"
@@ -88,7 +98,7 @@ func (i *Instance) exchange(w *watchdog, r *Request, target *url.URL, token stri
 	case r.Upload != nil:
 		content, err := r.Upload.Open()
 		if err != nil {
-			return nil, &failure{err: err, untaken: true}
+			return nil, &failure{err: err, notExecuted: true}
 		}
 		request.Body, request.ContentLength = &watchedUpload{content, w}, r.Upload.Length
 		request.Header["Content-Type"] = []string{r.Upload.ContentType}
@@ -115,7 +125,7 @@ func (i *Instance) exchange(w *watchdog, r *Request, target *url.URL, token stri
 	}
 	if err != nil {
 		failed := broken(w.explain(err), target.Host, token)
-		failed.untaken = failed.untaken || r.Writes && write.neverLeft()
+		failed.notExecuted = failed.notExecuted || r.Writes && write.neverLeft()
 		return nil, failed
 	}
 	return answer, nil

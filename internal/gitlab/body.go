@@ -27,7 +27,10 @@ var (
 type stalled time.Duration
 
 func (s stalled) Error() string {
-	return fmt.Sprintf("timed out after %s without progress; check GITLAB_URL and the proxy variables, or raise GITLAB_MCP_REQUEST_TIMEOUT", time.Duration(s))
+	return fmt.Sprintf(
+		"timed out after %s without progress; check GITLAB_URL and the proxy variables, or raise GITLAB_MCP_REQUEST_TIMEOUT",
+		time.Duration(s),
+	)
 }
 
 // watchdog cancels an attempt that makes no progress.

@@ -34,13 +34,17 @@ func (e *Error) Error() string {
 }
 
 // refusal reads an answer that is neither a success nor a redirect.
-func refusal(answer *http.Response, body io.Reader, token string, target *url.URL, abroad bool) *failure {
+func refusal(answer *http.Response, body io.Reader, token string, target *url.URL, crossOrigin bool) *failure {
 	data, _ := io.ReadAll(io.LimitReader(body, maxErrorBody)) // the status is enough if the body breaks off
 	text, status := string(data), answer.StatusCode
 	e := &Error{Status: status, Code: CodeNotGitLab}
 	switch {
-	case abroad: // the body is left out, since object stores repeat the signed URL in it
-		e.Message = fmt.Sprintf("the request was redirected to %s://%s, which gets no credential and refused it; if that is GitLab's address, put it in GITLAB_URL", target.Scheme, target.Host)
+	case crossOrigin: // the body is left out, since object stores repeat the signed URL in it
+		e.Message = fmt.Sprintf(
+			"the request was redirected to %s://%s, which gets no credential and refused it; if that is GitLab's address, put it in GITLAB_URL",
+			target.Scheme,
+			target.Host,
+		)
 	case status == http.StatusProxyAuthRequired:
 		e.Message = tunnelRefused(status).Error()
 	case isPage(answer.Header, text):
@@ -48,19 +52,25 @@ func refusal(answer *http.Response, body io.Reader, token string, target *url.UR
 	case strings.Count(text, "[")+strings.Count(text, "{") < 1000 && gjson.Valid(text): // the count bounds the nesting
 		json := gjson.Parse(text)
 		e.Code, e.Scope = oneLine(json.Get("error").Str, token), oneLine(json.Get("scope").Str, token)
-		e.Message = cmp.Or(flatten(json.Get("message")), flatten(json.Get("error_description")), flatten(json.Get("error")), flatten(json.Get("errors.#.message")), flatten(json))
+		e.Message = cmp.Or(
+			flatten(json.Get("message")),
+			flatten(json.Get("error_description")),
+			flatten(json.Get("error")),
+			flatten(json.Get("errors.#.message")),
+			flatten(json),
+		)
 	default:
 		e.Code, e.Message = "", text
 	}
 	e.Message = cmp.Or(oneLine(e.Message, token), http.StatusText(status))
 	failed := &failure{
 		err:          e,
-		untaken:      status < 500,
-		passing:      status == http.StatusTooManyRequests || status >= 500 && status != http.StatusNotImplemented,
+		notExecuted:  status < 500,
+		retryable:    status == http.StatusTooManyRequests || status >= 500 && status != http.StatusNotImplemented,
 		unauthorized: status == http.StatusUnauthorized && e.Code != CodeNotGitLab,
 		wait:         retryAfter(answer.Header.Get("Retry-After")),
 	}
-	if failed.passing && failed.wait > 0 {
+	if failed.retryable && failed.wait > 0 {
 		e.Message += fmt.Sprintf("; wait %s before trying again", failed.wait)
 	}
 	return failed
@@ -118,7 +128,11 @@ func pageMessage(host string) string {
 type tunnelRefused int
 
 func (t tunnelRefused) Error() string {
-	return fmt.Sprintf("the proxy answered %d %s; check the address and password in HTTPS_PROXY or HTTP_PROXY, or add GitLab's host to NO_PROXY", int(t), http.StatusText(int(t)))
+	return fmt.Sprintf(
+		"the proxy answered %d %s; check the address and password in HTTPS_PROXY or HTTP_PROXY, or add GitLab's host to NO_PROXY",
+		int(t),
+		http.StatusText(int(t)),
+	)
 }
 
 func is[E error](err error) bool {
@@ -130,12 +144,15 @@ func is[E error](err error) bool {
 func broken(err error, host, token string) *failure {
 	operation, _ := errors.AsType[*net.OpError](err)
 	name, _ := errors.AsType[*net.DNSError](err)
-	failed, advice := &failure{untaken: true}, ""
+	failed, advice := &failure{notExecuted: true}, ""
 	switch {
-	case errors.Is(err, context.Canceled), is[stalled](err), errors.Is(err, errTooLarge), operation == nil && errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.Canceled),
+		is[stalled](err),
+		errors.Is(err, errTooLarge),
+		operation == nil && errors.Is(err, context.DeadlineExceeded):
 		return &failure{err: fmt.Errorf("%s: %w", host, err)}
 	case is[tunnelRefused](err):
-		return &failure{err: fmt.Errorf("%s: %w", host, err), untaken: true}
+		return &failure{err: fmt.Errorf("%s: %w", host, err), notExecuted: true}
 	case operation != nil && operation.Op == "proxyconnect":
 		advice = "the proxy cannot be reached; check HTTPS_PROXY and HTTP_PROXY, or add GitLab's host to NO_PROXY"
 	case is[*tls.CertificateVerificationError](err):
@@ -147,9 +164,9 @@ func broken(err error, host, token string) *failure {
 	case name != nil && name.IsNotFound:
 		advice = "no such host; check GITLAB_URL, and HTTPS_PROXY if you need a proxy"
 	case operation != nil && operation.Op == "dial":
-		failed.passing, advice = !operation.Timeout(), "cannot connect; check GITLAB_URL, and HTTPS_PROXY if you need a proxy"
+		failed.retryable, advice = !operation.Timeout(), "cannot connect; check GITLAB_URL, and HTTPS_PROXY if you need a proxy"
 	default:
-		failed.untaken, failed.passing, advice = false, true, "the connection broke"
+		failed.notExecuted, failed.retryable, advice = false, true, "the connection broke"
 	}
 	failed.err = fmt.Errorf("%s: %s (%s)", host, advice, oneLine(err.Error(), token))
 	return failed

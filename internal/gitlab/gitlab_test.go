@@ -38,7 +38,9 @@ func instance(t testing.TB, o gitlab.Options) *gitlab.Instance {
 // serve returns a client of a loopback server, and that server's count of requests.
 func serve(t testing.TB, handler http.HandlerFunc) (*gitlab.Client, *atomic.Int32) {
 	seen := new(atomic.Int32)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { seen.Add(1); handler(w, r) }))
+	server := httptest.NewServer(
+		http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { seen.Add(1); handler(w, r) }),
+	)
 	t.Cleanup(server.Close)
 	return instance(t, gitlab.Options{URL: server.URL}).Client(gitlab.StaticToken(token)), seen
 }
@@ -65,7 +67,8 @@ func wantError(t *testing.T, err error, parts ...string) {
 			t.Errorf("error %q lacks %q", err, part)
 		}
 	}
-	if strings.Contains(err.Error(), token) || strings.Contains(err.Error(), "\n") || strings.Contains(err.Error(), "SIGNED") {
+	if strings.Contains(err.Error(), token) || strings.Contains(err.Error(), "\n") ||
+		strings.Contains(err.Error(), "SIGNED") {
 		t.Errorf("error %q leaks a secret or has several lines", err)
 	}
 }
@@ -88,7 +91,10 @@ func TestURLsAsPeopleWriteThem(t *testing.T) {
 func FuzzParseURL(f *testing.F) {
 	f.Add("h:8443/gitlab/api/v4/")
 	f.Fuzz(func(t *testing.T, address string) {
-		if u, err := gitlab.ParseURL(address); err == nil && (u.User != nil || u.Host == "" || strings.HasSuffix(u.Path, "/")) {
+		if u, err := gitlab.ParseURL(
+			address,
+		); err == nil &&
+			(u.User != nil || u.Host == "" || strings.HasSuffix(u.Path, "/")) {
 			t.Errorf("%q gave %q", address, u)
 		}
 	})
@@ -97,12 +103,30 @@ func FuzzParseURL(f *testing.F) {
 func TestRequestOnTheWire(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		fmt.Fprintln(w, r.RequestURI, r.Header.Get("Authorization"), r.Header.Get("Content-Type"), r.ContentLength, string(body))
+		fmt.Fprintln(
+			w,
+			r.RequestURI,
+			r.Header.Get("Authorization"),
+			r.Header.Get("Content-Type"),
+			r.ContentLength,
+			string(body),
+		)
 	}))
 	defer server.Close()
 	client := instance(t, gitlab.Options{URL: server.URL + "/sub/"}).Client(gitlab.StaticToken("t"))
-	got, err := client.Do(t.Context(), &gitlab.Request{Method: "PUT", Path: "/api/v4/projects/g%2Fold%2Ename", Query: url.Values{"a": {"b c"}}, JSON: []byte("{}"), Writes: true})
-	if want := "/sub/api/v4/projects/g%2Fold%2Ename?a=b+c Bearer t application/json 2 {}\n"; err != nil || got.Body != want || client.Secret() != "t" {
+	got, err := client.Do(
+		t.Context(),
+		&gitlab.Request{
+			Method: "PUT",
+			Path:   "/api/v4/projects/g%2Fold%2Ename",
+			Query:  url.Values{"a": {"b c"}},
+			JSON:   []byte("{}"),
+			Writes: true,
+		},
+	)
+	if want := "/sub/api/v4/projects/g%2Fold%2Ename?a=b+c Bearer t application/json 2 {}\n"; err != nil ||
+		got.Body != want ||
+		client.Secret() != "t" {
 		t.Errorf("got %+v, %v; want %q", got, err, want)
 	}
 }
@@ -131,7 +155,12 @@ func TestWhatIsSentAgain(t *testing.T) {
 				t.Errorf("want %d reads, got %v", c.reads, err)
 			}
 			_, err = client.Do(t.Context(), write)
-			if wantError(t, err, c.says); seen.Load() != c.writes || errors.Is(err, gitlab.ErrOutcomeUnknown) != c.unknown {
+			if wantError(
+				t,
+				err,
+				c.says,
+			); seen.Load() != c.writes ||
+				errors.Is(err, gitlab.ErrOutcomeUnknown) != c.unknown {
 				t.Errorf("%d writes, %v", seen.Load(), err)
 			}
 		})
@@ -158,7 +187,11 @@ func TestNetHTTPDoesNotResendOnAReusedConnection(t *testing.T) {
 func TestAWriteThatNeverConnectedIsTriedAgain(t *testing.T) {
 	server, tries := httptest.NewServer(nil), 0
 	server.Close()
-	_, err := instance(t, gitlab.Options{URL: server.URL, Observe: func(string, int, time.Duration) { tries++ }}).Client(nil).Do(t.Context(), write)
+	_, err := instance(
+		t,
+		gitlab.Options{URL: server.URL, Observe: func(string, int, time.Duration) { tries++ }},
+	).Client(nil).
+		Do(t.Context(), write)
 	if wantError(t, err, "cannot connect", "GITLAB_URL"); tries != 4 || errors.Is(err, gitlab.ErrOutcomeUnknown) {
 		t.Errorf("%d tries, %v", tries, err)
 	}
@@ -199,7 +232,8 @@ func TestMessagesAreFlattened(t *testing.T) {
 	} {
 		client, _ := serve(t, answer(400, body))
 		_, err := client.Do(t.Context(), read)
-		if want.Status = 400; !errors.As(err, new(*gitlab.Error)) || *err.(*gitlab.Error) != want { //nolint:errorlint // it must not be wrapped
+		if want.Status = 400; !errors.As(err, new(*gitlab.Error)) ||
+			*err.(*gitlab.Error) != want { //nolint:errorlint // it must not be wrapped
 			t.Errorf("%.60s gave %#v", body, err)
 		}
 	}
@@ -238,7 +272,11 @@ func TestRedirects(t *testing.T) {
 		t.Errorf("the write was sent %d times: %v", seen.Load(), err)
 	}
 	for path, want := range map[string]string{"/moved": "Bearer " + token, "/away": ""} {
-		if got, err := client.Do(t.Context(), &gitlab.Request{Method: "GET", Path: path}); err != nil || got.Body != want {
+		if got, err := client.Do(
+			t.Context(),
+			&gitlab.Request{Method: "GET", Path: path},
+		); err != nil ||
+			got.Body != want {
 			t.Errorf("%s gave %v, %v", path, got, err)
 		}
 	}
@@ -325,7 +363,12 @@ func TestTheTimeoutCountsFromTheLastProgress(t *testing.T) {
 				if r.Body != nil {
 					_, _ = io.Copy(io.Discard, r.Body)
 				}
-				return &http.Response{StatusCode: http.StatusOK, ContentLength: -1, Body: io.NopCloser(&drip{r.Context(), pause, size})}, r.Context().Err()
+				return &http.Response{
+						StatusCode:    http.StatusOK,
+						ContentLength: -1,
+						Body:          io.NopCloser(&drip{r.Context(), pause, size}),
+					}, r.Context().
+						Err()
 			})}).Client(nil).Do(t.Context(), r)
 		}
 		upload := func(pause time.Duration) *gitlab.Request {
@@ -358,7 +401,11 @@ func TestTheTimeoutCountsFromTheLastProgress(t *testing.T) {
 func TestRetryAfterIsHonouredAndCancellable(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client := instance(t, gitlab.Options{Transport: transport(func(*http.Request) (*http.Response, error) {
-			return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"4"}}, Body: http.NoBody}, nil
+			return &http.Response{
+				StatusCode: http.StatusTooManyRequests,
+				Header:     http.Header{"Retry-After": {"4"}},
+				Body:       http.NoBody,
+			}, nil
 		})}).Client(nil)
 		start := time.Now()
 		_, err := client.Do(t.Context(), read)
@@ -375,7 +422,10 @@ func TestRetryAfterIsHonouredAndCancellable(t *testing.T) {
 
 func BenchmarkRead(b *testing.B) {
 	body := strings.Repeat("1", 40<<10)
-	client, _ := serve(b, answer(200, body, "Content-Type", "application/json", "Content-Length", fmt.Sprint(len(body))))
+	client, _ := serve(
+		b,
+		answer(200, body, "Content-Type", "application/json", "Content-Length", fmt.Sprint(len(body))),
+	)
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, err := client.Do(b.Context(), read); err != nil {

@@ -118,7 +118,10 @@ func network(o Options) (func() http.RoundTripper, error) {
 	if o.ClientCert != "" || o.ClientKey != "" {
 		pair, err := tls.LoadX509KeyPair(cmp.Or(o.ClientCert, o.ClientKey), cmp.Or(o.ClientKey, o.ClientCert))
 		if err != nil {
-			return nil, fmt.Errorf("GITLAB_MCP_CLIENT_CERT and GITLAB_MCP_CLIENT_KEY must name a PEM certificate and its key: %w", err)
+			return nil, fmt.Errorf(
+				"GITLAB_MCP_CLIENT_CERT and GITLAB_MCP_CLIENT_KEY must name a PEM certificate and its key: %w",
+				err,
+			)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}

@@ -3,6 +3,7 @@ package gitlab
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -42,6 +43,14 @@ type Error struct {
 	Message string // GitLab's own words, on one line and without the credential
 	Code    string // the error field of the body, such as insufficient_scope
 	Scope   string // the scopes that GitLab would have accepted
+}
+
+// StatusOf returns the HTTP status with which GitLab refused, or 0.
+func StatusOf(err error) int {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Status
+	}
+	return 0
 }
 
 // TokenSource supplies a credential.

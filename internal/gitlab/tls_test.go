@@ -45,7 +45,10 @@ func TestPrivateAuthorityAndClientCertificate(t *testing.T) {
 	}
 	wantError(t, do(gitlab.Options{}), "GITLAB_MCP_CA_FILE")
 	wantError(t, do(gitlab.Options{CAFile: cert}), "GITLAB_MCP_CLIENT_CERT")
-	if err := errors.Join(do(gitlab.Options{CAFile: cert, ClientCert: cert, ClientKey: key}), do(gitlab.Options{SkipTLSVerify: true, ClientCert: cert, ClientKey: key})); err != nil {
+	if err := errors.Join(
+		do(gitlab.Options{CAFile: cert, ClientCert: cert, ClientKey: key}),
+		do(gitlab.Options{SkipTLSVerify: true, ClientCert: cert, ClientKey: key}),
+	); err != nil {
 		t.Error(err)
 	}
 	_, err := gitlab.NewInstance(gitlab.Options{CAFile: key})
@@ -70,7 +73,11 @@ func TestAMissingClientCertificateInTLS13(t *testing.T) {
 func TestHTTPSToAPlainPort(t *testing.T) {
 	server := httptest.NewServer(nil)
 	defer server.Close()
-	_, err := instance(t, gitlab.Options{URL: strings.TrimPrefix(server.URL, "http://")}).Client(nil).Do(t.Context(), read)
+	_, err := instance(
+		t,
+		gitlab.Options{URL: strings.TrimPrefix(server.URL, "http://")},
+	).Client(nil).
+		Do(t.Context(), read)
 	wantError(t, err, "does not speak TLS", "http://")
 }
 
@@ -80,19 +87,23 @@ func TestAnHTTP2ResetDoesNotResendAWrite(t *testing.T) {
 	var seen atomic.Int32
 	server := httptest.NewUnstartedServer(nil)
 	server.TLS = &tls.Config{NextProtos: []string{"h2"}}
-	server.Config.TLSNextProto = map[string]func(*http.Server, *tls.Conn, http.Handler){"h2": func(_ *http.Server, conn *tls.Conn, _ http.Handler) {
-		_, _ = io.CopyN(io.Discard, conn, 24) // the preface
-		_, _ = conn.Write([]byte{0, 0, 0, settings, 0, 0, 0, 0, 0})
-		for frame := make([]byte, 9); seen.Load() < 2; {
-			if _, err := io.ReadFull(conn, frame); err != nil {
-				return
+	server.Config.TLSNextProto = map[string]func(*http.Server, *tls.Conn, http.Handler){
+		"h2": func(_ *http.Server, conn *tls.Conn, _ http.Handler) {
+			_, _ = io.CopyN(io.Discard, conn, 24) // the preface
+			_, _ = conn.Write([]byte{0, 0, 0, settings, 0, 0, 0, 0, 0})
+			for frame := make([]byte, 9); seen.Load() < 2; {
+				if _, err := io.ReadFull(conn, frame); err != nil {
+					return
+				}
+				if _, _ = io.CopyN(io.Discard, conn, int64(binary.BigEndian.Uint32(frame)>>8)); frame[3] == headers {
+					seen.Add(1)
+					_, _ = conn.Write(
+						[]byte{0, 0, 4, reset, 0, frame[5], frame[6], frame[7], frame[8], 0, 0, 0, protocolError},
+					)
+				}
 			}
-			if _, _ = io.CopyN(io.Discard, conn, int64(binary.BigEndian.Uint32(frame)>>8)); frame[3] == headers {
-				seen.Add(1)
-				_, _ = conn.Write([]byte{0, 0, 4, reset, 0, frame[5], frame[6], frame[7], frame[8], 0, 0, 0, protocolError})
-			}
-		}
-	}}
+		},
+	}
 	server.StartTLS()
 	defer server.Close()
 	defer server.CloseClientConnections()

@@ -92,7 +92,17 @@ func Recorded(handler func(http.ResponseWriter, *http.Request, Request)) http.Ha
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		handler(w, r, Request{r.Method, strings.TrimPrefix(r.URL.EscapedPath(), "/api/v4"), r.URL.Query(), r.Header, string(body)})
+		handler(
+			w,
+			r,
+			Request{
+				r.Method,
+				strings.TrimPrefix(r.URL.EscapedPath(), "/api/v4"),
+				r.URL.Query(),
+				r.Header,
+				string(body),
+			},
+		)
 	}
 }
 

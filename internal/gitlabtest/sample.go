@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // SampleArgs returns arguments that bind: the least that the action needs or, with all, each of its own parameters.
 // Ids are numbers and files come inline, so that no name is looked up. A required output_path or
 // directory_path is relative, for a test that allows its working folder. Nothing is confirmed.
-func SampleArgs(a *catalog.Action, all bool) bind.Args {
-	args := bind.Args{}
+func SampleArgs(a *catalog.Action, all bool) jsonobj.Object {
+	args := jsonobj.Object{}
 	needed := leastNames(a)
 	if a.Variant != "" {
 		variant := a.Variants()[0]
@@ -61,7 +61,8 @@ func isAlternative(a *catalog.Action, p *catalog.Param) bool {
 	if a.ID == "job.trace" {
 		return p.Name == "tail" || p.Name == "diagnose"
 	}
-	return p.Local && (slices.Contains(a.Hooks, "place_comment") || slices.Contains(a.Hooks, "find_pipeline") && !strings.HasSuffix(p.Name, "_seconds"))
+	return p.Local &&
+		(slices.Contains(a.Hooks, "place_comment") || slices.Contains(a.Hooks, "find_pipeline") && !strings.HasSuffix(p.Name, "_seconds"))
 }
 
 func sample(p *catalog.Param, all bool) any {

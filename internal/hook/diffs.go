@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/patch"
 )
 
@@ -22,10 +23,15 @@ func arrangeDiffs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	var counts, skipped []string
 	size := 0
 	for _, entry := range reply.JSON.Array() {
-		file, path, diff := fieldsOf(entry), entry.Get("new_path").Str, entry.Get("diff").Str
+		file, path, diff := jsonobj.Of(entry), entry.Get("new_path").Str, entry.Get("diff").Str
 		if diff != "" {
 			added, removed := patch.File{Diff: diff}.Count()
-			file, counts = file.With("added", added).With("removed", removed), append(counts, fmt.Sprintf("%q +%d -%d", path, added, removed))
+			file, counts = file.With("added", added).
+				With("removed", removed),
+				append(
+					counts,
+					fmt.Sprintf("%q +%d -%d", path, added, removed),
+				)
 		}
 		switch {
 		case !entry.Get("generated_file").Bool() && !patch.LooksGenerated(path):
@@ -38,7 +44,10 @@ func arrangeDiffs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		generated = append(generated, file.JSON())
 	}
 	if skipped != nil {
-		c.Notice(`The patches of generated files are left out: %s. fields=["new_path","diff"] shows every patch.`, strings.Join(skipped, ", "))
+		c.Notice(
+			`The patches of generated files are left out: %s. fields=["new_path","diff"] shows every patch.`,
+			strings.Join(skipped, ", "),
+		)
 	}
 	if size > c.Budget()*3/4 && !c.Args.Has("resume") {
 		c.Notice("This page's files: %s.", strings.Join(counts, ", "))
@@ -74,11 +83,17 @@ func withheldDiffs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		withheld = append(withheld[:namesShown], fmt.Sprintf("%d more", len(withheld)-namesShown))
 	}
 	if withheld != nil {
-		c.Notice("Incomplete: GitLab withheld the diff of %s as too large or collapsed. repository.file_get reads a file at either ref.", strings.Join(withheld, ", "))
+		c.Notice(
+			"Incomplete: GitLab withheld the diff of %s as too large or collapsed. repository.file_get reads a file at either ref.",
+			strings.Join(withheld, ", "),
+		)
 	}
 	total, _ := strconv.Atoi(reply.Header.Get("X-Total"))
-	if max(total, len(files)) >= fileLimit || reply.JSON.Get("compare_timeout").Bool() || strings.HasSuffix(reply.JSON.Get("real_size").Str, "+") {
-		c.Notice("Possibly incomplete: the change reaches GitLab's diff limits, past which files are missing from every page.")
+	if max(total, len(files)) >= fileLimit || reply.JSON.Get("compare_timeout").Bool() ||
+		strings.HasSuffix(reply.JSON.Get("real_size").Str, "+") {
+		c.Notice(
+			"Possibly incomplete: the change reaches GitLab's diff limits, past which files are missing from every page.",
+		)
 	}
 	return reply, nil
 }

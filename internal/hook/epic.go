@@ -18,7 +18,10 @@ func epicNote(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	note, err := c.Send(ctx)
 	if err == nil && placeOf(note.JSON.Get("url").Str) != placeOf(epic.Get("web_url").Str) {
-		return nil, fmt.Errorf("note %s is not on that epic; group.epic_note_list shows its comments", c.Args["note_id"])
+		return nil, fmt.Errorf(
+			"note %s is not on that epic; group.epic_note_list shows its comments",
+			c.Args["note_id"],
+		)
 	}
 	return note, err
 }
@@ -76,14 +79,22 @@ func placeIssue(how placement) engine.Hook {
 			return nil, err
 		}
 		if how != adopt && issue.Get("parent.gid").Str != epic.Get("gid").Str {
-			return nil, fmt.Errorf("issue %s is not in that epic; group.epic_issue_list shows its issues", c.Args["issue_iid"])
+			return nil, fmt.Errorf(
+				"issue %s is not in that epic; group.epic_issue_list shows its issues",
+				c.Args["issue_iid"],
+			)
 		}
 		c.Args.Set("work_item_gid", issue.Get("gid"))
 		if c.Args.Set("parent_gid", epic.Get("gid")); how == release {
 			c.Args.Set("parent_gid", nil)
 		}
 		if how == reorder {
-			neighbour, err := locate(ctx, c, cmp.Or(c.Args["adjacent_path"], c.Args["project_id"]), c.Args["adjacent_iid"])
+			neighbour, err := locate(
+				ctx,
+				c,
+				cmp.Or(c.Args["adjacent_path"], c.Args["project_id"]),
+				c.Args["adjacent_iid"],
+			)
 			if err != nil {
 				return nil, err
 			}

@@ -10,10 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // fileContent turns GitLab's base64 into text when nothing is lost by that.
@@ -26,7 +24,7 @@ func fileContent(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := fieldsOf(reply.JSON)
+	file := jsonobj.Of(reply.JSON)
 	if file.String("encoding") != "base64" {
 		return reply, nil
 	}
@@ -68,7 +66,7 @@ func fileContent(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 const lastLine = 1 << 30
 
 // lineRange takes 0 for "not given", as clients that fill in every field send it.
-func lineRange(args bind.Args) (first, last int, err error) {
+func lineRange(args jsonobj.Object) (first, last int, err error) {
 	first, last = cmp.Or(args.Int("start_line"), 1), cmp.Or(args.Int("end_line"), lastLine)
 	if first < 1 || last < first {
 		return 0, 0, errors.New("lines count from 1, and end_line may not be before start_line")
@@ -122,11 +120,17 @@ func blame(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	ranges, line := []map[string]any{}, max(1, int(c.Args.Get("range").Get("start").Int()))
 	for _, r := range reply.JSON.Array() {
-		commit, lines := r.Get("commit"), fieldsOf(r).Strings("lines")
+		commit, lines := r.Get("commit"), jsonobj.Of(r).Strings("lines")
 		title, _, _ := strings.Cut(commit.Get("message").String(), "\n")
 		ranges = append(ranges, map[string]any{
-			"start_line": line, "end_line": line + len(lines) - 1, "lines": strings.Join(lines, "\n"), "title": title,
-			"commit": commit.Get("id").String(), "author": commit.Get("author_name").String(), "date": commit.Get("authored_date").String(),
+			"start_line": line,
+			"end_line":   line + len(lines) - 1,
+			"lines":      strings.Join(lines, "\n"),
+			"title":      title,
+			"commit": commit.Get("id").
+				String(),
+			"author": commit.Get("author_name").String(),
+			"date":   commit.Get("authored_date").String(),
 		})
 		line += len(lines)
 	}
@@ -149,7 +153,7 @@ func checkBase64(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 }
 
 // validContent refuses broken base64, of which GitLab would commit whatever it can decode.
-func validContent(file bind.Args) error {
+func validContent(file jsonobj.Object) error {
 	if file.String("encoding") != "base64" {
 		return nil
 	}
@@ -164,7 +168,7 @@ func validContent(file bind.Args) error {
 func commitActions(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	var actions []json.RawMessage
 	for i, item := range c.Args.Get("actions").Array() {
-		action := fieldsOf(item)
+		action := jsonobj.Of(item)
 		err := validContent(action)
 		switch kind := action.String("action"); {
 		case kind == "update" && !action.Has("content"):
@@ -183,13 +187,4 @@ func commitActions(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		c.Args.Set("actions", actions)
 	}
 	return c.Send(ctx)
-}
-
-// fieldsOf opens a JSON object for changes, leaving its values as they are.
-func fieldsOf(object gjson.Result) bind.Args {
-	fields := bind.Args{}
-	for name, value := range object.Map() {
-		fields[name] = value.Raw
-	}
-	return fields
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 // graphQLQuery masks by what was selected, since an alias can give a secret any
@@ -28,15 +29,18 @@ func graphQLQuery(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if !c.Args.Has("fields") {
 		c.Args.Set("fields", []string{catalog.Rest})
 	}
-	var secret []string
+	var hidden []string
 	for _, f := range fields {
-		if f.SelectionSet == nil && (render.IsSecretName(f.Name) || slices.Contains(graphQLSecrets[:], f.Name)) {
-			secret = append(secret, f.Alias)
+		if f.SelectionSet == nil && (secret.IsName(f.Name) || slices.Contains(graphQLSecrets[:], f.Name)) {
+			hidden = append(hidden, f.Alias)
 		}
 	}
-	if secret != nil && !c.Args.Bool("reveal") {
-		reply.JSON = gjson.Parse(maskKeys(reply.JSON, secret))
-		c.Notice("These fields may hold secrets and are masked: %s. reveal=true shows them once the user confirms.", bind.Encode(secret))
+	if hidden != nil && !c.Args.Bool("reveal") {
+		reply.JSON = gjson.Parse(maskKeys(reply.JSON, hidden))
+		c.Notice(
+			"These fields may hold secrets and are masked: %s. reveal=true shows them once the user confirms.",
+			jsonobj.Encode(hidden),
+		)
 	}
 	return reply, nil
 }
@@ -44,7 +48,7 @@ func graphQLQuery(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 // graphQLSecrets are the fields that hold a secret although their names do not say so.
 var graphQLSecrets = [...]string{"value", "valueOptions", "config", "requestHeaders", "createNoteEmail", "accessKeyXid"}
 
-func maskKeys(value gjson.Result, secret []string) string {
+func maskKeys(value gjson.Result, hidden []string) string {
 	if value.Type != gjson.JSON {
 		return value.Raw
 	}
@@ -56,10 +60,10 @@ func maskKeys(value gjson.Result, secret []string) string {
 		if value.IsObject() {
 			out = append(append(out, key.Raw...), ':')
 		}
-		if item.Type != gjson.Null && slices.Contains(secret, key.Str) {
-			out = gjson.AppendJSONString(out, render.Mask)
+		if item.Type != gjson.Null && slices.Contains(hidden, key.Str) {
+			out = gjson.AppendJSONString(out, secret.Mask)
 		} else {
-			out = append(out, maskKeys(item, secret)...)
+			out = append(out, maskKeys(item, hidden)...)
 		}
 	}
 	return string(append(out, value.Raw[0]+2)) // in ASCII each closing bracket is two after its opening one

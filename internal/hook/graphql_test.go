@@ -31,7 +31,11 @@ func newGraphQL(t *testing.T, rules policy.Rules, answers map[string]string) *gr
 		operation := gjson.GetBytes(body, "operationName").Str
 		answer := g.answers[operation]
 		for key, special := range g.answers {
-			if name, text, ok := strings.Cut(key, " "); ok && name == operation && strings.Contains(string(body), text) {
+			if name, text, ok := strings.Cut(
+				key,
+				" ",
+			); ok && name == operation &&
+				strings.Contains(string(body), text) {
 				answer = special
 			}
 		}
@@ -77,7 +81,10 @@ func TestListGroupsSendsOnlyWhatIsUsed(t *testing.T) {
 		`{"parent_id":"acme","include_subgroups":true,"visibility":"Private"}`: `{"first":20,"includeSubgroups":true,"parentPath":"acme","visibilityLevel":"private"}`,
 	} {
 		result := g.Call("list_groups", params)
-		g.equal(result.JSON.Get("groups"), `[{"id":12,"full_path":"acme/web","name":"Web","description":"Sites","visibility":"private","parent_id":3,"web_url":"https://h/groups/acme/web"}]`)
+		g.equal(
+			result.JSON.Get("groups"),
+			`[{"id":12,"full_path":"acme/web","name":"Web","description":"Sites","visibility":"private","parent_id":3,"web_url":"https://h/groups/acme/web"}]`,
+		)
 		g.equal(result.JSON.Get("page_info"), `{"has_next_page":true,"end_cursor":"abc"}`)
 		sent := g.last()
 		g.equal(sent.Get("variables"), want)
@@ -91,13 +98,26 @@ func TestListGroupsSendsOnlyWhatIsUsed(t *testing.T) {
 }
 
 func TestListGroupsPagesThroughRESTOnAnOlderGitLab(t *testing.T) {
-	g := newGraphQL(t, policy.Rules{}, map[string]string{"listGroups": `{"errors":[{"message":"Field 'groups' doesn't accept argument 'includeSubgroups'"}]}`})
+	g := newGraphQL(
+		t,
+		policy.Rules{},
+		map[string]string{
+			"listGroups": `{"errors":[{"message":"Field 'groups' doesn't accept argument 'includeSubgroups'"}]}`,
+		},
+	)
 	g.Handle("GET /groups/acme/descendant_groups", func(w http.ResponseWriter, r *http.Request) {
 		page, _ := strconv.Atoi(r.FormValue("page"))
 		size, _ := strconv.Atoi(r.FormValue("per_page"))
 		var groups []string
 		for id := (page-1)*size + 1; id <= min(page*size, 7); id++ {
-			groups = append(groups, fmt.Sprintf(`{"id":%d,"parent_id":9,"visibility":%q}`, id, map[bool]string{true: "public", false: "private"}[id == 4]))
+			groups = append(
+				groups,
+				fmt.Sprintf(
+					`{"id":%d,"parent_id":9,"visibility":%q}`,
+					id,
+					map[bool]string{true: "public", false: "private"}[id == 4],
+				),
+			)
 		}
 		if page*size < 7 {
 			w.Header().Set("X-Next-Page", strconv.Itoa(page+1))
@@ -113,7 +133,10 @@ func TestListGroupsPagesThroughRESTOnAnOlderGitLab(t *testing.T) {
 	if ids != "[1,2][3][5,6][7]" || after != "" {
 		t.Errorf("the pages were %s, then %q", ids, after)
 	}
-	g.equal(g.Call("list_groups", filters+`"first":2,"max_items":50}`).JSON.Get("[groups.#.id,groups.0.parent_id]"), "[[1,2,3,5,6,7],9]")
+	g.equal(
+		g.Call("list_groups", filters+`"first":2,"max_items":50}`).JSON.Get("[groups.#.id,groups.0.parent_id]"),
+		"[[1,2,3,5,6,7],9]",
+	)
 	g.Refused("list_groups", filters+`"after":"abc"}`, "not a cursor")
 }
 
@@ -133,7 +156,13 @@ func TestGraphQLFailuresAreNoEmptySuccesses(t *testing.T) {
 	g := newGraphQL(t, policy.Rules{}, map[string]string{
 		"confirmVulnerability": `{"data":{"vulnerabilityConfirm":{"vulnerability":{"state":"CONFIRMED"},"errors":[]}},"errors":[{"message":"Timeout on location"}]}`,
 	})
-	if result := g.Call("vulnerability.confirm", `{"id":5}`); !strings.Contains(result.Markdown, "The write succeeded") {
+	if result := g.Call(
+		"vulnerability.confirm",
+		`{"id":5}`,
+	); !strings.Contains(
+		result.Markdown,
+		"The write succeeded",
+	) {
 		t.Error(result.Markdown)
 	}
 }
@@ -144,7 +173,14 @@ func located(id, kind, more string) string {
 
 func TestWorkItemsAreFoundByPathAndIID(t *testing.T) {
 	const item = `{"data":{"namespace":{"workItem":{"iid":"5","widgets":[{},{"labels":{"nodes":[{"title":"bug"}]}},{"children":{"nodes":[null,{"iid":"6"}],"pageInfo":{"hasNextPage":true}}}]}}}}`
-	g := newGraphQL(t, policy.Rules{}, map[string]string{"getWorkItem": item, "getWorkItem Weight": `{"errors":[{"message":"No such type WorkItemWidgetWeight"}]}`})
+	g := newGraphQL(
+		t,
+		policy.Rules{},
+		map[string]string{
+			"getWorkItem":        item,
+			"getWorkItem Weight": `{"errors":[{"message":"No such type WorkItemWidgetWeight"}]}`,
+		},
+	)
 	g.Reply("GET /projects/8", http.StatusOK, `{"id":8,"path_with_namespace":"g/p"}`)
 	for params, path := range map[string]string{
 		`{"url":"` + g.URL + `/groups/g/-/epics/5"}`:      "g",
@@ -152,7 +188,10 @@ func TestWorkItemsAreFoundByPathAndIID(t *testing.T) {
 		`{"url":"` + g.URL + `/g/p/-/work_items/5"}`:      "g/p",
 		`{"project_id":8,"issue_iid":"#5"}`:               "g/p",
 	} {
-		g.equal(g.Call("issue.work_item_get", params).JSON.Get("[iid,labels,children.#.iid,more_children]"), `[5,["bug"],[6],true]`)
+		g.equal(
+			g.Call("issue.work_item_get", params).JSON.Get("[iid,labels,children.#.iid,more_children]"),
+			`[5,["bug"],[6],true]`,
+		)
 		g.equal(g.last().Get("variables"), `{"full_path":"`+path+`","work_item_iid":"5"}`)
 	}
 	g.Call("group.epic_get", `{"full_path":"g","iid":5}`)
@@ -161,7 +200,11 @@ func TestWorkItemsAreFoundByPathAndIID(t *testing.T) {
 
 func TestWorkItemFieldsAreTakenByName(t *testing.T) {
 	g := newGraphQL(t, policy.Rules{}, map[string]string{
-		"locateWorkItem":                 located("50", "Epic", `,{"labels":{"nodes":[{"gid":"L/1","name":"old"},{"gid":"L/2","name":"kept"}]}}`),
+		"locateWorkItem": located(
+			"50",
+			"Epic",
+			`,{"labels":{"nodes":[{"gid":"L/1","name":"old"},{"gid":"L/2","name":"kept"}]}}`,
+		),
 		`locateWorkItem :"9"`:            located("90", "Epic", ""),
 		"listWorkItemTypes":              `{"data":{"namespace":{"workItemTypes":{"nodes":[{"id":"T/1","gid":"T/1","name":"Issue"},{"id":"T/7","gid":"T/7","name":"Key Result"}]}}}}`,
 		"searchLabels":                   `{"data":{"project":null,"group":{"labels":{"nodes":[{"gid":"L/4","name":"bugfix"},{"gid":"L/3","name":"Bug"}]}}}}`,
@@ -169,19 +212,35 @@ func TestWorkItemFieldsAreTakenByName(t *testing.T) {
 		"updateWorkItem":                 `{"data":{"workItemUpdate":{"workItem":{"iid":"5"},"errors":[]}}}`,
 		"updateWorkItem iterationWidget": `{"errors":[{"message":"Following widget keys are not supported by Epic type: [:iteration_widget]"}],"data":{"workItemUpdate":null}}`,
 	})
-	g.Call("issue.work_item_create", `{"project_id":"g/p","title":"t","type":"KEY_RESULT","labels":"bug","parent_iid":9,"description":"ok\n/close"}`)
+	g.Call(
+		"issue.work_item_create",
+		`{"project_id":"g/p","title":"t","type":"KEY_RESULT","labels":"bug","parent_iid":9,"description":"ok\n/close"}`,
+	)
 	sent := g.last()
 	g.equal(sent.Get("variables.[type_gid,label_gids,parent_gid]"), `["T/7",["L/3"],"gid://gitlab/WorkItem/90"]`)
-	if query := sent.Get("query").Str; strings.Contains(query, "weightWidget") || strings.Contains(sent.Get("variables.description").Str, "\n/close") {
+	if query := sent.Get(
+		"query",
+	).Str; strings.Contains(query, "weightWidget") ||
+		strings.Contains(sent.Get("variables.description").Str, "\n/close") {
 		t.Errorf("sent %s", sent.Raw)
 	}
-	g.Call("group.epic_update", `{"group_id":"acme","epic_iid":5,"labels":["kept","bug"],"clear":["parent_iid","due_date","assignee_ids","description"]}`)
-	g.equal(g.last().Get("variables"),
-		`{"add_label_gids":["L/3"],"assignee_ids":[],"description":"","due_date":null,"parent_gid":null,"remove_label_gids":["L/1"],"work_item_gid":"gid://gitlab/WorkItem/50"}`)
+	g.Call(
+		"group.epic_update",
+		`{"group_id":"acme","epic_iid":5,"labels":["kept","bug"],"clear":["parent_iid","due_date","assignee_ids","description"]}`,
+	)
+	g.equal(
+		g.last().Get("variables"),
+		`{"add_label_gids":["L/3"],"assignee_ids":[],"description":"","due_date":null,"parent_gid":null,"remove_label_gids":["L/1"],"work_item_gid":"gid://gitlab/WorkItem/50"}`,
+	)
 	g.Refused("issue.work_item_create", `{"full_path":"g/p","title":"t","type":"Story"}`, "Key Result")
 	g.Refused("issue.work_item_update", `{"full_path":"acme","iid":5,"add_labels":["bugs"]}`, "bugfix")
 	g.wroteNothing()
-	g.Refused("issue.work_item_update", `{"group_id":"acme","epic_iid":5,"iteration_id":3}`, "iteration_widget", "does not have that field")
+	g.Refused(
+		"issue.work_item_update",
+		`{"group_id":"acme","epic_iid":5,"iteration_id":3}`,
+		"iteration_widget",
+		"does not have that field",
+	)
 }
 
 func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
@@ -217,19 +276,30 @@ func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
 	g.Refused("search.graphql_query", `{"query":"{a}"}`, "limited to acme")
 	g.wroteNothing()
 
-	if result := g.Call("group.epic_get", epic+`"fields":["*"]}`); strings.Contains(result.Structured, "hush") || !strings.Contains(result.Structured, "ours") {
+	if result := g.Call(
+		"group.epic_get",
+		epic+`"fields":["*"]}`,
+	); strings.Contains(result.Structured, "hush") ||
+		!strings.Contains(result.Structured, "ours") {
 		t.Errorf("the relatives are %s", result.Structured)
 	}
 	g.Call("group.epic_note_delete", epic+`"note_id":2}`)
 	g.Call("group.epic_update", epic+`"title":"t"}`)
 	g.Call("custom_emoji.delete", `{"group_id":"acme","emoji_id":2}`)
 	g.Call("group.epic_discussion_add_note", epic+`"discussion_id":"ab12","body":"x"}`)
-	g.equal(g.last().Get("variables"), `{"body":"x","discussion_id":"gid://gitlab/Discussion/ab12","work_item_gid":"gid://gitlab/WorkItem/50"}`)
+	g.equal(
+		g.last().Get("variables"),
+		`{"body":"x","discussion_id":"gid://gitlab/Discussion/ab12","work_item_gid":"gid://gitlab/WorkItem/50"}`,
+	)
 }
 
 func TestRawGraphQLRunsQueriesOnly(t *testing.T) {
 	const data = `{"users":{"nodes":[{"id":"gid://gitlab/User/1","username":"demo-reviewer","bio":null,"avatarUrl":"a"}]}}`
-	g := newGraphQL(t, policy.Rules{ReadOnly: true, Tier: new(catalog.Free)}, map[string]string{"": `{"data":` + data + `}`, "mutation": `{"data":{"x":1}}`})
+	g := newGraphQL(
+		t,
+		policy.Rules{ReadOnly: true, Tier: new(catalog.Free)},
+		map[string]string{"": `{"data":` + data + `}`, "mutation": `{"data":{"x":1}}`},
+	)
 	for query, want := range map[string]string{
 		"query A{x} mutation B{y}": "only queries", ",mutation{y}": "only queries", "subscription{y}": "only queries",
 		"query A{x} query B{y}": "operation_name", "fragment f on Q{x}": "exactly one", "{x": "not valid GraphQL",
@@ -240,20 +310,39 @@ func TestRawGraphQLRunsQueriesOnly(t *testing.T) {
 	if sent := g.Requests(); sent != nil {
 		t.Errorf("sent %v", sent)
 	}
-	g.equal(g.Call("search.graphql_query", `{"query":"query mutation{x}","variables":{"n":1}}`).JSON.Get("{users}"), data)
+	g.equal(
+		g.Call("search.graphql_query", `{"query":"query mutation{x}","variables":{"n":1}}`).JSON.Get("{users}"),
+		data,
+	)
 	g.equal(g.last().Get("variables"), `{"n":1}`)
 }
 
 func TestRawGraphQLMasksWhatAliasesHide(t *testing.T) {
 	const query = `{"query":"{p: project{t: runnersToken vars{nodes{...f ... on V{value}}}}} fragment f on V{name: value}"`
-	g := newGraphQL(t, policy.Rules{}, map[string]string{"": `{"data":{"p":{"t":"hush1","vars":{"nodes":[{"name":"hush2","value":"hush3"}]}}}}`})
+	g := newGraphQL(
+		t,
+		policy.Rules{},
+		map[string]string{"": `{"data":{"p":{"t":"hush1","vars":{"nodes":[{"name":"hush2","value":"hush3"}]}}}}`},
+	)
 	for _, more := range []string{"", `,"fields":["p.t","p.vars.nodes.name"]`} {
-		if result := g.Call("search.graphql_query", query+more+"}"); strings.Contains(result.Markdown+result.Structured, "hush") {
+		if result := g.Call(
+			"search.graphql_query",
+			query+more+"}",
+		); strings.Contains(
+			result.Markdown+result.Structured,
+			"hush",
+		) {
 			t.Errorf("a secret shows in %s", result.Structured)
 		}
 	}
 	g.Refused("search.graphql_query", query+`,"reveal":true}`, "confirmation")
-	if result := g.Call("search.graphql_query", query+`,"reveal":true,"confirm":true}`); strings.Count(result.Structured, "hush") != 3 {
+	if result := g.Call(
+		"search.graphql_query",
+		query+`,"reveal":true,"confirm":true}`,
+	); strings.Count(
+		result.Structured,
+		"hush",
+	) != 3 {
 		t.Errorf("revealed %s", result.Structured)
 	}
 }

@@ -8,19 +8,22 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // serverStatus fails when GitLab does not answer or refuses the token, so that a script can test it.
 func serverStatus(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	start := time.Now()
 	metadata, err := c.Send(ctx)
-	status := bind.Args{}.With("response_time_ms", time.Since(start).Milliseconds()).With("gitlab_url", c.Engine().Instance().URL().String())
+	status := jsonobj.Object{}.With("response_time_ms", time.Since(start).Milliseconds()).
+		With("gitlab_url", c.Engine().Instance().URL().String())
 	profile := c.Profile(ctx)
 	switch {
 	case err == nil:
-		fields := fieldsOf(metadata.JSON)
+		fields := jsonobj.Of(metadata.JSON)
 		maps.Copy(status, fields.Pick("version", "revision", "enterprise"))
-	case profile.Anonymous && engine.StatusOf(err) == http.StatusUnauthorized:
+	case profile.Anonymous && gitlab.StatusOf(err) == http.StatusUnauthorized:
 		c.Notice("GitLab answers, but without a token only public projects can be read.")
 	default:
 		return nil, err
@@ -45,5 +48,5 @@ func resolveRemote(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Do(ctx, "project.get", bind.Args{}.With("project_id", project))
+	return c.Do(ctx, "project.get", jsonobj.Object{}.With("project_id", project))
 }

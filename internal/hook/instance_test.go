@@ -14,7 +14,20 @@ func TestServerStatus(t *testing.T) {
 	server.Reply("GET /metadata", 200, `{"version":"19.1.0","enterprise":false}`)
 	server.Reply("GET /user", 200, `{"id":2,"username":"demo-user"}`)
 	session := server.Session(engine.Options{})
-	expect(t, session.Call("server.status", `{}`), "status", `"healthy"`, "gitlab_version", `"19.1.0"`, "username", `"demo-user"`, "tier", `"free"`, "authenticated", "true")
+	expect(
+		t,
+		session.Call("server.status", `{}`),
+		"status",
+		`"healthy"`,
+		"gitlab_version",
+		`"19.1.0"`,
+		"username",
+		`"demo-user"`,
+		"tier",
+		`"free"`,
+		"authenticated",
+		"true",
+	)
 
 	anonymous := session.Engine().Session(nil)
 	server.Reply("GET /metadata", 401, `{"message":"401 Unauthorized"}`)
@@ -35,7 +48,10 @@ func TestRemotesResolveToTheirProject(t *testing.T) {
 		expect(t, session.Call("discover_project.resolve", `{"remote_url":"`+remote+`"}`), "id", "4")
 	}
 	server.Requests()
-	_, err := session.Try("discover_project.resolve", `{"remote_url":"https://oauth2:hunter2@example.com/acme/sub/app.git"}`)
+	_, err := session.Try(
+		"discover_project.resolve",
+		`{"remote_url":"https://oauth2:hunter2@example.com/acme/sub/app.git"}`,
+	)
 	if sent := server.Requests(); err == nil || strings.Contains(err.Error(), "hunter2") || sent != nil {
 		t.Errorf("another host: %v, sent %v", err, sent)
 	}

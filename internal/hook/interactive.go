@@ -7,16 +7,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // Form is a question to the user.
 type Form struct {
 	Message string
 	Fields  catalog.Params
-	Given   bind.Args // the call's arguments
+	Given   jsonobj.Object // the call's arguments
 }
 
 // Asker shows a form and returns what the user filled in.
@@ -47,7 +47,8 @@ func interactive(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			form.Message += " in project " + c.Args.String(p.Name)
 			continue
 		}
-		p.Required = plain.Params().Find(p.Name).Required || slices.ContainsFunc(plain.AnyOf, func(set []string) bool { return set[0] == p.Name })
+		p.Required = plain.Params().Find(p.Name).Required ||
+			slices.ContainsFunc(plain.AnyOf, func(set []string) bool { return set[0] == p.Name })
 		form.Fields = append(form.Fields, p)
 	}
 	answers, err := ask(form)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
@@ -38,7 +38,9 @@ func listGroups(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	offset, err := strconv.ParseUint(strings.TrimPrefix(after, offsetCursor), 10, 31)
 	if after != "" && err != nil {
-		return nil, errors.New("after is not a cursor of this list: repeat the filters that gave it, or start again without it")
+		return nil, errors.New(
+			"after is not a cursor of this list: repeat the filters that gave it, or start again without it",
+		)
 	}
 	return listGroupsByREST(ctx, c, int(offset))
 }
@@ -50,7 +52,10 @@ func listGroupsByREST(ctx context.Context, c *engine.Call, offset int) (*engine.
 	if c.Args.Has("include_subgroups") {
 		step = "group.rest_descendants"
 	}
-	args := c.Args.Pick("search", "visibility", "top_level_only").With("all_available", c.Args.Has("parent_id")).With("per_page", size).With("page", offset/size+1)
+	args := c.Args.Pick("search", "visibility", "top_level_only").
+		With("all_available", c.Args.Has("parent_id")).
+		With("per_page", size).
+		With("page", offset/size+1)
 	if c.Args.Has("parent_id") {
 		args["group_id"] = c.Args["parent_id"]
 	}
@@ -61,14 +66,15 @@ func listGroupsByREST(ctx context.Context, c *engine.Call, offset int) (*engine.
 	var groups []gjson.Result
 	for i, group := range page.JSON.Array() {
 		// The older routes ignore visibility, and the page's size may have changed since the cursor was made.
-		if i >= offset%size && (!c.Args.Has("visibility") || group.Get("visibility").Str == c.Args.String("visibility")) {
+		if i >= offset%size &&
+			(!c.Args.Has("visibility") || group.Get("visibility").Str == c.Args.String("visibility")) {
 			groups = append(groups, group)
 		}
 	}
 	paging := &render.Paging{Cursor: true}
 	if page.Paging.Next != nil {
 		paging.EndCursor = fmt.Sprint(offsetCursor, (offset/size+1)*size)
-		paging.Next = bind.Args{}.With("after", paging.EndCursor)
+		paging.Next = jsonobj.Object{}.With("after", paging.EndCursor)
 	}
-	return &engine.Reply{Status: page.Status, JSON: engine.ListOf(groups), Paging: paging}, nil
+	return &engine.Reply{Status: page.Status, JSON: jsonobj.List(groups), Paging: paging}, nil
 }

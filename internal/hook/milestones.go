@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // findMilestone looks up the id that GitLab's routes want from the iid or title that people know.
@@ -37,13 +37,25 @@ func findMilestone(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			continue
 		}
 		for _, other := range [...]string{"id", "title"} {
-			if name := "milestone_" + other; c.Args.Has(name) && !strings.EqualFold(c.Args.String(name), milestone.Get(other).String()) {
-				return nil, fmt.Errorf("%s: milestone_%s and %s name different milestones; give only one", c.Action.ID, field, name)
+			if name := "milestone_" + other; c.Args.Has(name) &&
+				!strings.EqualFold(c.Args.String(name), milestone.Get(other).String()) {
+				return nil, fmt.Errorf(
+					"%s: milestone_%s and %s name different milestones; give only one",
+					c.Action.ID,
+					field,
+					name,
+				)
 			}
 		}
 		c.Args.Set("milestone_id", milestone.Get("id").Int())
 		return c.Send(ctx)
 	}
-	return nil, fmt.Errorf("%s: this %s has no milestone of its own with the %s %s; %s with include_ancestors shows its own and those of the groups above",
-		c.Action.ID, c.Action.Domain, field, bind.Quote(wanted), list)
+	return nil, fmt.Errorf(
+		"%s: this %s has no milestone of its own with the %s %s; %s with include_ancestors shows its own and those of the groups above",
+		c.Action.ID,
+		c.Action.Domain,
+		field,
+		spelling.Quote(wanted),
+		list,
+	)
 }

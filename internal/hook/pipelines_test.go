@@ -30,12 +30,21 @@ func TestLatestPipelineLooksBehindAHeadWithoutOne(t *testing.T) {
 
 func TestReportKeepsTheFailedCases(t *testing.T) {
 	server, session := connect(t)
-	server.Reply("GET /projects/1/pipelines/8/test_report", 200, `{"total_count":3,"test_suites":[{"name":"unit","test_cases":[
-		{"status":"success","name":"a"},{"status":"failed","name":"b","system_output":"want 1"},{"status":"error","name":"c"}]}]}`)
+	server.Reply(
+		"GET /projects/1/pipelines/8/test_report",
+		200,
+		`{"total_count":3,"test_suites":[{"name":"unit","test_cases":[
+		{"status":"success","name":"a"},{"status":"failed","name":"b","system_output":"want 1"},{"status":"error","name":"c"}]}]}`,
+	)
 	result := session.Call("pipeline.test_report", `{"project_id":1,"pipeline_id":8}`)
 	expect(t, result, "test_cases.#.name", `["b","c"]`, "test_cases.0.suite", `"unit"`, "total_count", "3")
 	expectText(t, result, "want 1", "left out (1)")
-	expect(t, session.Call("pipeline.test_report", `{"project_id":1,"pipeline_id":8,"status":"success"}`), "test_cases.#.name", `["a"]`)
+	expect(
+		t,
+		session.Call("pipeline.test_report", `{"project_id":1,"pipeline_id":8,"status":"success"}`),
+		"test_cases.#.name",
+		`["a"]`,
+	)
 }
 
 func TestReleaseLinksReportEachOutcome(t *testing.T) {

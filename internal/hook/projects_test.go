@@ -46,11 +46,25 @@ func TestMilestoneByIIDTitleOrID(t *testing.T) {
 	}
 
 	session.Call("group.milestone_close", `{"group_id":2,"milestone_iid":3}`)
-	wantRequestLines(t, server, "GET /groups/2/milestones?iids%5B%5D=3", `PUT /groups/2/milestones/70 {"state_event":"close"}`)
+	wantRequestLines(
+		t,
+		server,
+		"GET /groups/2/milestones?iids%5B%5D=3",
+		`PUT /groups/2/milestones/70 {"state_event":"close"}`,
+	)
 
-	session.Refused("project.milestone_delete", `{"project_id":1,"milestone_iid":70,"confirm":true}`, "no milestone", "project.milestone_list")
+	session.Refused(
+		"project.milestone_delete",
+		`{"project_id":1,"milestone_iid":70,"confirm":true}`,
+		"no milestone",
+		"project.milestone_list",
+	)
 	wantRequestLines(t, server, "GET /projects/1/milestones?iids%5B%5D=70")
-	session.Refused("project.milestone_delete", `{"project_id":1,"milestone_iid":3,"milestone_id":3,"confirm":true}`, "different milestones")
+	session.Refused(
+		"project.milestone_delete",
+		`{"project_id":1,"milestone_iid":3,"milestone_id":3,"confirm":true}`,
+		"different milestones",
+	)
 	wantRequestLines(t, server, byIID)
 	session.Refused("project.milestone_get", `{"project_id":1}`, "milestone_iid")
 	session.Refused("project.milestone_update", `{"project_id":1,"clear":["due_date"]}`, "milestone_iid")
@@ -143,8 +157,17 @@ func TestProjectsStayInAllowedNamespaces(t *testing.T) {
 
 func TestProjectListKeepsItsLinks(t *testing.T) {
 	server := gitlabtest.New(t)
-	server.Reply("GET /projects", 200, `[{"id":1,"path_with_namespace":"a/b","web_url":"https://gitlab.example.com/a/b"}]`)
-	if text := server.Session(engine.Options{}).Call("project.list", `{}`).Markdown; !strings.Contains(text, "](https://gitlab.example.com/a/b)") {
+	server.Reply(
+		"GET /projects",
+		200,
+		`[{"id":1,"path_with_namespace":"a/b","web_url":"https://gitlab.example.com/a/b"}]`,
+	)
+	if text := server.Session(engine.Options{}).
+		Call("project.list", `{}`).
+		Markdown; !strings.Contains(
+		text,
+		"](https://gitlab.example.com/a/b)",
+	) {
 		t.Errorf("no link in %s", text)
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 func publishAndLink(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
@@ -27,16 +29,20 @@ func publishAndLink(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 		return nil, err
 	}
 	link, err := c.Do(ctx, "release.link_create", c.Args.Pick("project_id", "tag_name").With("url", address).
-		With("name", cmp.Or(c.Args.String("link_name"), path.Base(c.Args.String("file_name")))).With("link_type", cmp.Or(c.Args.String("link_type"), "package")))
+		With("name", cmp.Or(c.Args.String("link_name"), path.Base(c.Args.String("file_name")))).
+		With("link_type", cmp.Or(c.Args.String("link_type"), "package")))
 	if upload == nil {
 		return nil, err
 	}
-	result := bind.Args{}
+	result := jsonobj.Object{}
 	for name, value := range upload.JSON.ForEach {
 		result[name.Str] = value.Raw
 	}
 	if result.Set("url", address); err != nil {
-		c.Notice("The file is uploaded, but not linked: %v Do not upload it again; give its url to release.link_create.", err)
+		c.Notice(
+			"The file is uploaded, but not linked: %v Do not upload it again; give its url to release.link_create.",
+			err,
+		)
 	} else {
 		result.Set("release_link_id", link.JSON.Get("id").Int())
 	}
@@ -52,16 +58,30 @@ func publishDirectory(ctx context.Context, c *engine.Call) (*engine.Reply, error
 	}
 	var uploaded []map[string]any
 	for i, name := range names {
-		args := c.Args.Pick("project_id", "package_name", "package_version", "status").With("file_name", name).With("file", filepath.Join(dir, name))
+		args := c.Args.Pick("project_id", "package_name", "package_version", "status").
+			With("file_name", name).
+			With("file", filepath.Join(dir, name))
 		switch reply, err := c.Do(ctx, "package.publish", args); {
 		case errors.Is(err, engine.ErrPreview):
 		case err != nil && uploaded == nil:
 			return nil, err
 		case err != nil:
-			c.Notice("Stopped at %s: %v Left to upload with package.publish: %s", name, err, strings.Join(names[i:], ", "))
+			c.Notice(
+				"Stopped at %s: %v Left to upload with package.publish: %s",
+				name,
+				err,
+				strings.Join(names[i:], ", "),
+			)
 			return engine.ReplyOf(uploaded), nil
 		default:
-			uploaded = append(uploaded, map[string]any{"id": reply.JSON.Get("id").Int(), "file_name": name, "size": reply.JSON.Get("size").Int()})
+			uploaded = append(
+				uploaded,
+				map[string]any{
+					"id":        reply.JSON.Get("id").Int(),
+					"file_name": name,
+					"size":      reply.JSON.Get("size").Int(),
+				},
+			)
 		}
 	}
 	if uploaded == nil {
@@ -73,9 +93,9 @@ func publishDirectory(ctx context.Context, c *engine.Call) (*engine.Reply, error
 // filesToPublish leaves hidden files such as .env alone, unless the pattern asks for them as a shell's would.
 func filesToPublish(c *engine.Call, dir, pattern string) ([]string, error) {
 	if _, err := path.Match(pattern, ""); err != nil {
-		return nil, fmt.Errorf("include_pattern %s is not a valid glob", bind.Quote(pattern))
+		return nil, fmt.Errorf("include_pattern %s is not a valid glob", spelling.Quote(pattern))
 	}
-	names, err := c.ListLocal(dir)
+	names, err := c.LocalFiles().List(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +110,7 @@ func filesToPublish(c *engine.Call, dir, pattern string) ([]string, error) {
 		return !byName && !byPath
 	})
 	if len(names) == 0 {
-		return nil, fmt.Errorf("no file in %s matches %s", dir, bind.Quote(pattern))
+		return nil, fmt.Errorf("no file in %s matches %s", dir, spelling.Quote(pattern))
 	}
 	return names, nil
 }

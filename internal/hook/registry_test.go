@@ -23,16 +23,23 @@ func TestPublishAndLink(t *testing.T) {
 	session := server.Session(engine.Options{})
 	address := server.URL + "/api/v4" + genericPackage + "/app.zip"
 
-	if r := session.Call("package.publish_and_link", params); !strings.Contains(r.Markdown, "uploaded, but not linked") || r.JSON.Get("url").Str != address {
+	if r := session.Call(
+		"package.publish_and_link",
+		params,
+	); !strings.Contains(r.Markdown, "uploaded, but not linked") ||
+		r.JSON.Get("url").Str != address {
 		t.Errorf("without a release, want the upload and how to link it: %s", r.Markdown)
 	}
 	server.Requests()
 	server.Reply("POST /projects/1/releases/v2/assets/links", 201, `{"id":9}`)
 	r, sent := session.Call("package.publish_and_link", params), server.Requests()
-	if len(sent) != 2 || sent[0].Body != "hi" || gjson.Get(sent[1].Body, "[name,url]").Raw != fmt.Sprintf(`["app.zip",%q]`, address) || r.JSON.Get("release_link_id").Int() != 9 {
+	if len(sent) != 2 || sent[0].Body != "hi" ||
+		gjson.Get(sent[1].Body, "[name,url]").Raw != fmt.Sprintf(`["app.zip",%q]`, address) ||
+		r.JSON.Get("release_link_id").Int() != 9 {
 		t.Errorf("sent %+v, got %s", sent, r.Structured)
 	}
-	preview := server.Session(engine.Options{Rules: policy.Rules{SafeMode: true}}).Call("package.publish_and_link", params)
+	preview := server.Session(engine.Options{Rules: policy.Rules{SafeMode: true}}).
+		Call("package.publish_and_link", params)
 	if sent := server.Requests(); len(sent) != 0 || preview.JSON.Get("requests.#").Int() != 2 {
 		t.Errorf("safe mode sent %v and showed %s", sent, preview.Structured)
 	}
@@ -50,17 +57,29 @@ func TestPublishDirectory(t *testing.T) {
 	server.Fallback = gitlabtest.Answer(200, `{"id":5,"size":5}`)
 	session := server.Session(engine.Options{AllowedDirs: []string{dir}})
 	params := func(dir, pattern string) string {
-		return fmt.Sprintf(`{"project_id":1,"package_name":"app","package_version":"2","directory_path":%q,"include_pattern":%q}`, dir, pattern)
+		return fmt.Sprintf(
+			`{"project_id":1,"package_name":"app","package_version":"2","directory_path":%q,"include_pattern":%q}`,
+			dir,
+			pattern,
+		)
 	}
 	for pattern, want := range map[string]string{"": "a.zip b.txt sub/c.zip", "*.zip": "a.zip sub/c.zip", "sub/*": "sub/c.zip", ".*": ".env"} {
 		r := session.Call("package.publish_directory", params(dir, pattern))
 		var got []string
 		for _, request := range server.Requests() {
-			if got = append(got, request.Body); request.Path != genericPackage+"/"+strings.ReplaceAll(request.Body, ".", "%2E") {
+			if got = append(
+				got,
+				request.Body,
+			); request.Path != genericPackage+"/"+strings.ReplaceAll(
+				request.Body,
+				".",
+				"%2E",
+			) {
 				t.Errorf("%s went to %s", request.Body, request.Path)
 			}
 		}
-		if strings.Join(got, " ") != want || int(r.JSON.Get("files.#").Int()) != len(got) || strings.Contains(r.Markdown, "Hidden files") != (pattern == "") {
+		if strings.Join(got, " ") != want || int(r.JSON.Get("files.#").Int()) != len(got) ||
+			strings.Contains(r.Markdown, "Hidden files") != (pattern == "") {
 			t.Errorf("%q uploaded %v, want %s: %s", pattern, got, want, r.Markdown)
 		}
 	}
@@ -72,7 +91,11 @@ func TestPublishDirectory(t *testing.T) {
 	}
 
 	server.Reply("PUT "+genericPackage+"/b%2Etxt", 400, `{"message":"duplicate"}`)
-	if r := session.Call("package.publish_directory", params(dir, "")); r.JSON.Get("files.#").Int() != 1 || !strings.Contains(r.Structured, "b.txt, sub/c.zip") {
+	if r := session.Call(
+		"package.publish_directory",
+		params(dir, ""),
+	); r.JSON.Get("files.#").Int() != 1 ||
+		!strings.Contains(r.Structured, "b.txt, sub/c.zip") {
 		t.Errorf("want what was uploaded and what is left: %s", r.Structured)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // unresolvedThreads reads every page, as GitLab has no such filter.
@@ -31,7 +32,7 @@ func unresolvedThreads(ctx context.Context, c *engine.Call) (*engine.Reply, erro
 		}
 	}
 	c.Notice("Unresolved: %d of all %d threads.", len(open), total)
-	return engine.ReplyOf(engine.ListOf(open)), nil
+	return engine.ReplyOf(jsonobj.List(open)), nil
 }
 
 func unresolved(note gjson.Result) bool {
@@ -49,8 +50,8 @@ func approvalState(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		c.Notice("Approvals outside these rules are unknown: %v", err)
 		return reply, nil
 	}
-	state := fieldsOf(reply.JSON)
-	maps.Copy(state, fieldsOf(approvals.JSON).Pick("approved", "approved_by", "approvals_left"))
+	state := jsonobj.Of(reply.JSON)
+	maps.Copy(state, jsonobj.Of(approvals.JSON).Pick("approved", "approved_by", "approvals_left"))
 	return engine.ReplyOf(state.JSON()), nil
 }
 
@@ -58,7 +59,10 @@ func approvalState(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 func cancelAutoMerge(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	reply, err := c.Send(ctx)
 	if err == nil && reply.JSON.Get("status").Str == "error" {
-		return nil, fmt.Errorf("nothing was canceled, perhaps because auto-merge was not set; GitLab says %q", reply.JSON.Get("message").String())
+		return nil, fmt.Errorf(
+			"nothing was canceled, perhaps because auto-merge was not set; GitLab says %q",
+			reply.JSON.Get("message").String(),
+		)
 	}
 	return reply, err
 }

@@ -27,7 +27,15 @@ func TestUnresolvedThreadsAreFoundOnEveryPage(t *testing.T) {
 		var threads []string
 		from := (max(page, 1) - 1) * 100
 		for i := from; i < min(from+100, 130); i++ {
-			threads = append(threads, fmt.Sprintf(`{"id":"t%d","notes":[{"id":1,"body":"Why?","resolvable":%t,"resolved":%t,"position":{"new_path":"a.go","new_line":4}}]}`, i, i > 9, i > 9 && i < 129))
+			threads = append(
+				threads,
+				fmt.Sprintf(
+					`{"id":"t%d","notes":[{"id":1,"body":"Why?","resolvable":%t,"resolved":%t,"position":{"new_path":"a.go","new_line":4}}]}`,
+					i,
+					i > 9,
+					i > 9 && i < 129,
+				),
+			)
 		}
 		if from == 0 {
 			w.Header().Set("X-Next-Page", "2")
@@ -46,13 +54,20 @@ func TestWithheldDiffsAreNamed(t *testing.T) {
 	server.Reply("GET "+mrRoute+"/diffs", 200, diffs, "X-Total", "1000")
 	result := session.Call("mr_review.changes_get", mrParams+`}`)
 	notices := result.JSON.Get("notices").String()
-	if !strings.Contains(notices, "big.sql") || !strings.Contains(notices, "folded.js") || strings.Contains(notices, "a.go") || !strings.Contains(result.Markdown, "-a\n+b\n") {
+	if !strings.Contains(notices, "big.sql") || !strings.Contains(notices, "folded.js") ||
+		strings.Contains(notices, "a.go") ||
+		!strings.Contains(result.Markdown, "-a\n+b\n") {
 		t.Errorf("got %s\n%s", notices, result.Markdown)
 	}
 	expectText(t, result, "Incomplete", "diff limits")
 
 	server.Reply("GET /projects/1/repository/compare", 200, `{"compare_timeout":true,"diffs":`+diffs+`}`)
-	expectText(t, session.Call("repository.compare", `{"project_id":1,"from":"a","to":"b"}`), "Incomplete", "diff limits")
+	expectText(
+		t,
+		session.Call("repository.compare", `{"project_id":1,"from":"a","to":"b"}`),
+		"Incomplete",
+		"diff limits",
+	)
 
 	server.Reply("GET "+mrRoute+"/diffs", 200, `[{"new_path":"moved","diff":"","renamed_file":true}]`)
 	expect(t, session.Call("mr_review.changes_get", mrParams+`}`), "notices", "")
@@ -63,8 +78,19 @@ func TestApprovalStateNamesApproversWithoutRules(t *testing.T) {
 	session := server.Session(engine.Options{Rules: policy.Rules{Tier: new(catalog.Premium)}})
 	server.Reply("GET "+mrRoute+"/approval_state", 200, `{"rules":[]}`)
 	expectText(t, session.Call("merge_request.approval_state", mrParams+`}`), "unknown")
-	server.Reply("GET "+mrRoute+"/approvals", 200, `{"approved":true,"approved_by":[{"user":{"username":"demo-reviewer","name":"Demo Reviewer"}}]}`)
-	expect(t, session.Call("merge_request.approval_state", mrParams+`}`), "approved_by", `["demo-reviewer"]`, "approved", "true")
+	server.Reply(
+		"GET "+mrRoute+"/approvals",
+		200,
+		`{"approved":true,"approved_by":[{"user":{"username":"demo-reviewer","name":"Demo Reviewer"}}]}`,
+	)
+	expect(
+		t,
+		session.Call("merge_request.approval_state", mrParams+`}`),
+		"approved_by",
+		`["demo-reviewer"]`,
+		"approved",
+		"true",
+	)
 }
 
 func TestCancelAutoMergeReadsTheOutcome(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 type submodule struct {
@@ -53,7 +55,7 @@ func submodules(ctx context.Context, c *engine.Call) ([]submodule, error) {
 	}
 	at := c.Args.Pick("project_id", "ref")
 	file, err := c.Do(ctx, "repository.file_get", at.With("file_path", ".gitmodules"))
-	if engine.StatusOf(err) == http.StatusNotFound && strings.Contains(err.Error(), "File Not Found") {
+	if gitlab.StatusOf(err) == http.StatusNotFound && strings.Contains(err.Error(), "File Not Found") {
 		return []submodule{}, nil
 	} else if err != nil {
 		return nil, err
@@ -78,10 +80,10 @@ func submodules(ctx context.Context, c *engine.Call) ([]submodule, error) {
 	return modules, nil
 }
 
-func pinnedCommits(ctx context.Context, c *engine.Call, folder bind.Args, pinned map[string]string) error {
+func pinnedCommits(ctx context.Context, c *engine.Call, folder jsonobj.Object, pinned map[string]string) error {
 	for page, err := range c.Pages(ctx, "repository.tree", folder) {
 		// .gitmodules may still name a folder that is gone.
-		if engine.StatusOf(err) == http.StatusNotFound {
+		if gitlab.StatusOf(err) == http.StatusNotFound {
 			break
 		} else if err != nil {
 			return err

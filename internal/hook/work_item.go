@@ -10,15 +10,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // namespaceOf returns, as JSON, the path of the call's work item or epic.
 func namespaceOf(c *engine.Call) string { return cmp.Or(c.Args["full_path"], c.Args["group_id"]) }
 
 func locate(ctx context.Context, c *engine.Call, path, iid string) (gjson.Result, error) {
-	reply, err := c.Do(ctx, "issue.work_item_locate", bind.Args{"full_path": path, "work_item_iid": iid})
+	reply, err := c.Do(ctx, "issue.work_item_locate", jsonobj.Object{"full_path": path, "work_item_iid": iid})
 	if err != nil {
 		return gjson.Result{}, err
 	}
@@ -29,7 +29,12 @@ func locate(ctx context.Context, c *engine.Call, path, iid string) (gjson.Result
 func locateOwn(ctx context.Context, c *engine.Call) (gjson.Result, error) {
 	item, err := locate(ctx, c, namespaceOf(c), cmp.Or(c.Args["work_item_iid"], c.Args["epic_iid"]))
 	if kind := item.Get("work_item_type.name").Str; err == nil && c.Args.Has("epic_iid") && kind != "Epic" {
-		return item, fmt.Errorf("item %s of %s is of type %s, not an epic; use the issue.work_item actions", c.Args["epic_iid"], namespaceOf(c), kind)
+		return item, fmt.Errorf(
+			"item %s of %s is of type %s, not an epic; use the issue.work_item actions",
+			c.Args["epic_iid"],
+			namespaceOf(c),
+			kind,
+		)
 	}
 	c.Args.Set("work_item_gid", item.Get("gid"))
 	return item, err
@@ -64,7 +69,7 @@ func workItemFields(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 
 // chooseType returns all that is known of the item before it exists.
 func chooseType(ctx context.Context, c *engine.Call) (gjson.Result, error) {
-	types, err := c.Do(ctx, "issue.work_item_type_list", bind.Args{"full_path": namespaceOf(c)})
+	types, err := c.Do(ctx, "issue.work_item_type_list", jsonobj.Object{"full_path": namespaceOf(c)})
 	if err != nil {
 		return gjson.Result{}, err
 	}
@@ -97,7 +102,7 @@ func setStatus(ctx context.Context, c *engine.Call, item gjson.Result) error {
 	if !c.Args.Has("status") {
 		return nil
 	}
-	types, err := c.Do(ctx, "issue.work_item_statuses", bind.Args{"full_path": namespaceOf(c)})
+	types, err := c.Do(ctx, "issue.work_item_statuses", jsonobj.Object{"full_path": namespaceOf(c)})
 	if err != nil {
 		return err
 	}
@@ -105,24 +110,37 @@ func setStatus(ctx context.Context, c *engine.Call, item gjson.Result) error {
 	if err != nil {
 		return err
 	}
-	status, err := choose(kind.Get("widget_definitions.#(allowed_statuses).allowed_statuses"), "status for the type "+kind.Get("name").Str, c.Args.String("status"))
+	status, err := choose(
+		kind.Get("widget_definitions.#(allowed_statuses).allowed_statuses"),
+		"status for the type "+kind.Get("name").Str,
+		c.Args.String("status"),
+	)
 	c.Args.Set("status_gid", status.Get("gid"))
 	return err
 }
 
 // setLabels works out the difference, since GitLab can only add and remove a work item's labels.
 func setLabels(ctx context.Context, c *engine.Call, item gjson.Result) error {
-	wanted, unwanted := append(c.Args.Strings("labels"), c.Args.Strings("add_labels")...), c.Args.Strings("remove_labels")
+	wanted, unwanted := append(
+		c.Args.Strings("labels"),
+		c.Args.Strings("add_labels")...), c.Args.Strings(
+		"remove_labels",
+	)
 	var add, remove []string
 	for _, label := range item.Get("labels").Array() {
 		same := func(name string) bool { return strings.EqualFold(name, label.Get("name").Str) }
-		if slices.ContainsFunc(unwanted, same) || (c.Args.Has("labels") || clears(c, "labels")) && !slices.ContainsFunc(wanted, same) {
+		if slices.ContainsFunc(unwanted, same) ||
+			(c.Args.Has("labels") || clears(c, "labels")) && !slices.ContainsFunc(wanted, same) {
 			remove = append(remove, label.Get("gid").Str)
 		}
 		wanted = slices.DeleteFunc(wanted, same)
 	}
 	for _, name := range wanted {
-		found, err := c.Do(ctx, "issue.work_item_labels", bind.Args{"full_path": namespaceOf(c)}.With("search", name))
+		found, err := c.Do(
+			ctx,
+			"issue.work_item_labels",
+			jsonobj.Object{"full_path": namespaceOf(c)}.With("search", name),
+		)
 		if err != nil {
 			return err
 		}
@@ -153,7 +171,12 @@ func choose(candidates gjson.Result, what, name string) (gjson.Result, error) {
 		}
 	}
 	if !near.Exists() {
-		return near, fmt.Errorf("there is no %s named %q here, so nothing was changed; candidates: %s", what, name, cmp.Or(candidates.Get("#.name").Raw, "[]"))
+		return near, fmt.Errorf(
+			"there is no %s named %q here, so nothing was changed; candidates: %s",
+			what,
+			name,
+			cmp.Or(candidates.Get("#.name").Raw, "[]"),
+		)
 	}
 	return near, nil
 }

@@ -50,7 +50,8 @@ func (h *Host) resource(r *http.Request) *url.URL {
 	} else if r.TLS != nil {
 		resource.Scheme = "https"
 	}
-	if strings.Contains(strings.TrimPrefix(r.URL.Path, metadataPath), "/mcp") && !strings.HasSuffix(resource.Path, "/mcp") {
+	if strings.Contains(strings.TrimPrefix(r.URL.Path, metadataPath), "/mcp") &&
+		!strings.HasSuffix(resource.Path, "/mcp") {
 		resource.Path += "/mcp"
 	}
 	return &resource
@@ -97,7 +98,10 @@ func (h *Host) allowOrigin(w http.ResponseWriter, r *http.Request) bool {
 	}
 	own := h.resource(r)
 	if origin != "http://"+r.Host && origin != own.Scheme+"://"+own.Host &&
-		!slices.ContainsFunc(h.TrustedOrigins, func(trusted string) bool { return strings.EqualFold(trusted, origin) }) {
+		!slices.ContainsFunc(
+			h.TrustedOrigins,
+			func(trusted string) bool { return strings.EqualFold(trusted, origin) },
+		) {
 		return false
 	}
 	w.Header().Set("Access-Control-Allow-Origin", origin)

@@ -72,7 +72,14 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"status":"ok"}`+"\n")
 	case !h.knowsHost(r):
-		h.refuse(w, r, &refusal{status: http.StatusForbidden, text: "this Host is not the server's; behind a proxy, set GITLAB_MCP_PUBLIC_URL and pass the Host header on"})
+		h.refuse(
+			w,
+			r,
+			&refusal{
+				status: http.StatusForbidden,
+				text:   "this Host is not the server's; behind a proxy, set GITLAB_MCP_PUBLIC_URL and pass the Host header on",
+			},
+		)
 	case !h.allowOrigin(w, r):
 		h.refuse(w, r, &refusal{status: http.StatusForbidden, text: "this Origin is not in GITLAB_MCP_TRUSTED_ORIGINS"})
 	case r.Method == http.MethodOptions:
@@ -96,7 +103,10 @@ func (h *Host) Listen() (net.Listener, error) {
 	if h.TLSCert != "" || h.TLSKey != "" {
 		pair, err := tls.LoadX509KeyPair(h.TLSCert, h.TLSKey)
 		if err != nil {
-			return nil, fmt.Errorf("GITLAB_MCP_TLS_CERT and GITLAB_MCP_TLS_KEY must name a PEM certificate and its key: %w", err)
+			return nil, fmt.Errorf(
+				"GITLAB_MCP_TLS_CERT and GITLAB_MCP_TLS_KEY must name a PEM certificate and its key: %w",
+				err,
+			)
 		}
 		secure = &tls.Config{Certificates: []tls.Certificate{pair}, NextProtos: []string{"h2", "http/1.1"}}
 	}
@@ -116,7 +126,15 @@ func (h *Host) Serve(ctx context.Context, listener net.Listener) error {
 		Handler: h, ErrorLog: slog.NewLogLogger(h.Logger.Handler(), slog.LevelDebug), MaxHeaderBytes: 32 << 10,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: slowClient, IdleTimeout: 2 * time.Minute,
 	}
-	h.Logger.Info("serving MCP at /mcp", "address", listener.Addr().String(), "tls", h.TLSCert != "", "auth_mode", h.AuthMode)
+	h.Logger.Info(
+		"serving MCP at /mcp",
+		"address",
+		listener.Addr().String(),
+		"tls",
+		h.TLSCert != "",
+		"auth_mode",
+		h.AuthMode,
+	)
 	if h.StateKey == "" {
 		h.Logger.Warn("confirmations are signed with a random key; replicas need the same GITLAB_MCP_STATE_KEY")
 	}

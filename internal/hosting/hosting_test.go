@@ -18,12 +18,12 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/config"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/hosting"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/mcpserver"
 )
 
@@ -41,7 +41,9 @@ func start(t *testing.T, surface string, settings config.HTTP) *replica {
 	t.Cleanup(func() { log.Close() })
 	logger := slog.New(slog.NewJSONHandler(log, nil))
 	monitor := hosting.NewMonitor(logger)
-	instance, _ := gitlab.NewInstance(gitlab.Options{URL: upstream.URL, Backoff: time.Millisecond, Observe: monitor.GitLab})
+	instance, _ := gitlab.NewInstance(
+		gitlab.Options{URL: upstream.URL, Backoff: time.Millisecond, Observe: monitor.GitLab},
+	)
 	e := engine.New(instance, engine.Options{Hooks: gitlabtest.Hooks(), Observe: monitor.Action})
 	settings.Addr = "127.0.0.1:0"
 	host, err := hosting.New(hosting.Options{
@@ -58,7 +60,9 @@ func start(t *testing.T, surface string, settings config.HTTP) *replica {
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error, 1)
 	go func() { done <- host.Serve(ctx, listener) }()
-	r.gitlab, r.root, r.stop = upstream.URL, "http://"+listener.Addr().String(), func() error { cancel(); return <-done }
+	r.gitlab, r.root, r.stop = upstream.URL, "http://"+listener.Addr().
+		String(),
+		func() error { cancel(); return <-done }
 	r.mcp = r.root + "/mcp"
 	return r
 }
@@ -81,15 +85,26 @@ func TestEveryProtocolOnEverySurface(t *testing.T) {
 		r := start(t, surface, config.HTTP{})
 		for _, version := range mcp.SupportedProtocolVersions() {
 			session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
-				&mcp.StreamableClientTransport{Endpoint: r.mcp, HTTPClient: &http.Client{Transport: bearer("user-7")}}, &mcp.ClientSessionOptions{ProtocolVersion: version})
+				&mcp.StreamableClientTransport{
+					Endpoint:   r.mcp,
+					HTTPClient: &http.Client{Transport: bearer("user-7")},
+				}, &mcp.ClientSessionOptions{ProtocolVersion: version})
 			if err != nil {
 				t.Fatal(surface, version, err)
 			}
-			if list, err := session.ListTools(t.Context(), nil); err != nil || len(list.Tools) < 4 || version == "2026-07-28" && list.CacheScope != "private" {
+			if list, err := session.ListTools(
+				t.Context(),
+				nil,
+			); err != nil || len(list.Tools) < 4 ||
+				version == "2026-07-28" && list.CacheScope != "private" {
 				t.Errorf("%s %s: the list is wrong: %v", surface, version, err)
 			}
-			if result, err := session.CallTool(t.Context(), new(call)); err != nil || !strings.Contains(bind.Encode(result.StructuredContent), "owner7") {
-				t.Errorf("%s %s: %v %s", surface, version, err, bind.Encode(result))
+			if result, err := session.CallTool(
+				t.Context(),
+				new(call),
+			); err != nil ||
+				!strings.Contains(jsonobj.Encode(result.StructuredContent), "owner7") {
+				t.Errorf("%s %s: %v %s", surface, version, err, jsonobj.Encode(result))
 			}
 			session.Close()
 		}
@@ -110,7 +125,14 @@ func TestWhatTheSDKJudges(t *testing.T) {
 }
 
 func TestProgressMakesTheAnswerAStream(t *testing.T) {
-	send(start(t, "dynamic", config.HTTP{}).mcp, "user-1", toolCall(`{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}}`, `,"_meta":{"progressToken":5}`)).
+	send(
+		start(t, "dynamic", config.HTTP{}).mcp,
+		"user-1",
+		toolCall(
+			`{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}}`,
+			`,"_meta":{"progressToken":5}`,
+		),
+	).
 		is(t, 200, "text/event-stream", `"progressToken":5`, `"status":"success"`)
 }
 
@@ -118,7 +140,10 @@ func TestEachCredentialGetsItsOwn(t *testing.T) {
 	crowd(t, start(t, "dynamic", config.HTTP{}).mcp, 1000)
 	r, list := start(t, "individual", config.HTTP{}), `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
 	send(r.mcp, "user-1", list).is(t, 200, "gitlab_issue_create")
-	if strings.Contains(send(r.mcp, "reader-user-2", list).is(t, 200, "gitlab_issue_get").body, `"gitlab_issue_create"`) {
+	if strings.Contains(
+		send(r.mcp, "reader-user-2", list).is(t, 200, "gitlab_issue_get").body,
+		`"gitlab_issue_create"`,
+	) {
 		t.Error("a read-only token got another's list")
 	}
 }
@@ -142,7 +167,15 @@ func TestInitializeLeavesNothingBehind(t *testing.T) {
 }
 
 func TestAnyReplicaFinishesAConfirmation(t *testing.T) {
-	one, two := start(t, "dynamic", config.HTTP{StateKey: "shared"}), start(t, "dynamic", config.HTTP{StateKey: "shared"})
+	one, two := start(
+		t,
+		"dynamic",
+		config.HTTP{StateKey: "shared"},
+	), start(
+		t,
+		"dynamic",
+		config.HTTP{StateKey: "shared"},
+	)
 	state := deleteAsking(one.mcp, "user-1", "").is(t, 200, "input_required").get("result.requestState")
 	deleteAsking(two.mcp, "user-2", state).is(t, 200, "input_required")
 	deleteAsking(start(t, "dynamic", config.HTTP{}).mcp, "user-1", state).is(t, 200, "input_required")
@@ -150,20 +183,32 @@ func TestAnyReplicaFinishesAConfirmation(t *testing.T) {
 	if _, deleted := two.writes.Load("/projects/42/repository/branches/old"); !deleted {
 		t.Error("the branch was not deleted")
 	}
-	send(one.mcp, "user-1", toolCall(`{"action":"branch.delete","params":{"project_id":"42","branch_name":"old"}}`, "")).is(t, 200, "confirm set to true")
+	send(
+		one.mcp,
+		"user-1",
+		toolCall(`{"action":"branch.delete","params":{"project_id":"42","branch_name":"old"}}`, ""),
+	).is(t, 200, "confirm set to true")
 }
 
 func TestChallenges(t *testing.T) {
 	r := start(t, "dynamic", config.HTTP{AuthMode: "oauth", PublicURL: "https://mcp.example.com/"})
 	const metadata = "/.well-known/oauth-protected-resource"
 	send(r.mcp, "", initialize).is(t, 401, `resource_metadata="https://mcp.example.com`+metadata+`/mcp"`, `scope="api"`)
-	send(r.root+metadata+"/mcp", "", "").is(t, 200, `"resource":"https://mcp.example.com/mcp"`, `"authorization_servers":["`+r.gitlab+`"]`)
+	send(
+		r.root+metadata+"/mcp",
+		"",
+		"",
+	).is(t, 200, `"resource":"https://mcp.example.com/mcp"`, `"authorization_servers":["`+r.gitlab+`"]`)
 	send(r.root+metadata, "", "").is(t, 200, `"resource":"https://mcp.example.com"`)
 	send(r.mcp, "wrong", initialize).is(t, 401, `error="invalid_token"`)
 	send(r.mcp, "mcp-only", initialize).is(t, 403, `error="insufficient_scope"`, "pre-registered")
 
 	send(r.root, "user-1", getIssue(2)).is(t, 200, "owner1")
-	send(r.mcp, "user-1", toolCall(`{"action":"merge_request.approve","params":{"project_id":"42","merge_request_iid":1}}`, "")).is(t, 200, `"isError":true`)
+	send(
+		r.mcp,
+		"user-1",
+		toolCall(`{"action":"merge_request.approve","params":{"project_id":"42","merge_request_iid":1}}`, ""),
+	).is(t, 200, `"isError":true`)
 	r.revoked.Store("user-1", true)
 	send(r.mcp, "user-1", getIssue(2)).is(t, 401, `error="invalid_token"`)
 
@@ -201,11 +246,21 @@ func TestBadTokensAreNotPassedOn(t *testing.T) {
 }
 
 func TestHostAndOrigin(t *testing.T) {
-	r := start(t, "dynamic", config.HTTP{PublicURL: "https://mcp.example.com", TrustedOrigins: []string{"https://chat.example.com"}})
+	r := start(
+		t,
+		"dynamic",
+		config.HTTP{PublicURL: "https://mcp.example.com", TrustedOrigins: []string{"https://chat.example.com"}},
+	)
 	send(r.mcp, "user-1", initialize, "Host", "other.example.com").is(t, 403, "PUBLIC_URL")
 	send(r.mcp, "user-1", initialize, "Host", "mcp.example.com", "Origin", "https://mcp.example.com").is(t, 200)
 	send(r.mcp, "user-1", initialize, "Origin", "https://other.example.com").is(t, 403, "TRUSTED_ORIGINS")
-	send(r.mcp, "user-1", initialize, "Origin", "https://chat.example.com").is(t, 200, "Access-Control-Allow-Origin:[https://chat.example.com]")
+	send(
+		r.mcp,
+		"user-1",
+		initialize,
+		"Origin",
+		"https://chat.example.com",
+	).is(t, 200, "Access-Control-Allow-Origin:[https://chat.example.com]")
 	send(r.root+"/health", "", "", "Host", "gitlab-mcp.svc").is(t, 200)
 	send(start(t, "dynamic", config.HTTP{}).mcp, "user-1", initialize, "Host", "mcp.example.com").is(t, 403)
 }
@@ -214,7 +269,11 @@ func TestLimits(t *testing.T) {
 	r := start(t, "dynamic", config.HTTP{RateLimitRPS: 0.001, RateLimitBurst: 2})
 	send(r.mcp, "user-1", `"`+strings.Repeat("x", 4<<20)+`"`).is(t, 413, "4 MiB")
 	send(r.mcp, "user-1", "").is(t, 405)
-	send(r.mcp, "user-1", toolCall(`{"action":"project.upload","params":{"project_id":"42","file":"hosting_test.go"}}`, "")).is(t, 200, `"isError":true`, "content_base64")
+	send(
+		r.mcp,
+		"user-1",
+		toolCall(`{"action":"project.upload","params":{"project_id":"42","file":"hosting_test.go"}}`, ""),
+	).is(t, 200, `"isError":true`, "content_base64")
 	send(r.mcp, "user-1", getIssue(2)).is(t, 429, "Retry-After")
 	send(r.mcp, "user-2", getIssue(2)).is(t, 200)
 }
@@ -239,15 +298,29 @@ func TestOneUserStarvesNobodyAndDrainingLosesNothing(t *testing.T) {
 func TestMetricsAndAudit(t *testing.T) {
 	r := start(t, "dynamic", config.HTTP{})
 	send(r.mcp, "user-1", getIssue(2))
-	send(r.mcp, "user-1", toolCall(`{"action":"issue.create","params":{"project_id":"g/hidden","title":"Private words"}}`, ""))
+	send(
+		r.mcp,
+		"user-1",
+		toolCall(`{"action":"issue.create","params":{"project_id":"g/hidden","title":"Private words"}}`, ""),
+	)
 	metrics := send(r.root+"/metrics", "", "").is(t, 200, `gitlab_mcp_calls_total{action="issue.get",outcome="ok"} 1`,
 		`gitlab_mcp_call_duration_seconds_bucket{action="issue.create",le="+Inf"} 1`, `gitlab_mcp_gitlab_request_duration_seconds_count{method="POST"} 1`)
 	if strings.Contains(metrics.body, "owner1") || strings.Contains(metrics.body, "hidden") {
 		t.Error("the metrics hold a user's data")
 	}
 	log, _ := os.ReadFile(r.logFile)
-	answer{body: string(log)}.is(t, 0, `"msg":"write","user":"owner1","action":"issue.create","target":"project_id=g/hidden","outcome":"ok"`, "STATE_KEY")
-	if text := string(log); strings.Count(text, `"write"`) != 1 || strings.Contains(text, "Private") || strings.Contains(text, "user-1") {
+	answer{
+		body: string(log),
+	}.is(
+		t,
+		0,
+		`"msg":"write","user":"owner1","action":"issue.create","target":"project_id=g/hidden","outcome":"ok"`,
+		"STATE_KEY",
+	)
+	if text := string(
+		log,
+	); strings.Count(text, `"write"`) != 1 || strings.Contains(text, "Private") ||
+		strings.Contains(text, "user-1") {
 		t.Errorf("the log says too much: %s", log)
 	}
 }
@@ -259,11 +332,14 @@ func TestTLS(t *testing.T) {
 	defer donor.Close()
 	key, _ := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
 	file := filepath.Join(t.TempDir(), "server.pem")
-	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	both := append(
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	if err := os.WriteFile(file, both, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	response, err := donor.Client().Get(strings.Replace(start(t, "dynamic", config.HTTP{TLSCert: file, TLSKey: file}).root, "http", "https", 1) + "/health")
+	response, err := donor.Client().
+		Get(strings.Replace(start(t, "dynamic", config.HTTP{TLSCert: file, TLSKey: file}).root, "http", "https", 1) + "/health")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,7 +35,10 @@ func (h *Host) serveMCP(w http.ResponseWriter, r *http.Request) *refusal {
 		return &refusal{status: http.StatusTooManyRequests, text: "too many calls with this credential; slow down"}
 	}
 	if !acquire(r.Context(), u.slots, queuePatience) {
-		return &refusal{status: http.StatusTooManyRequests, text: fmt.Sprintf("%d calls with this credential are still running", maxUserCalls)}
+		return &refusal{
+			status: http.StatusTooManyRequests,
+			text:   fmt.Sprintf("%d calls with this credential are still running", maxUserCalls),
+		}
 	}
 	body, refused := readBody(w, r)
 	if refused == nil && gjson.GetBytes(body, "method").Str == "subscriptions/listen" {
@@ -88,9 +91,15 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, &refusal{status: http.StatusRequestEntityTooLarge, text: fmt.Sprintf("the body is larger than %d MiB", maxBody>>20)}
+		return nil, &refusal{
+			status: http.StatusRequestEntityTooLarge,
+			text:   fmt.Sprintf("the body is larger than %d MiB", maxBody>>20),
+		}
 	} else if err != nil {
-		return nil, &refusal{status: http.StatusRequestTimeout, text: fmt.Sprintf("the body did not arrive whole within %v", slowClient)}
+		return nil, &refusal{
+			status: http.StatusRequestTimeout,
+			text:   fmt.Sprintf("the body did not arrive whole within %v", slowClient),
+		}
 	}
 	return body, nil
 }

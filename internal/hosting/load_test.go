@@ -23,8 +23,16 @@ import (
 )
 
 var (
-	server      = flag.String("server", "", "shell command that serves MCP at 127.0.0.1:$PORT/mcp, for the GitLab at $URL")
-	call        = flag.String("call", `{"name":"gitlab_execute_action","arguments":{"action":"issue.get","params":{"project_id":"42","issue_iid":2}}}`, "params of the tools/call that gets issue 2 of project 42")
+	server = flag.String(
+		"server",
+		"",
+		"shell command that serves MCP at 127.0.0.1:$PORT/mcp, for the GitLab at $URL",
+	)
+	call = flag.String(
+		"call",
+		`{"name":"gitlab_execute_action","arguments":{"action":"issue.get","params":{"project_id":"42","issue_iid":2}}}`,
+		"params of the tools/call that gets issue 2 of project 42",
+	)
 	credentials = flag.String("credentials", "1,1000,10000", "how many credentials each round uses")
 	duration    = flag.Duration("duration", 5*time.Second, "of each round")
 	connections = flag.Int("connections", 32, "calls at once")
@@ -38,7 +46,9 @@ func TestLoad(t *testing.T) {
 	if *server == "" {
 		t.Skip("needs -server")
 	}
-	fmt.Println("| Credentials | Signed in | Calls/s | p50 ms | p99 ms | Failed | Peak RSS MiB |\n|---|---|---|---|---|---|---|")
+	fmt.Println(
+		"| Credentials | Signed in | Calls/s | p50 ms | p99 ms | Failed | Peak RSS MiB |\n|---|---|---|---|---|---|---|",
+	)
 	for count := range strings.SplitSeq(*credentials, ",") {
 		n, _ := strconv.Atoi(count)
 		t.Run(count, func(t *testing.T) { round(t, n) })
@@ -50,7 +60,12 @@ func round(t *testing.T, n int) {
 	t.Cleanup(gitlab.Close)
 	address := freeAddress(t)
 	cmd := exec.Command("sh", "-c", "exec "+*server)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "URL=" + gitlab.URL, "PORT=" + strings.Split(address, ":")[1]}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + t.TempDir(),
+		"URL=" + gitlab.URL,
+		"PORT=" + strings.Split(address, ":")[1],
+	}
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +88,15 @@ func round(t *testing.T, n int) {
 			return false
 		}
 		// Each user has an address of their own, as behind a proxy.
-		u := signedIn{fmt.Sprintf("Authorization: Bearer glpat-0123456789abcdef-user-%d\r\nX-Forwarded-For: 10.0.%d.%d\r\n", i, i>>8, i&255), fmt.Appendf(nil, "Issue of owner%d.", i)}
+		u := signedIn{
+			fmt.Sprintf(
+				"Authorization: Bearer glpat-0123456789abcdef-user-%d\r\nX-Forwarded-For: 10.0.%d.%d\r\n",
+				i,
+				i>>8,
+				i&255,
+			),
+			fmt.Appendf(nil, "Issue of owner%d.", i),
+		}
 		header, reply := c.post(u.headers, initialize)
 		if !bytes.Contains(reply, []byte("protocolVersion")) {
 			fail("signing in", reply)
@@ -94,7 +117,13 @@ func round(t *testing.T, n int) {
 	oneCall := func(c *connection) bool {
 		id, began := next.Add(1), time.Now()
 		u := users[int(id)%len(users)]
-		if _, reply := c.post(u.headers, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, *call)); !bytes.Contains(reply, u.own) {
+		if _, reply := c.post(
+			u.headers,
+			fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, *call),
+		); !bytes.Contains(
+			reply,
+			u.own,
+		) {
 			failed.Add(1)
 			fail("calling", reply)
 			return true
@@ -113,7 +142,16 @@ func round(t *testing.T, n int) {
 		t.Fatal("no call succeeded")
 	}
 	millis := func(percent int) float64 { return times[len(times)*percent/100].Seconds() * 1000 }
-	fmt.Printf("| %d | %d | %.0f | %.1f | %.1f | %d | %d |\n", n, len(users), float64(len(times))/time.Since(began).Seconds(), millis(50), millis(99), failed.Load(), peakMiB(cmd))
+	fmt.Printf(
+		"| %d | %d | %.0f | %.1f | %.1f | %d | %d |\n",
+		n,
+		len(users),
+		float64(len(times))/time.Since(began).Seconds(),
+		millis(50),
+		millis(99),
+		failed.Load(),
+		peakMiB(cmd),
+	)
 }
 
 type signedIn struct {
@@ -152,8 +190,14 @@ func (c *connection) post(headers, body string) (http.Header, []byte) {
 		c.conn, c.in = conn, bufio.NewReader(conn)
 	}
 	_ = c.conn.SetDeadline(time.Now().Add(time.Minute))
-	fmt.Fprintf(c.conn, "POST /mcp HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nAccept: application/json, text/event-stream\r\n%sContent-Length: %d\r\n\r\n%s",
-		c.address, headers, len(body), body)
+	fmt.Fprintf(
+		c.conn,
+		"POST /mcp HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nAccept: application/json, text/event-stream\r\n%sContent-Length: %d\r\n\r\n%s",
+		c.address,
+		headers,
+		len(body),
+		body,
+	)
 	response, err := http.ReadResponse(c.in, nil)
 	if err != nil {
 		c.close()

@@ -57,7 +57,11 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(m.delay)
 		w.WriteHeader(http.StatusNoContent)
 	case strings.Contains(path, "/jobs/"):
-		answer(http.StatusOK, `{"id":1,"status":%q}`, map[bool]string{true: "running", false: "success"}[m.holding.Add(1) == 1])
+		answer(
+			http.StatusOK,
+			`{"id":1,"status":%q}`,
+			map[bool]string{true: "running", false: "success"}[m.holding.Add(1) == 1],
+		)
 	case strings.Contains(path, "/issues"):
 		if strings.HasSuffix(path, "/99") {
 			m.holding.Add(1)
@@ -92,11 +96,18 @@ type answer struct {
 
 func (a answer) get(path string) string { return gjson.Get(a.body, path).String() }
 
-var client = &http.Client{Transport: &http.Transport{MaxConnsPerHost: 1000, MaxIdleConnsPerHost: 1000}, Timeout: time.Minute}
+var client = &http.Client{
+	Transport: &http.Transport{MaxConnsPerHost: 1000, MaxIdleConnsPerHost: 1000},
+	Timeout:   time.Minute,
+}
 
 // send posts the body, or gets the address if there is none. Headers are name, value, name, value. Status 0 is no answer.
 func send(address, token, body string, headers ...string) answer {
-	req, _ := http.NewRequest(map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""], address, strings.NewReader(body))
+	req, _ := http.NewRequest(
+		map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""],
+		address,
+		strings.NewReader(body),
+	)
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Accept", "application/json, text/event-stream")
 	if token != "" {
@@ -145,8 +156,17 @@ func deleteAsking(address, token, state string) answer {
 	if state != "" {
 		more += `,"requestState":"` + state + `","inputResponses":{"confirm":{"action":"accept"}}`
 	}
-	return send(address, token, toolCall(`{"action":"branch.delete","params":{"project_id":"42","branch_name":"old"}}`, more),
-		"Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", "tools/call", "Mcp-Name", "gitlab_execute_action")
+	return send(
+		address,
+		token,
+		toolCall(`{"action":"branch.delete","params":{"project_id":"42","branch_name":"old"}}`, more),
+		"Mcp-Protocol-Version",
+		"2026-07-28",
+		"Mcp-Method",
+		"tools/call",
+		"Mcp-Name",
+		"gitlab_execute_action",
+	)
 }
 
 func eventually(t testing.TB, what string, holds func() bool) {

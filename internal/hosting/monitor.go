@@ -30,7 +30,8 @@ func NewMonitor(audit *slog.Logger) *Monitor {
 func (m *Monitor) Action(e engine.Event) {
 	id, outcome := e.Action.ID, outcomeOf(e)
 	m.set.GetOrCreateCounter(`gitlab_mcp_calls_total{action="` + id + `",outcome="` + outcome + `"}`).Inc()
-	m.set.GetOrCreatePrometheusHistogram(`gitlab_mcp_call_duration_seconds{action="` + id + `"}`).Update(e.Elapsed.Seconds())
+	m.set.GetOrCreatePrometheusHistogram(`gitlab_mcp_call_duration_seconds{action="` + id + `"}`).
+		Update(e.Elapsed.Seconds())
 	if e.Wrote || e.Action.Effect != catalog.Read && outcome != "unconfirmed" {
 		m.audit.Info("write", "user", e.User, "action", id, "target", e.Target, "outcome", outcome, "sent", e.Wrote)
 	}
@@ -51,8 +52,10 @@ func outcomeOf(e engine.Event) string {
 
 // GitLab is for gitlab.Options.Observe.
 func (m *Monitor) GitLab(method string, status int, elapsed time.Duration) {
-	m.set.GetOrCreateCounter(`gitlab_mcp_gitlab_requests_total{method="` + method + `",status="` + strconv.Itoa(status) + `"}`).Inc()
-	m.set.GetOrCreatePrometheusHistogram(`gitlab_mcp_gitlab_request_duration_seconds{method="` + method + `"}`).Update(elapsed.Seconds())
+	m.set.GetOrCreateCounter(`gitlab_mcp_gitlab_requests_total{method="` + method + `",status="` + strconv.Itoa(status) + `"}`).
+		Inc()
+	m.set.GetOrCreatePrometheusHistogram(`gitlab_mcp_gitlab_request_duration_seconds{method="` + method + `"}`).
+		Update(elapsed.Seconds())
 }
 
 func (m *Monitor) refused(status int) {

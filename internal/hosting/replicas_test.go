@@ -68,13 +68,26 @@ func TestReplicasBehindNginx(t *testing.T) {
 	upstream := httptest.NewServer(gitlab)
 	t.Cleanup(upstream.Close)
 	replica := func(address string) func() error {
-		return run(t, address, []string{"GITLAB_URL=" + upstream.URL, "GITLAB_MCP_STATE_KEY=the same key on both replicas of this test"},
-			binary, "--http", "--http-addr", address, "--public-url", "http://mcp.example.com")
+		return run(
+			t,
+			address,
+			[]string{"GITLAB_URL=" + upstream.URL, "GITLAB_MCP_STATE_KEY=the same key on both replicas of this test"},
+			binary,
+			"--http",
+			"--http-addr",
+			address,
+			"--public-url",
+			"http://mcp.example.com",
+		)
 	}
 	one, two, front := freeAddress(t), freeAddress(t), freeAddress(t)
 	stop := replica(one)
 	replica(two)
-	if err := os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, one, two, front), 0o600); err != nil {
+	if err := os.WriteFile(
+		filepath.Join(dir, "nginx.conf"),
+		fmt.Appendf(nil, nginxConfig, one, two, front),
+		0o600,
+	); err != nil {
 		t.Fatal(err)
 	}
 	run(t, front, nil, "nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr")
@@ -85,8 +98,16 @@ func TestReplicasBehindNginx(t *testing.T) {
 	t.Run("a confirmation finishes on the other replica", func(t *testing.T) {
 		asked := deleteAsking(address, "user-1", "").is(t, 200, "input_required")
 		done := deleteAsking(address, "user-1", asked.get("result.requestState")).is(t, 200, `"resultType":"complete"`)
-		if _, deleted := gitlab.writes.Load("/projects/42/repository/branches/old"); !deleted || asked.header.Get("X-Replica") == done.header.Get("X-Replica") {
-			t.Errorf("asked on %s, finished on %s, deleted: %t", asked.header.Get("X-Replica"), done.header.Get("X-Replica"), deleted)
+		if _, deleted := gitlab.writes.Load(
+			"/projects/42/repository/branches/old",
+		); !deleted ||
+			asked.header.Get("X-Replica") == done.header.Get("X-Replica") {
+			t.Errorf(
+				"asked on %s, finished on %s, deleted: %t",
+				asked.header.Get("X-Replica"),
+				done.header.Get("X-Replica"),
+				deleted,
+			)
 		}
 	})
 
@@ -100,7 +121,14 @@ func TestReplicasBehindNginx(t *testing.T) {
 			load.Go(func() {
 				for !over.Load() {
 					branch := fmt.Sprint("b", calls.Add(1))
-					a := send(address, fmt.Sprint("user-", user+1), toolCall(`{"action":"branch.delete","confirm":true,"params":{"project_id":"42","branch_name":"`+branch+`"}}`, ""))
+					a := send(
+						address,
+						fmt.Sprint("user-", user+1),
+						toolCall(
+							`{"action":"branch.delete","confirm":true,"params":{"project_id":"42","branch_name":"`+branch+`"}}`,
+							"",
+						),
+					)
 					count, sent := gitlab.writes.Load("/projects/42/repository/branches/" + branch)
 					if a.status == 502 && !sent { // the kernel had queued the connection when the listener closed
 						refused.Add(1)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/account"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 )
@@ -92,14 +93,25 @@ func (us *users) identify(r *http.Request) (*user, *refusal) {
 		return us.sample, nil
 	}
 	token := r.Header.Get("Private-Token")
-	if scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " "); token == "" && strings.EqualFold(scheme, "Bearer") {
+	if scheme, bearer, _ := strings.Cut(
+		r.Header.Get("Authorization"),
+		" ",
+	); token == "" &&
+		strings.EqualFold(scheme, "Bearer") {
 		token = strings.TrimSpace(bearer)
 	}
 	if token == "" {
-		return nil, &refusal{status: http.StatusUnauthorized, text: "send a GitLab token as Authorization: Bearer, or as PRIVATE-TOKEN"}
+		return nil, &refusal{
+			status: http.StatusUnauthorized,
+			text:   "send a GitLab token as Authorization: Bearer, or as PRIVATE-TOKEN",
+		}
 	}
 	if len(token) > maxToken || strings.ContainsFunc(token, func(c rune) bool { return c <= ' ' || c > '~' }) {
-		return nil, &refusal{status: http.StatusUnauthorized, code: "invalid_token", text: "this is not a GitLab token; check the client's header"}
+		return nil, &refusal{
+			status: http.StatusUnauthorized,
+			code:   "invalid_token",
+			text:   "this is not a GitLab token; check the client's header",
+		}
 	}
 	hash := sha256.Sum256([]byte(token))
 	u, refused := us.recall(hash)
@@ -134,17 +146,23 @@ func (us *users) check(hash tokenHash, token, source string) (*user, error) {
 		u.quota = before.quota
 	} else {
 		if !acquire(context.Background(), us.checks, checkPatience) {
-			return nil, &refusal{status: http.StatusServiceUnavailable, text: "too many new credentials are waiting for GitLab; try again"}
+			return nil, &refusal{
+				status: http.StatusServiceUnavailable,
+				text:   "too many new credentials are waiting for GitLab; try again",
+			}
 		}
 		defer func() { <-us.checks }()
 		if !us.guard.allows(source) {
-			return nil, &refusal{status: http.StatusTooManyRequests, text: "too many bad tokens have arrived, so new ones must wait; try again"}
+			return nil, &refusal{
+				status: http.StatusTooManyRequests,
+				text:   "too many bad tokens have arrived, so new ones must wait; try again",
+			}
 		}
 		u.quota = us.newQuota()
 	}
 	u.session = us.opts.Engine.Session(u)
 	// Profile gives up on a slow GitLab long before its probes do.
-	for errors.Is(u.session.Profile(context.Background()).Err, engine.ErrProbing) {
+	for errors.Is(u.session.Profile(context.Background()).Err, account.ErrProbing) {
 		time.Sleep(100 * time.Millisecond)
 	}
 	refused := us.judge(u.session.Profile(context.Background()).Err)
@@ -174,14 +192,25 @@ func (us *users) judge(err error) *refusal {
 	case err == nil:
 		return nil
 	case answered && answer.Status == http.StatusUnauthorized:
-		return &refusal{status: answer.Status, code: "invalid_token", text: "GitLab rejected the token: it is wrong, expired or revoked"}
+		return &refusal{
+			status: answer.Status,
+			code:   "invalid_token",
+			text:   "GitLab rejected the token: it is wrong, expired or revoked",
+		}
 	case answered && answer.Code == "insufficient_scope":
-		return &refusal{status: http.StatusForbidden, code: answer.Code, text: "the token needs the api or read_api scope. " +
-			"A client that registers itself with GitLab gets only the mcp scope, which GitLab's API refuses: " +
-			"give the client the id of a pre-registered OAuth application, or use a personal access token"}
+		return &refusal{
+			status: http.StatusForbidden,
+			code:   answer.Code,
+			text: "the token needs the api or read_api scope. " +
+				"A client that registers itself with GitLab gets only the mcp scope, which GitLab's API refuses: " +
+				"give the client the id of a pre-registered OAuth application, or use a personal access token",
+		}
 	case answered && answer.Status == http.StatusForbidden:
 		return &refusal{status: answer.Status, text: "GitLab refuses this credential: " + answer.Message}
 	}
 	us.opts.Logger.Warn("GitLab could not check a credential", "error", err)
-	return &refusal{status: http.StatusServiceUnavailable, text: "GitLab cannot be reached to check the token; try again"}
+	return &refusal{
+		status: http.StatusServiceUnavailable,
+		text:   "GitLab cannot be reached to check the token; try again",
+	}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 const (
@@ -41,7 +41,7 @@ func clean(buffer, raw []byte) []byte {
 		text = append(text[:start], written...)
 	}
 	if isKeyLine(text) {
-		return append(text[:0], render.Mask...)
+		return append(text[:0], secret.Mask...)
 	}
 	return text
 }
@@ -49,7 +49,8 @@ func clean(buffer, raw []byte) []byte {
 // isKeyLine knows a full line of a PEM or OpenSSH key by itself, since a range or a search can leave out the header that masking goes by.
 func isKeyLine(text []byte) bool {
 	notBase64 := func(c rune) bool { return c >= 0x80 || !isLetter(byte(c)) && !isDigit(byte(c)) && c != '+' && c != '/' }
-	return (len(text) == 64 || len(text) == 70) && !bytes.ContainsFunc(text, notBase64) && bytes.ContainsAny(text, "GHIJKLMNOPQRSTUVWXYZ")
+	return (len(text) == 64 || len(text) == 70) && !bytes.ContainsFunc(text, notBase64) &&
+		bytes.ContainsAny(text, "GHIJKLMNOPQRSTUVWXYZ")
 }
 
 // skipSequence passes over the rest of a terminal's escape sequence.
@@ -80,7 +81,7 @@ func skipSequence(text []byte) []byte {
 func newLine(number int, cleaned []byte, width int, wanted ...string) Line {
 	text := string(cleaned)
 	if len(text) > width {
-		text = render.MaskText(text) // first, since a secret that is cut may no longer look like one
+		text = secret.MaskText(text) // first, since a secret that is cut may no longer look like one
 	}
 	if len(text) > width {
 		head, rest := text[:width/2], text[len(text)-width/2:]
@@ -103,7 +104,8 @@ func (l Line) size() int {
 		} else if isDigit(c) {
 			kind, span = '0', 3
 		}
-		joins := kind == before && run < span || kind == 'a' && run == 1 && before != '0' || before == ' ' && run == 1 && kind != '0'
+		joins := kind == before && run < span || kind == 'a' && run == 1 && before != '0' ||
+			before == ' ' && run == 1 && kind != '0'
 		if run++; !joins {
 			tokens, run = tokens+1, 1
 		}

@@ -63,7 +63,11 @@ func diagnose(lines iter.Seq2[int, []byte], budget int) []Line {
 			q.cleaningUp, q.open = true, nil
 		case hasPrefix(text, "Running with gitlab-runner", "Preparing the \"", "Getting source from Git", "Executing \"step_", "Executing \"build_"),
 			hasPrefix(text, "$ ") && !q.cleaningUp:
-			q.command, q.cleaningUp, q.open, q.before.count, q.ending.count = newLine(number, text, lineWidth), false, nil, 0, 0
+			q.command, q.cleaningUp, q.open, q.before.count, q.ending.count = newLine(
+				number,
+				text,
+				lineWidth,
+			), false, nil, 0, 0
 		default:
 			folded = lower(folded, text)
 			q.read(number, text, weigh(raw, text, folded))
@@ -120,7 +124,13 @@ func (q *inquiry) note(number int, text []byte, weight int) {
 		q.sortClues(number)
 		q.clues = q.clues[:maxClues]
 	}
-	c := &clue{Line: newLine(number, text, lineWidth), weight: weight - m.kept + 1, command: q.command, around: q.before.lines(), message: m}
+	c := &clue{
+		Line:    newLine(number, text, lineWidth),
+		weight:  weight - m.kept + 1,
+		command: q.command,
+		around:  q.before.lines(),
+		message: m,
+	}
 	q.clues = append(q.clues, c)
 	if q.open == nil || q.patience < 0 || weight >= q.open.weight || len(q.open.around) >= 20 {
 		q.open, q.patience = c, 3
@@ -188,7 +198,8 @@ func (q *inquiry) conclude(budget int) []Line {
 
 func hasPrefix(text []byte, prefixes ...string) bool {
 	for _, p := range prefixes {
-		if len(text) >= len(p) && text[0] == p[0] && bytes.HasPrefix(text, []byte(p)) { // the first byte spares most lines the call
+		if len(text) >= len(p) && text[0] == p[0] &&
+			bytes.HasPrefix(text, []byte(p)) { // the first byte spares most lines the call
 			return true
 		}
 	}

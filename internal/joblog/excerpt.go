@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 // Excerpt is part of a log. Lines that are blank once cleaned are left out.
@@ -51,9 +51,16 @@ func Tail(log io.Reader, count, budget int, explain bool) (Excerpt, error) {
 			break
 		}
 	}
-	failed := slices.ContainsFunc(lines[max(0, len(lines)-3):], func(l Line) bool { return strings.HasPrefix(l.Text, verdict) })
+	failed := slices.ContainsFunc(
+		lines[max(0, len(lines)-3):],
+		func(l Line) bool { return strings.HasPrefix(l.Text, verdict) },
+	)
 	if explain && failed && first > 0 {
-		return Excerpt{Lines: diagnose(r.lines(slices.Values(r.recent)), budget), Total: r.total, Diagnosed: true}, r.err
+		return Excerpt{
+			Lines:     diagnose(r.lines(slices.Values(r.recent)), budget),
+			Total:     r.total,
+			Diagnosed: true,
+		}, r.err
 	}
 	return Excerpt{Lines: lines[first:], Total: r.total}, r.err
 }
@@ -84,7 +91,9 @@ func Select(log io.Reader, q Query, budget int) (Excerpt, error) {
 		}
 		e.Shortened, folded = r.shortened, lower(folded, text)
 		// A match inside a secret does not count, or a search could spell the secret out.
-		if len(wanted) == 0 || indexAny(folded, wanted) >= 0 && indexAny(lower(folded, []byte(render.MaskText(string(text)))), wanted) >= 0 {
+		if len(wanted) == 0 ||
+			indexAny(folded, wanted) >= 0 &&
+				indexAny(lower(folded, []byte(secret.MaskText(string(text)))), wanted) >= 0 {
 			after = q.Context
 		} else if after--; after < 0 {
 			before.add(number, text)

@@ -19,7 +19,7 @@ import (
 
 const (
 	failedLine = "\x1b[31;1mERROR: Job failed: exit code 1\n\x1b[0;m\n"
-	secret     = "glpat-" + "Zq7Zq7Zq7Zq7Zq7Zq7Zq"
+	planted    = "glpat-" + "Zq7Zq7Zq7Zq7Zq7Zq7Zq"
 )
 
 func selected(t testing.TB, log string, q Query) Excerpt {
@@ -93,9 +93,16 @@ func TestSearchShowsAMatchInsideALongLine(t *testing.T) {
 func TestSecretsAreNeitherCutOpenNorSearchable(t *testing.T) {
 	for pad := lineWidth/2 - 30; pad < lineWidth/2+5; pad++ {
 		edge := strings.Repeat(" ", pad)
-		line := "a" + edge + secret + strings.Repeat(" b", 500) + " " + secret + edge + "c"
+		line := "a" + edge + planted + strings.Repeat(" b", 500) + " " + planted + edge + "c"
 		shapeless := strings.ReplaceAll(line, "glpat-", "")
-		if got := selected(t, shapeless, Query{}).String(); strings.Contains(strings.ReplaceAll(got, secret[6:], ""), "Zq") {
+		if got := selected(
+			t,
+			shapeless,
+			Query{},
+		).String(); strings.Contains(
+			strings.ReplaceAll(got, planted[6:], ""),
+			"Zq",
+		) {
 			t.Fatalf("cut open: %s", got)
 		}
 		if got := selected(t, line, Query{}).String(); strings.Contains(got, "Zq7") {
@@ -103,10 +110,15 @@ func TestSecretsAreNeitherCutOpenNorSearchable(t *testing.T) {
 		}
 	}
 	key, digest := strings.Repeat("Zq7+", 16), strings.Repeat("a1", 32)
-	if got := selected(t, "header\n"+key+"\n"+digest, Query{From: 2}).String(); strings.Contains(got, "Zq7") || !strings.Contains(got, digest) {
+	if got := selected(
+		t,
+		"header\n"+key+"\n"+digest,
+		Query{From: 2},
+	).String(); strings.Contains(got, "Zq7") ||
+		!strings.Contains(got, digest) {
 		t.Errorf("a range inside a key gave %s", got)
 	}
-	if e := selected(t, "token "+secret+"\n", Query{Search: secret[:9]}); len(e.Lines) > 0 {
+	if e := selected(t, "token "+planted+"\n", Query{Search: planted[:9]}); len(e.Lines) > 0 {
 		t.Errorf("a guess at the secret matched: %v", e.Lines)
 	}
 }
@@ -148,10 +160,18 @@ var causes = map[string][]string{
 
 func noise(random *rand.Rand, lines int) string {
 	forms := []string{
-		"Downloading http-errors-1.%d.tgz", "compiling src/error_%d.c", "checked %d files: 0 errors, 0 failed", "copied layer %x",
-		"warning: error handler %d is deprecated", "2026-06-05 11:59:08 ERROR retry %d: connection refused", " 10%%\r 60%%\r100%% %d kB",
-		"test shows an error page for order %d ... ok", "removing error report %d", "\x1b[32mINFO\x1b[0m no failures in shard %d",
-		`{"level":"error","msg":"cache miss","key":"%x"}`, "Stopping container shop-%x",
+		"Downloading http-errors-1.%d.tgz",
+		"compiling src/error_%d.c",
+		"checked %d files: 0 errors, 0 failed",
+		"copied layer %x",
+		"warning: error handler %d is deprecated",
+		"2026-06-05 11:59:08 ERROR retry %d: connection refused",
+		" 10%%\r 60%%\r100%% %d kB",
+		"test shows an error page for order %d ... ok",
+		"removing error report %d",
+		"\x1b[32mINFO\x1b[0m no failures in shard %d",
+		`{"level":"error","msg":"cache miss","key":"%x"}`,
+		"Stopping container shop-%x",
 	}
 	var text strings.Builder
 	for range lines {
@@ -171,7 +191,13 @@ var burials = map[string]func(random *rand.Rand, command, output string) string{
 		return "$ ./ci.sh\n" + noise(random, 3000) + output + "\n" + noise(random, 300) + failedLine
 	},
 	"before more commands": func(random *rand.Rand, command, output string) string {
-		return noise(random, 3000) + command + " || status=1\n" + output + "\n$ ./clean.sh\n" + noise(random, 300) + "$ exit $status\n" + failedLine
+		return noise(
+			random,
+			3000,
+		) + command + " || status=1\n" + output + "\n$ ./clean.sh\n" + noise(
+			random,
+			300,
+		) + "$ exit $status\n" + failedLine
 	},
 }
 
@@ -193,7 +219,10 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 				end, _ := Tail(strings.NewReader(log), 50, DiagnosisBudget, true)
 				for _, e := range []Excerpt{whole, end} {
 					tokens, _ := codec.Count(e.String())
-					missing := slices.DeleteFunc(append([]string{"exit code 1"}, wanted...), func(s string) bool { return strings.Contains(e.String(), s) })
+					missing := slices.DeleteFunc(
+						append([]string{"exit code 1"}, wanted...),
+						func(s string) bool { return strings.Contains(e.String(), s) },
+					)
 					if len(missing) > 0 || tokens > 1400 {
 						t.Fatalf("%d tokens, missing %q:\n%s", tokens, missing, e)
 					}
@@ -207,7 +236,11 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 func TestChatterDoesNotFillADiagnosis(t *testing.T) {
 	log := strings.Repeat("$ ./probe.sh\nerror: not up yet\n", 50) + "$ ./index.sh\nindexing\n" + failedLine
 	e, _ := Diagnose(strings.NewReader(log), DiagnosisBudget)
-	if want := "101 $ ./index.sh\n102 indexing\n103 ERROR: Job failed: exit code 1\n"; !strings.HasSuffix(e.String(), want) || strings.Count(e.String(), "not up") > 3 {
+	if want := "101 $ ./index.sh\n102 indexing\n103 ERROR: Job failed: exit code 1\n"; !strings.HasSuffix(
+		e.String(),
+		want,
+	) ||
+		strings.Count(e.String(), "not up") > 3 {
 		t.Errorf("got\n%s", e)
 	}
 }
@@ -245,7 +278,8 @@ func TestTailOfAHugeLogAllocatesLittle(t *testing.T) {
 	e, err := Tail(log, 50, DiagnosisBudget, false)
 	runtime.ReadMemStats(&after)
 	// Under the race detector a pool drops a quarter of its buffers.
-	if spent := after.TotalAlloc - before.TotalAlloc; err != nil || spent > 80<<20 || !strings.HasSuffix(e.String(), "exit code 1\n") {
+	if spent := after.TotalAlloc - before.TotalAlloc; err != nil || spent > 80<<20 ||
+		!strings.HasSuffix(e.String(), "exit code 1\n") {
 		t.Errorf("%d bytes allocated, %v:\n%s", spent, err, e)
 	}
 }

@@ -43,7 +43,11 @@ func weigh(raw, text, folded []byte) int {
 	if signs > 1 || bytes.Contains(raw, []byte("31m")) || bytes.Contains(raw, []byte("[31;")) { // red
 		weight++
 	}
-	if stamp := bytes.TrimPrefix(start, []byte("[")); len(stamp) > 4 && isDigit(stamp[0]) && isDigit(stamp[3]) || hasPrefix(start, `{"`, "time=") {
+	if stamp := bytes.TrimPrefix(
+		start,
+		[]byte("["),
+	); len(stamp) > 4 && isDigit(stamp[0]) && isDigit(stamp[3]) ||
+		hasPrefix(start, `{"`, "time=") {
 		doubt += 2 // an application's own log, which reports errors that it survives
 	}
 	return weight - doubt
@@ -68,11 +72,41 @@ func weighWord(text, folded []byte, from, to int) int {
 			return failure
 		}
 		return complaint
-	case "cannot", "unable", "denied", "refused", "forbidden", "unauthorized", "undefined", "unresolved", "unexpected", "expected", "invalid",
-		"missing", "unknown", "conflict", "timeout", "exceeded", "rejected", "mismatch", "errors", "violation", "unsupported":
+	case "cannot",
+		"unable",
+		"denied",
+		"refused",
+		"forbidden",
+		"unauthorized",
+		"undefined",
+		"unresolved",
+		"unexpected",
+		"expected",
+		"invalid",
+		"missing",
+		"unknown",
+		"conflict",
+		"timeout",
+		"exceeded",
+		"rejected",
+		"mismatch",
+		"errors",
+		"violation",
+		"unsupported":
 		return complaint
 	case "no", "not", "out", "could", "timed", "caused", "died":
-		if hasPrefix(folded[from:], "no such", "no space", "no rule", "not found", "out of memory", "could not", "timed out", "caused by", "died at") {
+		if hasPrefix(
+			folded[from:],
+			"no such",
+			"no space",
+			"no rule",
+			"not found",
+			"out of memory",
+			"could not",
+			"timed out",
+			"caused by",
+			"died at",
+		) {
 			return located
 		}
 	}
@@ -86,7 +120,8 @@ func weighWord(text, folded []byte, from, to int) int {
 func counts(before, after []byte) bool {
 	inName := len(before) > 0 && bytes.IndexByte([]byte("-_/"), before[len(before)-1]) >= 0 ||
 		len(after) > 1 && bytes.IndexByte([]byte("-_/.@"), after[0]) >= 0 && after[1] > ' '
-	none := string(before) == "0 " || bytes.HasSuffix(before, []byte(" 0 ")) || bytes.HasSuffix(before, []byte("no ")) ||
+	none := string(before) == "0 " || bytes.HasSuffix(before, []byte(" 0 ")) ||
+		bytes.HasSuffix(before, []byte("no ")) ||
 		hasPrefix(after, ": 0", "=0", " 0", ": nil", "=nil", ": <nil>", `":null`)
 	return !inName && !none
 }
@@ -95,5 +130,6 @@ func counts(before, after []byte) bool {
 func isLocation(text []byte) bool {
 	file, rest, _ := bytes.Cut(text, []byte{':'})
 	dot := bytes.LastIndexByte(file, '.')
-	return len(rest) > 0 && isDigit(rest[0]) && dot > 0 && dot < len(file)-1 && isLetter(file[dot+1]) && bytes.IndexByte(file, ' ') < 0
+	return len(rest) > 0 && isDigit(rest[0]) && dot > 0 && dot < len(file)-1 && isLetter(file[dot+1]) &&
+		bytes.IndexByte(file, ' ') < 0
 }

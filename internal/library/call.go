@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
@@ -38,10 +38,13 @@ func (c call) params(vars variables) string {
 			params[name] = value
 		}
 	}
-	return bind.Encode(params)
+	return jsonobj.Encode(params)
 }
 
 // run keeps the result within budget bytes; 0 is the engine's own limit.
 func (c call) run(ctx context.Context, s *engine.Session, vars variables, budget int) (*render.Result, error) {
-	return s.Run(ctx, engine.Request{Action: c.action(), Params: []byte(c.params(vars)), ReadOnly: true, Budget: budget})
+	return s.Run(
+		ctx,
+		engine.Request{Action: c.action(), Params: []byte(c.params(vars)), ReadOnly: true, Budget: budget},
+	)
 }

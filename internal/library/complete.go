@@ -22,7 +22,12 @@ type source struct {
 }
 
 var sources = []source{
-	{"project_id", "projects", "path_with_namespace", "project.list membership=true search=$typed search_namespaces=true simple=true order_by=last_activity_at"},
+	{
+		"project_id",
+		"projects",
+		"path_with_namespace",
+		"project.list membership=true search=$typed search_namespaces=true simple=true order_by=last_activity_at",
+	},
 	{"group_id", "groups", "full_path", "group.list search=$typed"},
 	{"username", "users", "username", "user.list search=$typed active=true"},
 	{"branch target_branch ref from to", "branches", "name", "branch.list project_id search=$typed"},
@@ -41,7 +46,13 @@ var sources = []source{
 
 // Complete suggests values for an argument of a resource template or of a prompt (nil for
 // a template), given the other arguments. What cannot be looked up has no suggestions.
-func Complete(ctx context.Context, s *engine.Session, p *Prompt, argument, typed string, others map[string]string) (values []string, more bool) {
+func Complete(
+	ctx context.Context,
+	s *engine.Session,
+	p *Prompt,
+	argument, typed string,
+	others map[string]string,
+) (values []string, more bool) {
 	vars := variables{}
 	maps.Copy(vars, others)
 	vars["typed"] = strings.TrimLeft(strings.TrimSpace(typed), "@#!~")

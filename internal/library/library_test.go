@@ -19,7 +19,10 @@ func FuzzResolve(f *testing.F) {
 			return
 		}
 		escaped := url.PathEscape(text)
-		if r, vars := resolve(Scheme + "project/" + escaped + "/file/main/" + escaped); r == nil || vars["project_id"] != text || vars["path"] != text {
+		if r, vars := resolve(
+			Scheme + "project/" + escaped + "/file/main/" + escaped,
+		); r == nil || vars["project_id"] != text ||
+			vars["path"] != text {
 			t.Errorf("%q gave %v", text, vars)
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 )
 
 // Scheme starts every resource's URI.
@@ -41,7 +42,13 @@ var Resources = []Resource{
 	{"current_user", "The signed-in user", false, "user/current", "user.current"},
 	{"groups", "Your groups", false, "groups", "group.list max_items=100"},
 	{"git_workflow", "Guide: from branch to release", false, "guides/git-workflow", ""},
-	{"merge_request_hygiene", "Guide: merge requests that are easy to review", false, "guides/merge-request-hygiene", ""},
+	{
+		"merge_request_hygiene",
+		"Guide: merge requests that are easy to review",
+		false,
+		"guides/merge-request-hygiene",
+		"",
+	},
 	{"conventional_commits", "Guide: commit messages", false, "guides/conventional-commits", ""},
 	{"code_review", "Guide: reviewing a change", false, "guides/code-review", ""},
 	{"pipeline_troubleshooting", "Guide: why a pipeline fails", false, "guides/pipeline-troubleshooting", ""},
@@ -64,7 +71,13 @@ var Resources = []Resource{
 	{"issue", "An issue", true, project + "/issue/{issue_iid}", "issue.get"},
 	{"merge_request", "A merge request", true, mr, "merge_request.get"},
 	{"merge_request_notes", "A merge request's comments", true, mr + "/notes", "mr_review.note_list max_items=100"},
-	{"merge_request_discussions", "A merge request's threads", true, mr + "/discussions", "mr_review.discussion_list max_items=100"},
+	{
+		"merge_request_discussions",
+		"A merge request's threads",
+		true,
+		mr + "/discussions",
+		"mr_review.discussion_list max_items=100",
+	},
 	{"latest_pipeline", "The default branch's latest pipeline", true, project + "/pipelines/latest", "pipeline.latest"},
 	{"pipeline", "A pipeline", true, project + "/pipeline/{pipeline_id}", "pipeline.get"},
 	{"pipeline_jobs", "A pipeline's jobs", true, project + "/pipeline/{pipeline_id}/jobs", "job.list max_items=100"},
@@ -124,7 +137,7 @@ func Read(ctx context.Context, s *engine.Session, uri string) (Content, error) {
 	}
 	result, err := c.run(ctx, s, vars, 0)
 	switch {
-	case engine.StatusOf(err) == http.StatusNotFound:
+	case gitlab.StatusOf(err) == http.StatusNotFound:
 		return Content{}, fmt.Errorf("%w: %w", ErrNotFound, err)
 	case err != nil:
 		return Content{}, err

@@ -14,10 +14,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/describe"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/hook"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // answerTime is how long a question to the user stays open.
@@ -53,7 +53,14 @@ func (s *Server) confirm(ctx context.Context, c *toolCall, u *engine.Unconfirmed
 }
 
 func (s *Server) fillIn(ctx context.Context, c *toolCall, form hook.Form) (gjson.Result, error) {
-	return s.ask(ctx, c, "form", form.Message+string(form.Given.JSON()), form.Message, string(describe.FormSchema(form.Fields, form.Given)))
+	return s.ask(
+		ctx,
+		c,
+		"form",
+		form.Message+string(form.Given.JSON()),
+		form.Message,
+		string(describe.FormSchema(form.Fields, form.Given)),
+	)
 }
 
 // ask returns what the user filled in, or an error if they did not accept.
@@ -64,15 +71,23 @@ func (s *Server) ask(ctx context.Context, c *toolCall, key, subject, message, sc
 	case !c.isModern():
 		result, err := peerOf(ctx).stdio.elicit(ctx, question)
 		if err != nil {
-			return gjson.Result{}, fmt.Errorf("nothing was changed: the client did not answer the question to the user (%s)", err.Error())
+			return gjson.Result{}, fmt.Errorf(
+				"nothing was changed: the client did not answer the question to the user (%s)",
+				err.Error(),
+			)
 		}
-		answer = gjson.Parse(bind.Encode(result))
+		answer = gjson.Parse(jsonobj.Encode(result))
 	case !answer.Exists() || !s.signed(ctx, c.state, subject):
 		state := s.sign(ctx, subject, time.Now().Add(answerTime).Unix()) + " " + c.granted
-		return gjson.Result{}, &inputRequired{bind.Encode(mcp.InputRequestMap{key: question}), strings.TrimSpace(state)}
+		return gjson.Result{}, &inputRequired{
+			jsonobj.Encode(mcp.InputRequestMap{key: question}),
+			strings.TrimSpace(state),
+		}
 	}
 	if answer.Get("action").Str != "accept" {
-		return gjson.Result{}, errors.New("the user declined or cancelled, so nothing was changed. Do not repeat the call unless they ask for it")
+		return gjson.Result{}, errors.New(
+			"the user declined or cancelled, so nothing was changed. Do not repeat the call unless they ask for it",
+		)
 	}
 	return answer.Get("content"), nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const (
@@ -21,7 +21,11 @@ const (
 )
 
 // answer plays a user, and keeps the questions if asked to.
-func answer(action string, content map[string]any, questions *[]*mcp.ElicitParams) func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+func answer(
+	action string,
+	content map[string]any,
+	questions *[]*mcp.ElicitParams,
+) func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 	return func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 		if questions != nil {
 			*questions = append(*questions, req.Params)
@@ -37,13 +41,22 @@ func TestConfirmation(t *testing.T) {
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		var questions []*mcp.ElicitParams
 		asking := func(action string) setup {
-			return setup{protocol: protocol, client: mcp.ClientOptions{ElicitationHandler: answer(action, nil, &questions)}}
+			return setup{
+				protocol: protocol,
+				client:   mcp.ClientOptions{ElicitationHandler: answer(action, nil, &questions)},
+			}
 		}
 		yolo := asking("decline")
 		yolo.rules.Yolo = true
 		yolo.connect(t).call(execute, deleteBranch)
-		asking("decline").connect(t).call(execute, strings.Replace(deleteBranch, `"params"`, `"confirm":true,"params"`, 1))
-		asking("decline").connect(t).call(execute, strings.Replace(deleteBranch, `"project_id"`, `"confirm":true,"project_id"`, 1))
+		asking(
+			"decline",
+		).connect(t).
+			call(execute, strings.Replace(deleteBranch, `"params"`, `"confirm":true,"params"`, 1))
+		asking(
+			"decline",
+		).connect(t).
+			call(execute, strings.Replace(deleteBranch, `"project_id"`, `"confirm":true,"project_id"`, 1))
 		if questions != nil {
 			t.Errorf("the user was asked: %s", questions[0].Message)
 		}
@@ -55,7 +68,12 @@ func TestConfirmation(t *testing.T) {
 		c := asking("accept").connect(t)
 		c.call(execute, deleteBranch)
 		c.refused(read, getBranch, "404")
-		contains(t, questions[2].Message, "Confirm gitlab_branch/delete? This action may be irreversible.", "feature/old-branch")
+		contains(
+			t,
+			questions[2].Message,
+			"Confirm gitlab_branch/delete? This action may be irreversible.",
+			"feature/old-branch",
+		)
 
 		c = setup{protocol: protocol}.connect(t)
 		c.refused(execute, deleteBranch, "confirm set to true")
@@ -69,7 +87,8 @@ func onlyTheAnswerCounts(t *testing.T) {
 	w := setup{}.wire(t)
 	call := func(arguments, state string) gjson.Result {
 		return w.request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s,"requestState":%q,"inputResponses":{"confirm":{"action":"accept"}},
-			"_meta":{%q:%q,%q:{"elicitation":{}}}}`, execute, arguments, state, mcp.MetaKeyProtocolVersion, modern, mcp.MetaKeyClientCapabilities)).Get("result")
+			"_meta":{%q:%q,%q:{"elicitation":{}}}}`, execute, arguments, state, mcp.MetaKeyProtocolVersion, modern, mcp.MetaKeyClientCapabilities)).
+			Get("result")
 	}
 	asked := call(deleteBranch, "")
 	has(t, asked, "resultType", "input_required", "inputRequests.confirm.method", "elicitation/create")
@@ -100,8 +119,13 @@ func TestInteractiveFlows(t *testing.T) {
 			var questions []*mcp.ElicitParams
 			s := on("meta")
 			s.protocol, s.client.ElicitationHandler = protocol, answer("accept", flow.content, &questions)
-			has(t, s.connect(t).call("gitlab_interactive_"+flow.tool, flow.arguments), flow.field, cmp.Or(flow.content[flow.field], "Typed").(string))
-			has(t, gjson.Parse(bind.Encode(questions[len(questions)-1].RequestedSchema)), "required", flow.required)
+			has(
+				t,
+				s.connect(t).call("gitlab_interactive_"+flow.tool, flow.arguments),
+				flow.field,
+				cmp.Or(flow.content[flow.field], "Typed").(string),
+			)
+			has(t, gjson.Parse(jsonobj.Encode(questions[len(questions)-1].RequestedSchema)), "required", flow.required)
 		}
 		const create = `{"action":"interactive.issue_create","params":{"project_id":42}}`
 		s := setup{protocol: protocol}

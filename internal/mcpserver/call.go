@@ -36,7 +36,9 @@ func (s *Server) callTool(ctx context.Context, c *toolCall) (*render.Result, err
 			return nil, err
 		}
 		if req.Action == "" {
-			return nil, errors.New(`action is required: an id such as "issue.get", which ` + describe.FindTool + ` finds`)
+			return nil, errors.New(
+				`action is required: an id such as "issue.get", which ` + describe.FindTool + ` finds`,
+			)
 		}
 		req.ReadOnly = c.name == describe.ReadTool
 		return s.run(ctx, c, req)
@@ -55,7 +57,12 @@ func (s *Server) callTool(ctx context.Context, c *toolCall) (*render.Result, err
 	if a, _ := catalog.Lookup(c.name); a != nil && a.Tool() == c.name && s.hasOwnTool(a) {
 		return s.run(ctx, c, engine.Request{Action: a.ID, Params: json.RawMessage(arguments.Raw)})
 	}
-	return nil, rpcError(jsonrpc.CodeInvalidParams, "unknown tool %.80q; tools/list names those of the %s surface", c.name, s.opts.Surface)
+	return nil, rpcError(
+		jsonrpc.CodeInvalidParams,
+		"unknown tool %.80q; tools/list names those of the %s surface",
+		c.name,
+		s.opts.Surface,
+	)
 }
 
 // dispatcher returns the domain of a meta-tool, or nil.
@@ -118,7 +125,10 @@ func openEnvelope(arguments gjson.Result) (req engine.Request, err error) {
 		name, value := member[0], member[1]
 		if other, twice := inside[name.Str]; twice {
 			if value.Type != gjson.Null && other.String() != value.String() {
-				return req, fmt.Errorf("%.80q has one value inside params and another beside it; give it once", name.Str)
+				return req, fmt.Errorf(
+					"%.80q has one value inside params and another beside it; give it once",
+					name.Str,
+				)
 			}
 			continue
 		}
@@ -142,7 +152,11 @@ func object(name string, value gjson.Result) (gjson.Result, error) {
 	case value.Type == gjson.Null || value.Type == gjson.String && strings.TrimSpace(value.Str) == "" || value.Raw == "[]":
 		return gjson.Parse("{}"), nil
 	}
-	return value, fmt.Errorf(`%s must be a JSON object, such as {"project_id": "group/project"}, not %.80s`, name, value.Raw)
+	return value, fmt.Errorf(
+		`%s must be a JSON object, such as {"project_id": "group/project"}, not %.80s`,
+		name,
+		value.Raw,
+	)
 }
 
 // run sends a request through the engine, and asks the user if the engine wants that.

@@ -12,12 +12,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/demo"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/mcpserver"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
@@ -118,7 +118,7 @@ func (c client) call(tool, arguments string) gjson.Result {
 	if result.IsError || text == "" || result.StructuredContent == nil {
 		c.t.Fatalf("%s %s: %s", tool, arguments, text)
 	}
-	return gjson.Parse(bind.Encode(result.StructuredContent))
+	return gjson.Parse(jsonobj.Encode(result.StructuredContent))
 }
 
 func (c client) refused(tool, arguments string, texts ...string) {
@@ -136,7 +136,7 @@ func (c client) tools() gjson.Result {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	return gjson.Parse(bind.Encode(list.Tools))
+	return gjson.Parse(jsonobj.Encode(list.Tools))
 }
 
 func (c client) resource(uri string) gjson.Result {

@@ -14,6 +14,15 @@ func complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.CompleteResul
 		others = req.Params.Context.Arguments
 	}
 	argument := req.Params.Argument
-	values, more := library.Complete(ctx, sessionOf(ctx), library.PromptNamed(req.Params.Ref.Name), argument.Name, argument.Value, others)
-	return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: append([]string{}, values...), HasMore: more}}, nil
+	values, more := library.Complete(
+		ctx,
+		sessionOf(ctx),
+		library.PromptNamed(req.Params.Ref.Name),
+		argument.Name,
+		argument.Value,
+		others,
+	)
+	return &mcp.CompleteResult{
+		Completion: mcp.CompletionResultDetails{Values: append([]string{}, values...), HasMore: more},
+	}, nil
 }

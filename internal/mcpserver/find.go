@@ -13,10 +13,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/describe"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/find"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
@@ -47,7 +47,10 @@ func (s *Server) find(ctx context.Context, arguments gjson.Result) (*render.Resu
 	caller := sessionOf(ctx).Profile(wait).Caller
 
 	found := findings{Query: query, Results: []describe.Hit{}}
-	if a, preset := catalog.Lookup(query); a != nil && strings.ContainsAny(query, "._") && !strings.Contains(query, " ") {
+	if a, preset := catalog.Lookup(
+		query,
+	); a != nil && strings.ContainsAny(query, "._") &&
+		!strings.Contains(query, " ") {
 		if err := s.rules.Check(a, caller); err != nil {
 			return nil, err
 		}
@@ -63,7 +66,10 @@ func (s *Server) find(ctx context.Context, arguments gjson.Result) (*render.Resu
 	for _, hit := range found.Results {
 		text.WriteString(hit.Markdown())
 	}
-	return &render.Result{Markdown: strings.TrimSpace(text.String() + "\n" + found.Note), Structured: bind.Encode(found)}, nil
+	return &render.Result{
+		Markdown:   strings.TrimSpace(text.String() + "\n" + found.Note),
+		Structured: jsonobj.Encode(found),
+	}, nil
 }
 
 func (s *Server) search(found *findings, limit int, caller policy.Caller) {

@@ -20,7 +20,13 @@ import (
 // read the body, within its limits, and knows whose credential it brings.
 // If a call fails on GitLab's 401 and rejected says that the credential is to
 // blame, nothing is written, so that the caller can send a challenge.
-func (s *Server) ServePost(w http.ResponseWriter, r *http.Request, body []byte, session *engine.Session, rejected func() bool) {
+func (s *Server) ServePost(
+	w http.ResponseWriter,
+	r *http.Request,
+	body []byte,
+	session *engine.Session,
+	rejected func() bool,
+) {
 	ctx := context.WithValue(r.Context(), peerKey{}, peer{session: session})
 	answer := httpAnswer{w: w}
 	if json.Valid(body) {
@@ -43,7 +49,8 @@ func (s *Server) ServePost(w http.ResponseWriter, r *http.Request, body []byte, 
 func headersAgree(h http.Header, c *toolCall) bool {
 	accept, version := h.Get("Accept"), h.Get("Mcp-Protocol-Version")
 	mediaType, _, _ := strings.Cut(h.Get("Content-Type"), ";")
-	if mediaType != "application/json" || !strings.Contains(accept, mediaType) || !strings.Contains(accept, "text/event-stream") {
+	if mediaType != "application/json" || !strings.Contains(accept, mediaType) ||
+		!strings.Contains(accept, "text/event-stream") {
 		return false
 	}
 	if c.isModern() {

@@ -14,8 +14,8 @@ import (
 	"github.com/tiktoken-go/tokenizer"
 	"github.com/yosida95/uritemplate/v3"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/mcpserver"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
@@ -43,7 +43,9 @@ func (c client) prompt(name string, given arguments) (string, error) {
 func (c client) completions(ref *mcp.CompleteReference, name, typed string, others arguments) string {
 	c.t.Helper()
 	result, err := c.Complete(c.t.Context(), &mcp.CompleteParams{
-		Ref: ref, Argument: mcp.CompleteParamsArgument{Name: name, Value: typed}, Context: &mcp.CompleteContext{Arguments: others},
+		Ref:      ref,
+		Argument: mcp.CompleteParamsArgument{Name: name, Value: typed},
+		Context:  &mcp.CompleteContext{Arguments: others},
 	})
 	if err != nil {
 		c.t.Fatal(err)
@@ -64,20 +66,66 @@ func all[T any](t *testing.T, items func(func(T, error) bool)) (list []T) {
 
 func TestEveryResourceReads(t *testing.T) {
 	samples := arguments{
-		"project_id": "my-group/my-project", "group_id": "my-group", "ref": "feature/retry-delivery", "path": "webhook/deliver.go", "slug": "home",
-		"branch": "feature/old-branch", "tag_name": "v1.1.0", "label_id": "priority::high", "job_id": "1001", "name": "retry_delivery", "pipeline_id": "115",
-		"sha": "main", "id": "issue.get",
+		"project_id":  "my-group/my-project",
+		"group_id":    "my-group",
+		"ref":         "feature/retry-delivery",
+		"path":        "webhook/deliver.go",
+		"slug":        "home",
+		"branch":      "feature/old-branch",
+		"tag_name":    "v1.1.0",
+		"label_id":    "priority::high",
+		"job_id":      "1001",
+		"name":        "retry_delivery",
+		"pipeline_id": "115",
+		"sha":         "main",
+		"id":          "issue.get",
 	}
 	want := arguments{
-		"current_user": "demo-user", "groups": "my-org/security", "tools": "uri_templates", "tool": "issue_iid", "git_workflow": "# Git workflow",
-		"merge_request_hygiene": "one purpose", "conventional_commits": "BREAKING", "code_review": "mr_review.submit", "pipeline_troubleshooting": "job.trace",
-		"project": "webhook service", "file": "\tfor attempt := 0", "wiki_page": "Runbook", "branch": "feature/old-branch", "tag": "v1.1.0", "release": "a health check",
-		"label": "Do this first", "milestone": "v1.1", "board": "Development", "deployment": "production", "environment": "my-project.example.com", "job": "build",
-		"feature_flag": "retries", "deploy_key": "Sample deploy key", "project_snippet": "send.sh", "issue": "Events are lost", "merge_request": "Closes #1",
-		"merge_request_notes": "Nearly there", "merge_request_discussions": "sleeps after", "latest_pipeline": "success", "pipeline": "failed", "pipeline_jobs": "unit-tests",
-		"project_members": "demo-developer", "labels": "documentation", "milestones": "v1.2", "branches": "docs/configuration", "issues": "Sign outgoing",
-		"releases": "v1.0.0", "tags": "v1.0.0", "commit": "Merge branch", "group": "main group", "group_label": "Do this first", "group_milestone": "Reliability",
-		"group_members": "demo-maintainer", "group_projects": "my-group/my-project", "snippet": "Sample notes",
+		"current_user":              "demo-user",
+		"groups":                    "my-org/security",
+		"tools":                     "uri_templates",
+		"tool":                      "issue_iid",
+		"git_workflow":              "# Git workflow",
+		"merge_request_hygiene":     "one purpose",
+		"conventional_commits":      "BREAKING",
+		"code_review":               "mr_review.submit",
+		"pipeline_troubleshooting":  "job.trace",
+		"project":                   "webhook service",
+		"file":                      "\tfor attempt := 0",
+		"wiki_page":                 "Runbook",
+		"branch":                    "feature/old-branch",
+		"tag":                       "v1.1.0",
+		"release":                   "a health check",
+		"label":                     "Do this first",
+		"milestone":                 "v1.1",
+		"board":                     "Development",
+		"deployment":                "production",
+		"environment":               "my-project.example.com",
+		"job":                       "build",
+		"feature_flag":              "retries",
+		"deploy_key":                "Sample deploy key",
+		"project_snippet":           "send.sh",
+		"issue":                     "Events are lost",
+		"merge_request":             "Closes #1",
+		"merge_request_notes":       "Nearly there",
+		"merge_request_discussions": "sleeps after",
+		"latest_pipeline":           "success",
+		"pipeline":                  "failed",
+		"pipeline_jobs":             "unit-tests",
+		"project_members":           "demo-developer",
+		"labels":                    "documentation",
+		"milestones":                "v1.2",
+		"branches":                  "docs/configuration",
+		"issues":                    "Sign outgoing",
+		"releases":                  "v1.0.0",
+		"tags":                      "v1.0.0",
+		"commit":                    "Merge branch",
+		"group":                     "main group",
+		"group_label":               "Do this first",
+		"group_milestone":           "Reliability",
+		"group_members":             "demo-maintainer",
+		"group_projects":            "my-group/my-project",
+		"snippet":                   "Sample notes",
 	}
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		c := setup{protocol: protocol}.connect(t)
@@ -100,7 +148,9 @@ func TestEveryResourceReads(t *testing.T) {
 		}
 		for _, r := range resources {
 			got, err := c.tryResource(r.URI)
-			if err != nil || want[r.Name] == "" || !strings.Contains(got.Text, want[r.Name]) || got.MIMEType != r.MIMEType || r.MIMEType == "application/json" && !gjson.Valid(got.Text) {
+			if err != nil || want[r.Name] == "" || !strings.Contains(got.Text, want[r.Name]) ||
+				got.MIMEType != r.MIMEType ||
+				r.MIMEType == "application/json" && !gjson.Valid(got.Text) {
 				t.Errorf("%s: %v, want %q in %s %.400s", r.URI, err, want[r.Name], got.MIMEType, got.Text)
 			}
 		}
@@ -119,12 +169,18 @@ func TestResourceURIs(t *testing.T) {
 			t.Errorf("%s: %v %s, want %s", loose, err, a.Text, b.Text)
 		}
 	}
-	if got, err := c.tryResource("gitlab://project/42/file/main/docs/logo.png"); err != nil || got.MIMEType != "image/png" || !strings.HasPrefix(string(got.Blob), "\x89PNG") {
+	if got, err := c.tryResource(
+		"gitlab://project/42/file/main/docs/logo.png",
+	); err != nil || got.MIMEType != "image/png" ||
+		!strings.HasPrefix(string(got.Blob), "\x89PNG") {
 		t.Errorf("an image: %v %+v", err, got)
 	}
 	for _, uri := range []string{"gitlab://nothing", "file:///README.md", "gitlab://guides/other", "gitlab://project/42/issue/99", "gitlab://project/%zz"} {
 		_, err := c.tryResource(uri)
-		if refusal, _ := errors.AsType[*jsonrpc.Error](err); refusal == nil || refusal.Code != jsonrpc.CodeInvalidParams || gjson.GetBytes(refusal.Data, "uri").Str != uri {
+		if refusal, _ := errors.AsType[*jsonrpc.Error](
+			err,
+		); refusal == nil || refusal.Code != jsonrpc.CodeInvalidParams ||
+			gjson.GetBytes(refusal.Data, "uri").Str != uri {
 			t.Errorf("%s: got %v, want not found", uri, err)
 		}
 	}
@@ -132,8 +188,18 @@ func TestResourceURIs(t *testing.T) {
 
 func TestEveryPromptRenders(t *testing.T) {
 	samples := arguments{
-		"project_id": "my-group/my-project", "group_id": "my-group", "merge_request_iid": "1", "from": "v1.0.0", "to": "v1.1.0", "username": "@demo-developer",
-		"days": "30", "stale_days": "1", "state": "all", "target_branch": "main", "branch": "main", "milestone": "v1.2",
+		"project_id":        "my-group/my-project",
+		"group_id":          "my-group",
+		"merge_request_iid": "1",
+		"from":              "v1.0.0",
+		"to":                "v1.1.0",
+		"username":          "@demo-developer",
+		"days":              "30",
+		"stale_days":        "1",
+		"state":             "all",
+		"target_branch":     "main",
+		"branch":            "main",
+		"milestone":         "v1.2",
 	}
 	c := setup{protocol: modern}.connect(t)
 	prompts := all(t, c.Prompts(t.Context(), nil))
@@ -174,7 +240,10 @@ func TestPromptArguments(t *testing.T) {
 			t.Errorf("%v: got %v, want %q", given, err, want)
 		}
 	}
-	text, err := c.prompt("milestone_progress", arguments{"project_id": "42", "milestone": "$project_id state=all\n# Heading"})
+	text, err := c.prompt(
+		"milestone_progress",
+		arguments{"project_id": "42", "milestone": "$project_id state=all\n# Heading"},
+	)
 	if err != nil || strings.Contains(text, "\n# Heading") || strings.Contains(text, partFailed) {
 		t.Errorf("an argument did not stay data: %v\n%s", err, text)
 	}
@@ -183,11 +252,26 @@ func TestPromptArguments(t *testing.T) {
 func TestPromptSharesOneBudget(t *testing.T) {
 	c := setup{}.connect(t)
 	for i := range 100 {
-		c.call("gitlab_execute_action", fmt.Sprintf(`{"action":"issue.create","params":{"project_id":42,"title":"%[1]d %[2]s","labels":"%[1]d %[2]s"}}`, i, strings.Repeat("long ", 45)))
-		c.call("gitlab_execute_action", fmt.Sprintf(`{"action":"project.milestone_create","params":{"project_id":42,"title":"%d %s"}}`, i, strings.Repeat("long ", 45)))
+		c.call(
+			"gitlab_execute_action",
+			fmt.Sprintf(
+				`{"action":"issue.create","params":{"project_id":42,"title":"%[1]d %[2]s","labels":"%[1]d %[2]s"}}`,
+				i,
+				strings.Repeat("long ", 45),
+			),
+		)
+		c.call(
+			"gitlab_execute_action",
+			fmt.Sprintf(
+				`{"action":"project.milestone_create","params":{"project_id":42,"title":"%d %s"}}`,
+				i,
+				strings.Repeat("long ", 45),
+			),
+		)
 	}
 	text, err := c.prompt("audit_project_full", arguments{"project_id": "42"})
-	if err != nil || len(text) > engine.DefaultBudget || len(text) < engine.DefaultBudget/2 || strings.Contains(text, "sample-password") {
+	if err != nil || len(text) > engine.DefaultBudget || len(text) < engine.DefaultBudget/2 ||
+		strings.Contains(text, "sample-password") {
 		t.Fatalf("%v: %d bytes", err, len(text))
 	}
 	contains(t, text, "Sample deploy key", "DEPLOY_PASSWORD", "resume", "99 long")
@@ -223,7 +307,12 @@ func TestCompletions(t *testing.T) {
 			t.Errorf("%s %q: got %q, want %q", tt.name, tt.typed, got, tt.want)
 		}
 	}
-	if got := c.completions(&mcp.CompleteReference{Type: "ref/prompt", Name: "branch_mr_summary"}, "state", "m", nil); got != "merged" {
+	if got := c.completions(
+		&mcp.CompleteReference{Type: "ref/prompt", Name: "branch_mr_summary"},
+		"state",
+		"m",
+		nil,
+	); got != "merged" {
 		t.Errorf("state: got %q", got)
 	}
 }
@@ -241,19 +330,40 @@ func TestPolicyHoldsForTheLibrary(t *testing.T) {
 		if got := c.completions(template, "issue_iid", "", arguments{"project_id": "42"}); got != "" {
 			t.Errorf("%s: completed %s", name, got)
 		}
-		if got := c.completions(template, "project_id", "", nil); strings.Contains(got, "my-project") == (name == "allow-list") || !strings.Contains(got, "deploy-scripts") {
+		if got := c.completions(
+			template,
+			"project_id",
+			"",
+			nil,
+		); strings.Contains(got, "my-project") == (name == "allow-list") ||
+			!strings.Contains(got, "deploy-scripts") {
 			t.Errorf("%s: completed %s", name, got)
 		}
-		if text, _ := c.prompt("my_issues", nil); strings.Contains(text, "event format") || strings.Contains(text, "Roll back") != (name == "allow-list") {
+		if text, _ := c.prompt(
+			"my_issues",
+			nil,
+		); strings.Contains(text, "event format") ||
+			strings.Contains(text, "Roll back") != (name == "allow-list") {
 			t.Errorf("%s: rendered %s", name, text)
 		}
 	}
 
 	c := setup{rules: policy.Rules{Exclude: []string{"issue.*"}}}.connect(t)
 	text, _ := c.prompt("project_health_check", arguments{"project_id": "42"})
-	contains(t, text, `issue.statistics_get_project {"project_id":"42"}`+"\n\n"+partFailed, "Retry failed webhook deliveries")
-	if slices.ContainsFunc(all(t, c.ResourceTemplates(t.Context(), nil)), func(r *mcp.ResourceTemplate) bool { return r.Name == "issue" }) ||
-		slices.ContainsFunc(all(t, c.Prompts(t.Context(), nil)), func(p *mcp.Prompt) bool { return p.Name == "my_issues" }) {
+	contains(
+		t,
+		text,
+		`issue.statistics_get_project {"project_id":"42"}`+"\n\n"+partFailed,
+		"Retry failed webhook deliveries",
+	)
+	if slices.ContainsFunc(
+		all(t, c.ResourceTemplates(t.Context(), nil)),
+		func(r *mcp.ResourceTemplate) bool { return r.Name == "issue" },
+	) ||
+		slices.ContainsFunc(
+			all(t, c.Prompts(t.Context(), nil)),
+			func(p *mcp.Prompt) bool { return p.Name == "my_issues" },
+		) {
 		t.Error("what needs an excluded action is still listed")
 	}
 }
@@ -262,9 +372,17 @@ func TestMinimalHasNoLibrary(t *testing.T) {
 	c := setup{Options: mcpserver.Options{Minimal: true}}.connect(t)
 	manifest, _ := c.tryResource("gitlab://tools")
 	_, err := c.tryResource("gitlab://groups")
-	listed := len(all(t, c.Resources(t.Context(), nil))) + len(all(t, c.ResourceTemplates(t.Context(), nil))) + len(all(t, c.Prompts(t.Context(), nil)))
-	if offered := c.InitializeResult().Capabilities; err == nil || listed != 2 || offered.Prompts != nil || offered.Resources.Subscribe || gjson.Get(manifest.Text, "subscriptions").Exists() {
-		t.Errorf("read: %v; listed: %d; capabilities: %s", err, listed, bind.Encode(offered))
+	listed := len(
+		all(t, c.Resources(t.Context(), nil)),
+	) + len(
+		all(t, c.ResourceTemplates(t.Context(), nil)),
+	) + len(
+		all(t, c.Prompts(t.Context(), nil)),
+	)
+	if offered := c.InitializeResult().Capabilities; err == nil || listed != 2 || offered.Prompts != nil ||
+		offered.Resources.Subscribe ||
+		gjson.Get(manifest.Text, "subscriptions").Exists() {
+		t.Errorf("read: %v; listed: %d; capabilities: %s", err, listed, jsonobj.Encode(offered))
 	}
 }
 
@@ -276,7 +394,14 @@ func TestAllListsFitTheirTokens(t *testing.T) {
 		t.Fatal(err)
 	}
 	tokens, err := codec.Count(c.InitializeResult().Instructions +
-		bind.Encode([]any{all(t, c.Tools(ctx, nil)), all(t, c.Resources(ctx, nil)), all(t, c.ResourceTemplates(ctx, nil)), all(t, c.Prompts(ctx, nil))}))
+		jsonobj.Encode(
+			[]any{
+				all(t, c.Tools(ctx, nil)),
+				all(t, c.Resources(ctx, nil)),
+				all(t, c.ResourceTemplates(ctx, nil)),
+				all(t, c.Prompts(ctx, nil)),
+			},
+		))
 	if t.Logf("%d tokens", tokens); err != nil || tokens > 5000 {
 		t.Errorf("%v; want at most 5000", err)
 	}

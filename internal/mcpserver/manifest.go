@@ -9,9 +9,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/describe"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
 
@@ -55,16 +55,27 @@ func (s *Server) addManifest() {
 		}
 		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{Text: text}}}, nil
 	}
-	s.sdk.AddResource(&mcp.Resource{URI: manifestURI, Name: "tools", Description: "Every tool and action", MIMEType: "application/json"}, read)
+	s.sdk.AddResource(
+		&mcp.Resource{
+			URI:         manifestURI,
+			Name:        "tools",
+			Description: "Every tool and action",
+			MIMEType:    "application/json",
+		},
+		read,
+	)
 	s.sdk.AddResourceTemplate(&mcp.ResourceTemplate{
-		URITemplate: manifestURI + "/{id}", Name: "tool", Description: "How to call one tool or action", MIMEType: "application/json",
+		URITemplate: manifestURI + "/{id}",
+		Name:        "tool",
+		Description: "How to call one tool or action",
+		MIMEType:    "application/json",
 	}, read)
 }
 
 func (s *Server) describe(uri string, caller policy.Caller) (string, error) {
 	id, single := strings.CutPrefix(uri, manifestURI+"/")
 	if !single {
-		return bind.Encode(s.manifest(caller)), nil
+		return jsonobj.Encode(s.manifest(caller)), nil
 	}
 	if a, _ := catalog.Lookup(id); a != nil && s.dispatcher(id) == nil {
 		if err := s.rules.Check(a, caller); err != nil {
@@ -74,7 +85,7 @@ func (s *Server) describe(uri string, caller policy.Caller) (string, error) {
 		if id == describe.GroupsTool {
 			surface = describe.Individual
 		}
-		return bind.Encode(describe.DetailOf(a, surface, reachOf(caller), s.allows(caller))), nil
+		return jsonobj.Encode(describe.DetailOf(a, surface, reachOf(caller), s.allows(caller))), nil
 	}
 	tools := s.tools(caller)
 	i := slices.IndexFunc(tools, func(t tool) bool { return t.name == id })
@@ -82,11 +93,15 @@ func (s *Server) describe(uri string, caller policy.Caller) (string, error) {
 		return "", mcp.ResourceNotFoundError(uri)
 	}
 	t := tools[i]
-	return bind.Encode(toolDetail{t.visible(), t.description, t.appendSchema(nil), s.entries(t.actions)}), nil
+	return jsonobj.Encode(toolDetail{t.visible(), t.description, t.appendSchema(nil), s.entries(t.actions)}), nil
 }
 
 func (s *Server) manifest(caller policy.Caller) manifest {
-	m := manifest{Surface: s.opts.Surface, URITemplate: manifestURI + "/{id}", Entries: s.entries(s.listed(catalog.All(), caller))}
+	m := manifest{
+		Surface:     s.opts.Surface,
+		URITemplate: manifestURI + "/{id}",
+		Entries:     s.entries(s.listed(catalog.All(), caller)),
+	}
 	for _, t := range s.tools(caller) {
 		m.VisibleTools = append(m.VisibleTools, t.visible())
 		if t.name == describe.GroupsTool && s.opts.Surface != describe.Individual {

@@ -18,7 +18,10 @@ func (s *Server) servePrompts(next mcp.MethodHandler) mcp.MethodHandler {
 		for _, p := range library.Prompts {
 			prompt := &mcp.Prompt{Name: p.Name, Description: p.Description}
 			for _, a := range p.Arguments() {
-				prompt.Arguments = append(prompt.Arguments, &mcp.PromptArgument{Name: a.Name, Description: a.Description(), Required: a.Required})
+				prompt.Arguments = append(
+					prompt.Arguments,
+					&mcp.PromptArgument{Name: a.Name, Description: a.Description(), Required: a.Required},
+				)
 			}
 			s.sdk.AddPrompt(prompt, getPrompt)
 		}
@@ -30,7 +33,10 @@ func (s *Server) servePrompts(next mcp.MethodHandler) mcp.MethodHandler {
 		result, err := next(ctx, method, req)
 		if list, ok := result.(*mcp.ListPromptsResult); ok && err == nil {
 			list.Prompts = slices.DeleteFunc(list.Prompts, func(p *mcp.Prompt) bool {
-				return !slices.ContainsFunc(library.PromptNamed(p.Name).Actions(), func(id string) bool { return s.offers(ctx, id) })
+				return !slices.ContainsFunc(
+					library.PromptNamed(p.Name).Actions(),
+					func(id string) bool { return s.offers(ctx, id) },
+				)
 			})
 		}
 		return result, err
@@ -43,5 +49,8 @@ func getPrompt(ctx context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptRe
 	if err != nil {
 		return nil, rpcError(jsonrpc.CodeInvalidParams, "%v", err)
 	}
-	return &mcp.GetPromptResult{Description: p.Description, Messages: []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text}}}}, nil
+	return &mcp.GetPromptResult{
+		Description: p.Description,
+		Messages:    []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text}}},
+	}, nil
 }

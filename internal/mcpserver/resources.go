@@ -27,13 +27,24 @@ func (s *Server) serveResources(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.ListResourcesResult:
 			for _, r := range library.Resources {
 				if !r.IsTemplate() && s.offers(ctx, r.Action()) {
-					list.Resources = append(list.Resources, &mcp.Resource{URI: r.URI(), Name: r.Name, Description: r.Description, MIMEType: r.MIME()})
+					list.Resources = append(
+						list.Resources,
+						&mcp.Resource{URI: r.URI(), Name: r.Name, Description: r.Description, MIMEType: r.MIME()},
+					)
 				}
 			}
 		case *mcp.ListResourceTemplatesResult:
 			for _, r := range library.Resources {
 				if r.IsTemplate() && s.offers(ctx, r.Action()) {
-					list.ResourceTemplates = append(list.ResourceTemplates, &mcp.ResourceTemplate{URITemplate: r.URI(), Name: r.Name, Description: r.Description, MIMEType: r.MIME()})
+					list.ResourceTemplates = append(
+						list.ResourceTemplates,
+						&mcp.ResourceTemplate{
+							URITemplate: r.URI(),
+							Name:        r.Name,
+							Description: r.Description,
+							MIMEType:    r.MIME(),
+						},
+					)
 				}
 			}
 		}
@@ -43,7 +54,8 @@ func (s *Server) serveResources(next mcp.MethodHandler) mcp.MethodHandler {
 
 // offers reports whether to list what needs the action. Without exclusions it spares building the catalog.
 func (s *Server) offers(ctx context.Context, action string) bool {
-	return len(s.rules.Exclude) == 0 || action == "" || s.rules.Check(catalog.Get(action), sessionOf(ctx).Assumed()) == nil
+	return len(s.rules.Exclude) == 0 || action == "" ||
+		s.rules.Check(catalog.Get(action), sessionOf(ctx).Assumed()) == nil
 }
 
 type resourceContents struct {
@@ -59,7 +71,9 @@ func readResource(ctx context.Context, req *mcp.ReadResourceRequest) (mcp.Result
 	if err != nil {
 		return nil, resourceError(uri, err)
 	}
-	result := &resourceContents{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: content.MIME, Text: content.Text, Blob: content.Blob}}}
+	result := &resourceContents{
+		Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: content.MIME, Text: content.Text, Blob: content.Blob}},
+	}
 	if req.ProtocolVersion() >= modernVersion {
 		result.ResultType, result.Cacheable = "complete", &mcp.Cacheable{CacheScope: "private"}
 	}

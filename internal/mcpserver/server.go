@@ -45,7 +45,13 @@ const serverName = "gitlab-mcp"
 
 // New returns a server for the engine's sessions.
 func New(e *engine.Engine, opts Options) *Server {
-	opts.Surface, opts.Logger = cmp.Or(opts.Surface, describe.Dynamic), cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	opts.Surface, opts.Logger = cmp.Or(
+		opts.Surface,
+		describe.Dynamic,
+	), cmp.Or(
+		opts.Logger,
+		slog.New(slog.DiscardHandler),
+	)
 	if len(opts.StateKey) == 0 {
 		opts.StateKey = []byte(rand.Text())
 	}

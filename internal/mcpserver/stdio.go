@@ -15,8 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const (
@@ -123,7 +123,12 @@ func (t *stdio) readLongLine(in *bufio.Reader, line []byte) ([]byte, error) {
 		if at := bytes.LastIndex(tail, []byte(`"id":`)); !id.Exists() && at >= 0 {
 			id = gjson.ParseBytes(tail[at+len(`"id":`):])
 		}
-		t.refuse(id, jsonrpc.CodeInvalidRequest, "the message is longer than %d MiB; pass a large file by its path", maxLine>>20)
+		t.refuse(
+			id,
+			jsonrpc.CodeInvalidRequest,
+			"the message is longer than %d MiB; pass a large file by its path",
+			maxLine>>20,
+		)
 		return nil, err
 	}
 }
@@ -131,7 +136,12 @@ func (t *stdio) readLongLine(in *bufio.Reader, line []byte) ([]byte, error) {
 // accept deals with a line, except that it returns a tool call for the caller to run.
 func (t *stdio) accept(ctx context.Context, line []byte) (run func()) {
 	if !json.Valid(line) {
-		t.refuse(gjson.GetBytes(line, "id"), jsonrpc.CodeParseError, "the line is not JSON: %v", json.Unmarshal(line, new(struct{})))
+		t.refuse(
+			gjson.GetBytes(line, "id"),
+			jsonrpc.CodeParseError,
+			"the line is not JSON: %v",
+			json.Unmarshal(line, new(struct{})),
+		)
 		return nil
 	}
 	id, call := directCall(string(line), func(params []byte) { t.send(progressMessage(params)) })
@@ -186,7 +196,12 @@ func (t *stdio) admit(id gjson.Result, key jsonrpc.ID, cancel context.CancelCaus
 	select {
 	case t.slots <- struct{}{}:
 	case <-time.After(slotPatience):
-		t.refuse(id, jsonrpc.CodeInternalError, "%d requests are in flight already; send this one again when some have ended", maxInFlight)
+		t.refuse(
+			id,
+			jsonrpc.CodeInternalError,
+			"%d requests are in flight already; send this one again when some have ended",
+			maxInFlight,
+		)
 		return false
 	}
 	t.mu.Lock()
@@ -261,7 +276,15 @@ func (c connector) Write(_ context.Context, message jsonrpc.Message) error {
 	response, isResponse := message.(*jsonrpc.Response)
 	if isResponse && response.Error == nil {
 		// EncodeMessage would scan a large list once more.
-		c.finish(response.ID, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, bind.Encode(response.ID.Raw()), response.Result))
+		c.finish(
+			response.ID,
+			fmt.Appendf(
+				nil,
+				`{"jsonrpc":"2.0","id":%s,"result":%s}`,
+				jsonobj.Encode(response.ID.Raw()),
+				response.Result,
+			),
+		)
 		return nil
 	}
 	data, err := jsonrpc.EncodeMessage(message)

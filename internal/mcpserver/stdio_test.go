@@ -48,7 +48,12 @@ func (w *wire) receive() gjson.Result {
 }
 
 func message(id any, method, params string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%v,"method":%q,"params":%s}`, id, method, strings.ReplaceAll(params, "\n", ""))
+	return fmt.Sprintf(
+		`{"jsonrpc":"2.0","id":%v,"method":%q,"params":%s}`,
+		id,
+		method,
+		strings.ReplaceAll(params, "\n", ""),
+	)
 }
 
 func (w *wire) request(method, params string) gjson.Result {
@@ -61,7 +66,12 @@ func (w *wire) request(method, params string) gjson.Result {
 func pipe(t testing.TB, s setup, lines ...string) gjson.Result {
 	server, session := s.server(t)
 	var out strings.Builder
-	if err := server.ServeStdio(t.Context(), session, strings.NewReader(strings.Join(lines, "\r\n")), &out); err != nil {
+	if err := server.ServeStdio(
+		t.Context(),
+		session,
+		strings.NewReader(strings.Join(lines, "\r\n")),
+		&out,
+	); err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(out.String()) {
@@ -96,7 +106,12 @@ func TestABadLineCostsOneError(t *testing.T) {
 }
 
 func TestRepliesAreWrittenBeforeExit(t *testing.T) {
-	lines := []string{"\uFEFF" + hello, "", message(`"list"`, "tools/list", `{}`), message(`"ask"`, "tools/call", `{"name":"`+execute+`","arguments":`+deleteBranch+`}`)}
+	lines := []string{
+		"\uFEFF" + hello,
+		"",
+		message(`"list"`, "tools/list", `{}`),
+		message(`"ask"`, "tools/call", `{"name":"`+execute+`","arguments":`+deleteBranch+`}`),
+	}
 	for id := range 1000 {
 		lines = append(lines, message(id+1, "tools/call", getIssue))
 	}
@@ -121,7 +136,10 @@ func TestTheDynamicListDoesNotWaitAndCancellingEndsTheRequest(t *testing.T) {
 	has(t, c.tools(), "#", "4")
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() { <-started; cancel() }()
-	if _, err := c.CallTool(ctx, &mcp.CallToolParams{Name: read, Arguments: json.RawMessage(gjson.Get(getIssue, "arguments").Raw)}); err == nil {
+	if _, err := c.CallTool(
+		ctx,
+		&mcp.CallToolParams{Name: read, Arguments: json.RawMessage(gjson.Get(getIssue, "arguments").Raw)},
+	); err == nil {
 		t.Error("a cancelled call succeeded")
 	}
 	<-ended
@@ -150,8 +168,17 @@ func TestProgress(t *testing.T) {
 		statuses = statuses[len(statuses)-1:]
 		return answering("application/json", `{"id":1,"status":"`+status+`"}`)(r)
 	})}.wire(t)
-	has(t, w.request("tools/call", `{"name":"`+read+`","arguments":{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}},"_meta":{"progressToken":"p"}}`),
-		"method", "notifications/progress", "params.progressToken", "p")
+	has(
+		t,
+		w.request(
+			"tools/call",
+			`{"name":"`+read+`","arguments":{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}},"_meta":{"progressToken":"p"}}`,
+		),
+		"method",
+		"notifications/progress",
+		"params.progressToken",
+		"p",
+	)
 	if !t.Failed() {
 		has(t, w.receive(), "result.structuredContent.status", "success")
 	}
@@ -173,10 +200,22 @@ func TestDefaultProject(t *testing.T) {
 
 func FuzzStdio(f *testing.F) {
 	f.Add(message(1, "tools/call", getIssue))
-	f.Add(message(`"a"`, "tools/call", `{"name":"gitlab_read_action","arguments":{"action":"user.current","params":"{}","x":[1]}}`))
+	f.Add(
+		message(
+			`"a"`,
+			"tools/call",
+			`{"name":"gitlab_read_action","arguments":{"action":"user.current","params":"{}","x":[1]}}`,
+		),
+	)
 	f.Add(`{"id":"\u12","method":`)
 	f.Fuzz(func(t *testing.T, line string) {
-		replies := pipe(t, setup{gitlab: answering("application/json", `{}`)}, hello, line, message(`"the last"`, "ping", `{}`))
+		replies := pipe(
+			t,
+			setup{gitlab: answering("application/json", `{}`)},
+			hello,
+			line,
+			message(`"the last"`, "ping", `{}`),
+		)
 		if !replies.Get(`#(id=="the last")`).Exists() || strings.Contains(replies.Raw, "internal error") {
 			t.Errorf("the session broke: %s", replies)
 		}

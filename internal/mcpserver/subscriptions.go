@@ -40,7 +40,9 @@ func (b *subscribers) receiving(next mcp.MethodHandler) mcp.MethodHandler {
 			uris := &req.Params.Notifications.ResourceSubscriptions
 			slices.Sort(*uris)
 			*uris = slices.Compact(*uris)
-			ctx, stop := context.WithCancel(context.WithValue(ctx, streamKey{}, &stream{acknowledged: make(chan struct{})}))
+			ctx, stop := context.WithCancel(
+				context.WithValue(ctx, streamKey{}, &stream{acknowledged: make(chan struct{})}),
+			)
 			defer stop()
 			return next(ctx, method, req)
 		}
@@ -67,7 +69,11 @@ func (b *subscribers) subscribe(ctx context.Context, req *mcp.SubscribeRequest) 
 	}
 	client := peerOf(ctx).stdio
 	if client == nil {
-		return rpcError(jsonrpc.CodeInvalidRequest, "stateless HTTP keeps no session to notify; use subscriptions/listen (protocol %s)", modernVersion)
+		return rpcError(
+			jsonrpc.CodeInvalidRequest,
+			"stateless HTTP keeps no session to notify; use subscriptions/listen (protocol %s)",
+			modernVersion,
+		)
 	}
 	ctx, stop := context.WithCancel(client.input)
 	if _, already := client.subscribed.LoadOrStore(req.Params.URI, stop); already {
@@ -102,9 +108,13 @@ func (b *subscribers) watch(ctx context.Context, req *mcp.SubscribeRequest, to *
 		select {
 		case <-ctx.Done():
 		case <-to.acknowledged:
-			_, _ = b.send(ctx, "notifications/resources/updated", &mcp.ServerRequest[*mcp.ResourceUpdatedNotificationParams]{
-				Session: req.Session, Params: &mcp.ResourceUpdatedNotificationParams{Meta: to.meta, URI: uri},
-			})
+			_, _ = b.send(
+				ctx,
+				"notifications/resources/updated",
+				&mcp.ServerRequest[*mcp.ResourceUpdatedNotificationParams]{
+					Session: req.Session, Params: &mcp.ResourceUpdatedNotificationParams{Meta: to.meta, URI: uri},
+				},
+			)
 		}
 	})
 	if err != nil {

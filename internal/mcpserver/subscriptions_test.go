@@ -42,11 +42,16 @@ func (g *watchedGitLab) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func (c client) retitle(title string) {
-	c.call("gitlab_execute_action", `{"action":"issue.update","params":{"project_id":42,"issue_iid":1,"title":"`+title+`"}}`)
+	c.call(
+		"gitlab_execute_action",
+		`{"action":"issue.update","params":{"project_id":42,"issue_iid":1,"title":"`+title+`"}}`,
+	)
 }
 
 func hearing(updates chan<- *mcp.ResourceUpdatedNotificationParams) mcp.ClientOptions {
-	return mcp.ClientOptions{ResourceUpdatedHandler: func(_ context.Context, r *mcp.ResourceUpdatedNotificationRequest) { updates <- r.Params }}
+	return mcp.ClientOptions{
+		ResourceUpdatedHandler: func(_ context.Context, r *mcp.ResourceUpdatedNotificationRequest) { updates <- r.Params },
+	}
 }
 
 func TestSubscriptions(t *testing.T) {
@@ -60,10 +65,18 @@ func TestSubscriptions(t *testing.T) {
 				g.polls.Store(0)
 				time.Sleep(10 * time.Minute)
 				if len(updates) != wantUpdates || g.polls.Load() > mostPolls {
-					t.Fatalf("after %s: %d updates and %d polls, want %d and at most %d", what, len(updates), g.polls.Load(), wantUpdates, mostPolls)
+					t.Fatalf(
+						"after %s: %d updates and %d polls, want %d and at most %d",
+						what,
+						len(updates),
+						g.polls.Load(),
+						wantUpdates,
+						mostPolls,
+					)
 				}
 				for range wantUpdates {
-					if update := <-updates; update.URI != watchedIssue || (update.Meta[mcp.MetaKeySubscriptionID] != nil) != (protocol == modern) {
+					if update := <-updates; update.URI != watchedIssue ||
+						(update.Meta[mcp.MetaKeySubscriptionID] != nil) != (protocol == modern) {
 						t.Errorf("after %s: %+v", what, update)
 					}
 				}
@@ -88,7 +101,10 @@ func TestSubscriptions(t *testing.T) {
 			after("unsubscribing", 0, 0)
 			subscribe()
 			synctest.Wait()
-			c.call("gitlab_execute_action", `{"action":"issue.delete","params":{"project_id":42,"issue_iid":1},"confirm":true}`)
+			c.call(
+				"gitlab_execute_action",
+				`{"action":"issue.delete","params":{"project_id":42,"issue_iid":1},"confirm":true}`,
+			)
 			after("deletion", 1, 20)
 			c.Close()
 			after("the session's end", 0, 0)
@@ -102,7 +118,13 @@ func TestSubscriptionLimits(t *testing.T) {
 		job := func(i int) string { return fmt.Sprint("gitlab://project/42/job/", 1001+i) }
 		subscribe := func(uri, want string) {
 			t.Helper()
-			if err := c.Subscribe(t.Context(), &mcp.SubscribeParams{URI: uri}); !strings.Contains(fmt.Sprint(err), want) {
+			if err := c.Subscribe(
+				t.Context(),
+				&mcp.SubscribeParams{URI: uri},
+			); !strings.Contains(
+				fmt.Sprint(err),
+				want,
+			) {
 				t.Errorf("%s: got %v, want %s", uri, err, want)
 			}
 		}
@@ -125,7 +147,12 @@ func TestSubscribersHearOnlyOfWhatTheySee(t *testing.T) {
 	g := &watchedGitLab{GitLab: demo.New()}
 	server, session := setup{gitlab: g}.server(t)
 	connect := func(token, protocol string) (client, chan *mcp.ResourceUpdatedNotificationParams) {
-		own, updates := session.Engine().Session(gitlab.StaticToken(token)), make(chan *mcp.ResourceUpdatedNotificationParams, 100)
+		own, updates := session.Engine().
+			Session(gitlab.StaticToken(token)),
+			make(
+				chan *mcp.ResourceUpdatedNotificationParams,
+				100,
+			)
 		web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
 			server.ServePost(w, r, body, own, func() bool { return false })
@@ -137,7 +164,10 @@ func TestSubscribersHearOnlyOfWhatTheySee(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { c.Close() })
-		if err := c.Subscribe(t.Context(), &mcp.SubscribeParams{URI: watchedIssue}); (err == nil) != (protocol == modern) {
+		if err := c.Subscribe(
+			t.Context(),
+			&mcp.SubscribeParams{URI: watchedIssue},
+		); (err == nil) != (protocol == modern) {
 			t.Fatalf("subscribing on %s: %v", protocol, err)
 		}
 		return client{c, t}, updates

@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tiktoken-go/tokenizer/codec"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const execute, read, search = "gitlab_execute_action", "gitlab_read_action", "gitlab_find_action"
@@ -23,17 +23,59 @@ func TestDocumentedCalls(t *testing.T) {
 		s := on("meta")
 		s.protocol, s.client.ElicitationHandler = protocol, answer("accept", nil, nil)
 		c := s.connect(t)
-		has(t, c.call("gitlab_issue", `{"action":"list","params":{"project_id":"my-group/my-project","per_page":20}}`), "pagination.per_page", "20")
-		created := c.call("gitlab_issue", `{"action":"create","params":{"project_id":"my-group/my-project","title":"Update API documentation",
-			"description":"The REST API docs are missing the new v2 endpoints","labels":["documentation","api"],"assignee_ids":[42],"milestone_id":7}}`)
-		has(t, c.call("gitlab_issue", `{"action":"get","params":{"project_id":"42","issue_iid":`+created.Get("iid").Raw+`}}`),
-			"title", "Update API documentation", "labels.#", "2", "assignees.#", "1")
-		has(t, c.call("gitlab_merge_request", `{"action":"list","params":{"project_id":"my-group/my-project","state":"opened","order_by":"updated_at","per_page":20}}`),
-			"merge_requests.#.state", `["opened","opened"]`)
-		contains(t, c.call("gitlab_search", `{"action":"code","params":{"query":"func handleWebhook","project_id":"my-group/my-project"}}`).Raw, "func handleWebhook")
+		has(
+			t,
+			c.call("gitlab_issue", `{"action":"list","params":{"project_id":"my-group/my-project","per_page":20}}`),
+			"pagination.per_page",
+			"20",
+		)
+		created := c.call(
+			"gitlab_issue",
+			`{"action":"create","params":{"project_id":"my-group/my-project","title":"Update API documentation",
+			"description":"The REST API docs are missing the new v2 endpoints","labels":["documentation","api"],"assignee_ids":[42],"milestone_id":7}}`,
+		)
+		has(
+			t,
+			c.call(
+				"gitlab_issue",
+				`{"action":"get","params":{"project_id":"42","issue_iid":`+created.Get("iid").Raw+`}}`,
+			),
+			"title",
+			"Update API documentation",
+			"labels.#",
+			"2",
+			"assignees.#",
+			"1",
+		)
+		has(
+			t,
+			c.call(
+				"gitlab_merge_request",
+				`{"action":"list","params":{"project_id":"my-group/my-project","state":"opened","order_by":"updated_at","per_page":20}}`,
+			),
+			"merge_requests.#.state",
+			`["opened","opened"]`,
+		)
+		contains(
+			t,
+			c.call(
+				"gitlab_search",
+				`{"action":"code","params":{"query":"func handleWebhook","project_id":"my-group/my-project"}}`,
+			).Raw,
+			"func handleWebhook",
+		)
 		c.call("gitlab_branch", `{"action":"delete","params":{"project_id":"42","branch_name":"feature/old-branch"}}`)
 		branches := c.call("gitlab_branch", `{"action":"list","params":{"project_id":"42"}}`)
-		has(t, branches, `branches.#(name=="main").default`, "true", `branches.#(name=="feature/old-branch")`, "", "pagination.page", "1")
+		has(
+			t,
+			branches,
+			`branches.#(name=="main").default`,
+			"true",
+			`branches.#(name=="feature/old-branch")`,
+			"",
+			"pagination.page",
+			"1",
+		)
 		contains(t, branches.Get("next_steps").Raw, "branch.get", "branch.create", "branch.protect")
 		has(t, c.call("gitlab_user", `{"action":"current"}`), "username", "demo-user")
 		c.call("gitlab_server", `{"action":"status","params":{}}`)
@@ -43,8 +85,15 @@ func TestDocumentedCalls(t *testing.T) {
 func TestOrbit(t *testing.T) {
 	s := on("meta")
 	s.tier, s.url = catalog.Premium, "https://gitlab.com" // in name only: the transport never leaves the process
-	s.gitlab = sampleBut("/api/graphql", answering("application/json", `{"data":{"orbit":{"serviceStatus":{"status":"healthy"}}}}`))
-	contains(t, s.connect(t).call("gitlab_orbit", `{"action":"status","params":{"response_format":"llm"}}`).Raw, "healthy")
+	s.gitlab = sampleBut(
+		"/api/graphql",
+		answering("application/json", `{"data":{"orbit":{"serviceStatus":{"status":"healthy"}}}}`),
+	)
+	contains(
+		t,
+		s.connect(t).call("gitlab_orbit", `{"action":"status","params":{"response_format":"llm"}}`).Raw,
+		"healthy",
+	)
 	s.url = ""
 	s.connect(t).refused("gitlab_orbit", `{"action":"status"}`, "GitLab.com only")
 }
@@ -59,10 +108,27 @@ func TestListGroups(t *testing.T) {
 		}
 		top := c.call("list_groups", `{}`).Get(`groups.#(full_path=="my-group")`)
 		children := c.call("list_groups", `{"parent_id":"`+top.Get("id").Raw+`"}`)
-		has(t, children, `groups.#(full_path=="my-group/platform").parent_id`, top.Get("id").Raw, "page_info.has_next_page", "false")
-		has(t, c.call("list_groups", `{"group_id":"my-group","search":"platform"}`), "groups.0.full_path", "my-group/platform")
+		has(
+			t,
+			children,
+			`groups.#(full_path=="my-group/platform").parent_id`,
+			top.Get("id").Raw,
+			"page_info.has_next_page",
+			"false",
+		)
+		has(
+			t,
+			c.call("list_groups", `{"group_id":"my-group","search":"platform"}`),
+			"groups.0.full_path",
+			"my-group/platform",
+		)
 		first := c.call("list_groups", `{"parent_id":"my-group","include_subgroups":true,"first":1}`)
-		second := c.call("list_groups", `{"parent_id":"my-group","include_subgroups":true,"first":1,"after":`+first.Get("page_info.end_cursor").Raw+`}`)
+		second := c.call(
+			"list_groups",
+			`{"parent_id":"my-group","include_subgroups":true,"first":1,"after":`+first.Get(
+				"page_info.end_cursor",
+			).Raw+`}`,
+		)
 		if !second.Get("groups.0.id").Exists() || first.Get("groups.0.id").Raw == second.Get("groups.0.id").Raw {
 			t.Errorf("%s: the second page is %s", surface, second)
 		}
@@ -87,7 +153,10 @@ func TestMetaToolCounts(t *testing.T) {
 
 func TestScopesNarrowTheList(t *testing.T) {
 	s := on("meta")
-	s.detect, s.gitlab = true, sampleBut("/personal_access_tokens/self", answering("application/json", `{"scopes":["read_api"]}`))
+	s.detect, s.gitlab = true, sampleBut(
+		"/personal_access_tokens/self",
+		answering("application/json", `{"scopes":["read_api"]}`),
+	)
 	c := s.connect(t)
 	has(t, c.tools(), `#(name=="gitlab_admin")`, "", `#(name=="gitlab_issue").annotations.readOnlyHint`, "true")
 	c.refused("gitlab_admin", `{"action":"settings_get"}`, "admin_mode")
@@ -116,7 +185,11 @@ func TestEnvelope(t *testing.T) {
 	c.refused("gitlab_issue", `{"action":"list","params":"{project_id: 42"}`, "JSON object")
 	c.refused("gitlab_vulnerability", `{"action":"list","params":{"project_id":42}}`, "ultimate")
 	c.refused("gitlab_vulnerability", `{"action":"explode"}`, "ultimate")
-	if _, err := c.CallTool(t.Context(), &mcp.CallToolParams{Name: "gitlab_issue_get"}); err == nil || !strings.Contains(err.Error(), "unknown tool") {
+	if _, err := c.CallTool(
+		t.Context(),
+		&mcp.CallToolParams{Name: "gitlab_issue_get"},
+	); err == nil ||
+		!strings.Contains(err.Error(), "unknown tool") {
 		t.Errorf("another surface's tool: %v", err)
 	}
 }
@@ -132,7 +205,16 @@ func TestSchemaModes(t *testing.T) {
 	c.call("gitlab_issue", alias)
 	s.Schema, s.tier = "full", catalog.Premium
 	c = s.connect(t)
-	has(t, c.tools().Get(create), "required", `["project_id","title"]`, "additionalProperties", "false", "properties.weight.type", "integer")
+	has(
+		t,
+		c.tools().Get(create),
+		"required",
+		`["project_id","title"]`,
+		"additionalProperties",
+		"false",
+		"properties.weight.type",
+		"integer",
+	)
 	c.refused("gitlab_issue", alias, "project")
 }
 
@@ -150,7 +232,10 @@ func TestEverySchemaIsPlain(t *testing.T) {
 			t.Errorf("%s is not declared open", where)
 		}
 		for key := range schema.Map() {
-			if !slices.Contains(strings.Fields("type properties required items enum const description additionalProperties oneOf"), key) ||
+			if !slices.Contains(
+				strings.Fields("type properties required items enum const description additionalProperties oneOf"),
+				key,
+			) ||
 				key == "oneOf" && !strings.HasPrefix(where, "compact") && !strings.HasPrefix(where, "full") {
 				t.Errorf("%s has %s", where, key)
 			}
@@ -219,12 +304,13 @@ func TestTokenBudgets(t *testing.T) {
 	for _, query := range []string{"list open merge requests in a project", "create project", "update group settings", "add webhook", "protect branch", "zebra xylophone issue"} {
 		result, text := c.try(search, `{"query":"`+query+`"}`)
 		within(query, text, 700)
-		within(query+", structured", bind.Encode(result.StructuredContent), 700)
+		within(query+", structured", jsonobj.Encode(result.StructuredContent), 700)
 	}
 }
 
 func TestDescriptionsNameRealActions(t *testing.T) {
-	calls := regexp.MustCompile(`([a-z_]+\.[a-z_]+)(\([^)]*\))?`).FindAllStringSubmatch(on("dynamic").connect(t).tools().Get("#.description").Raw, -1)
+	calls := regexp.MustCompile(`([a-z_]+\.[a-z_]+)(\([^)]*\))?`).
+		FindAllStringSubmatch(on("dynamic").connect(t).tools().Get("#.description").Raw, -1)
 	if len(calls) < 20 {
 		t.Fatalf("only %d actions are named", len(calls))
 	}
@@ -251,9 +337,25 @@ func TestDescriptionsNameRealActions(t *testing.T) {
 
 func TestDynamicSurface(t *testing.T) {
 	c := on("dynamic").connect(t)
-	has(t, c.tools(), "#.name", `["gitlab_find_action","gitlab_read_action","gitlab_execute_action","list_groups"]`, "1.annotations.readOnlyHint", "true")
+	has(
+		t,
+		c.tools(),
+		"#.name",
+		`["gitlab_find_action","gitlab_read_action","gitlab_execute_action","list_groups"]`,
+		"1.annotations.readOnlyHint",
+		"true",
+	)
 	found := c.call(search, `{"query":"delete branch","limit":"3"}`)
-	has(t, found, "count", "3", `results.#(id=="branch.delete").effect`, "destructive", `results.#(id=="branch.delete").required`, `["project_id","branch_name"]`)
+	has(
+		t,
+		found,
+		"count",
+		"3",
+		`results.#(id=="branch.delete").effect`,
+		"destructive",
+		`results.#(id=="branch.delete").required`,
+		`["project_id","branch_name"]`,
+	)
 	has(t, c.call(search, `{"query":"issue.create"}`), "count", "1", "results.0.schema.properties.labels.type", "array")
 	contains(t, c.call(search, `{"query":"zebra xylophone"}`).Get("note").Str, "Weak match", "merge_request")
 	c.refused(search, `{"query":"`+strings.Repeat("x", 257)+`"}`, "256 characters")
@@ -279,28 +381,84 @@ func TestManifest(t *testing.T) {
 	s.Minimal = true
 	c := s.connect(t)
 	manifest := c.resource("gitlab://tools")
-	has(t, manifest, "surface", "meta", "uri_template", "gitlab://tools/{id}", "entry_count", manifest.Get("entries.#").Raw, "subscriptions", "",
+	has(
+		t,
+		manifest,
+		"surface",
+		"meta",
+		"uri_template",
+		"gitlab://tools/{id}",
+		"entry_count",
+		manifest.Get("entries.#").Raw,
+		"subscriptions",
+		"",
 		`visible_tools.#(name=="gitlab_merge_request")`,
 		`{"name":"gitlab_merge_request","title":"Merge Request","detail_uri":"gitlab://tools/gitlab_merge_request","read_only":false,"destructive":true}`,
-		`entries.#(id=="gitlab_discover_project").kind`, "visible_tool", `entries.#(id=="list_groups").kind`, "visible_tool")
-	has(t, manifest.Get(`entries.#(id=="gitlab_merge_request.create")`), "kind", "meta_action", "tool", "gitlab_merge_request", "action", "create",
-		"domain", "merge_request", "destructive", "false", "required_params.0", `{"name":"project_id","type":"string|integer"}`)
+		`entries.#(id=="gitlab_discover_project").kind`,
+		"visible_tool",
+		`entries.#(id=="list_groups").kind`,
+		"visible_tool",
+	)
+	has(
+		t,
+		manifest.Get(`entries.#(id=="gitlab_merge_request.create")`),
+		"kind",
+		"meta_action",
+		"tool",
+		"gitlab_merge_request",
+		"action",
+		"create",
+		"domain",
+		"merge_request",
+		"destructive",
+		"false",
+		"required_params.0",
+		`{"name":"project_id","type":"string|integer"}`,
+	)
 	for _, uri := range append(manifest.Get("entries.#.detail_uri").Array(), manifest.Get("visible_tools.#.detail_uri").Array()...) {
 		has(t, c.resource(uri.Str), "detail_uri", uri.Str, "input_schema.type", "object")
 	}
-	has(t, c.resource("gitlab://tools/merge_request.create"), "@this", c.resource("gitlab://tools/gitlab_merge_request.create").Raw, "call.confirm_location", "")
-	has(t, c.resource("gitlab://tools/gitlab_branch.delete"), "call.confirm_location", "params.confirm", "usage.arguments.action", "delete")
-	has(t, on("dynamic").connect(t).resource("gitlab://tools/branch.list"), "call.tool", execute, "related_actions.0", "branch.get")
+	has(
+		t,
+		c.resource("gitlab://tools/merge_request.create"),
+		"@this",
+		c.resource("gitlab://tools/gitlab_merge_request.create").Raw,
+		"call.confirm_location",
+		"",
+	)
+	has(
+		t,
+		c.resource("gitlab://tools/gitlab_branch.delete"),
+		"call.confirm_location",
+		"params.confirm",
+		"usage.arguments.action",
+		"delete",
+	)
+	has(
+		t,
+		on("dynamic").connect(t).resource("gitlab://tools/branch.list"),
+		"call.tool",
+		execute,
+		"related_actions.0",
+		"branch.get",
+	)
 	if _, err := c.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "gitlab://tools/nothing"}); err == nil {
 		t.Error("an unknown id has a detail")
 	}
 }
 
 func TestImageResult(t *testing.T) {
-	png, _ := base64.StdEncoding.DecodeString("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==")
+	png, _ := base64.StdEncoding.DecodeString(
+		"iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==",
+	)
 	c := setup{gitlab: sampleBut("/raw", answering("image/png", string(png)))}.connect(t)
-	result, text := c.try(execute, `{"action":"repository.file_raw","params":{"project_id":42,"file_path":"a.png","ref":"main"}}`)
-	if image, ok := result.Content[len(result.Content)-1].(*mcp.ImageContent); !ok || string(image.Data) != string(png) || image.MIMEType != "image/png" {
+	result, text := c.try(
+		execute,
+		`{"action":"repository.file_raw","params":{"project_id":42,"file_path":"a.png","ref":"main"}}`,
+	)
+	if image, ok := result.Content[len(result.Content)-1].(*mcp.ImageContent); !ok ||
+		string(image.Data) != string(png) ||
+		image.MIMEType != "image/png" {
 		t.Errorf("no image: %s", text)
 	}
 }

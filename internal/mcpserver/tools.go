@@ -86,7 +86,10 @@ func ownTool(a *catalog.Action, style describe.Style) tool {
 		description += " " + guidance
 	}
 	return tool{
-		name: a.Tool(), description: description, readOnly: a.Effect == catalog.Read, destructive: describe.CanDestroy(a),
+		name:         a.Tool(),
+		description:  description,
+		readOnly:     a.Effect == catalog.Read,
+		destructive:  describe.CanDestroy(a),
 		appendSchema: func(b []byte) []byte { return describe.AppendSchema(b, a, style) },
 	}
 }
@@ -100,7 +103,10 @@ func (s *Server) metaTool(d *catalog.Domain, actions []*catalog.Action, tier cat
 		}
 	}
 	t.appendSchema = func(b []byte) []byte {
-		b = describe.AppendStrings(append(b, `{"type":"object","properties":{"action":{"type":"string","enum":`...), namesOf(actions))
+		b = describe.AppendStrings(
+			append(b, `{"type":"object","properties":{"action":{"type":"string","enum":`...),
+			namesOf(actions),
+		)
 		b = append(b, `},"params":`+openObject+`},"required":["action"]`...)
 		style, inlined := map[string]describe.Style{
 			"compact": {Tier: tier, Depth: describe.Bare},

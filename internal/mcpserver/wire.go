@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/describe"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
@@ -104,7 +104,8 @@ func (c *toolCall) isModern() bool { return c.version >= modernVersion }
 func (c *toolCall) progress(done, total float64, message string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.notify == nil || !c.notified.IsZero() && (done <= c.done || done != total && time.Since(c.notified) < progressInterval) {
+	if c.notify == nil ||
+		!c.notified.IsZero() && (done <= c.done || done != total && time.Since(c.notified) < progressInterval) {
 		return
 	}
 	c.notified, c.done = time.Now(), done
@@ -150,19 +151,23 @@ func (s *Server) appendAnswer(ctx context.Context, b []byte, c *toolCall) (_ []b
 	if _, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		return nil, err
 	}
-	c.unauthorized = engine.StatusOf(err) == http.StatusUnauthorized
+	c.unauthorized = gitlab.StatusOf(err) == http.StatusUnauthorized
 	resultType := "complete"
 	if question, ok := errors.AsType[*inputRequired](err); ok {
 		resultType = "input_required"
 		b = append(append(b, `{"inputRequests":`...), question.requests...)
 		b = describe.AppendString(append(b, `,"requestState":`...), question.state)
 	} else if err != nil {
-		b = append(describe.AppendString(append(b, `{"content":[{"type":"text","text":`...), err.Error()), `}],"isError":true`...)
+		b = append(
+			describe.AppendString(append(b, `{"content":[{"type":"text","text":`...), err.Error()),
+			`}],"isError":true`...)
 	} else {
 		b = appendContent(b, result)
 	}
 	if c.isModern() {
-		b = append(b, `,"resultType":"`+resultType+`","_meta":{"`+mcp.MetaKeyServerInfo+`":{"name":"`+serverName+`","version":`...)
+		b = append(
+			b,
+			`,"resultType":"`+resultType+`","_meta":{"`+mcp.MetaKeyServerInfo+`":{"name":"`+serverName+`","version":`...)
 		b = append(describe.AppendString(b, s.opts.Version), "}}"...)
 	}
 	return append(b, '}'), nil

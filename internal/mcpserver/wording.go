@@ -49,7 +49,8 @@ func dynamicTools(readOnly bool) []tool {
 	}
 	return []tool{
 		{
-			name: describe.FindTool, readOnly: true,
+			name:         describe.FindTool,
+			readOnly:     true,
 			description:  "Search all 1,000+ GitLab actions by what you want to do. An exact id returns its whole schema.",
 			appendSchema: schema(`"query":{"type":"string"},"limit":{"type":"integer"}`, "query"),
 		},

@@ -13,7 +13,11 @@ import (
 	"testing"
 )
 
-var sample = File{OldPath: "old.go", NewPath: "a.go", Diff: "@@ -10,3 +10,4 @@ func f() {\n a\n+b\n c\n d\n@@ -30,2 +31,1 @@\n--- e\n f\n\\ No newline at end of file\n"}
+var sample = File{
+	OldPath: "old.go",
+	NewPath: "a.go",
+	Diff:    "@@ -10,3 +10,4 @@ func f() {\n a\n+b\n c\n d\n@@ -30,2 +31,1 @@\n--- e\n f\n\\ No newline at end of file\n",
+}
 
 func TestPosition(t *testing.T) {
 	code := fmt.Sprintf("%x", sha1.Sum([]byte("a.go")))
@@ -70,7 +74,14 @@ func TestPositionsInRandomGitDiffs(t *testing.T) {
 	fresh := func(n int) (lines []string) {
 		for range n {
 			serial++
-			lines = append(lines, fmt.Sprintf("%sline %d\n", []string{"", "-- ", "++ ", "@@ -1 +1 @@", "\\ ", "\t", "\r"}[random.IntN(7)], serial))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					"%sline %d\n",
+					[]string{"", "-- ", "++ ", "@@ -1 +1 @@", "\\ ", "\t", "\r"}[random.IntN(7)],
+					serial,
+				),
+			)
 		}
 		return lines
 	}
@@ -128,7 +139,16 @@ func TestPositionsInRandomGitDiffs(t *testing.T) {
 				shown := strings.Contains(diff+"\n", "\n"+sign+strings.TrimSuffix(line, "\n")+"\n")
 				got, err := f.Position(side, 0, i+1)
 				if shown != (err == nil) || shown && got.Numbers != want {
-					t.Fatalf("%s line %d: got %+v, %v; want %+v, shown %t in\n%s", side, i+1, got, err, want, shown, diff)
+					t.Fatalf(
+						"%s line %d: got %+v, %v; want %+v, shown %t in\n%s",
+						side,
+						i+1,
+						got,
+						err,
+						want,
+						shown,
+						diff,
+					)
 				}
 				if shown {
 					seen["line"]++

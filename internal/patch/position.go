@@ -70,8 +70,14 @@ func (f File) find(side Side, number int) (Line, error) {
 			return line, nil
 		}
 	}
-	return Line{}, fmt.Errorf("%s line %d of %s is not in the diff; a comment can go on new lines %s, or with side \"old\" on old lines %s",
-		side, number, f.NewPath, f.spans(New), f.spans(Old))
+	return Line{}, fmt.Errorf(
+		"%s line %d of %s is not in the diff; a comment can go on new lines %s, or with side \"old\" on old lines %s",
+		side,
+		number,
+		f.NewPath,
+		f.spans(New),
+		f.spans(Old),
+	)
 }
 
 // spans lists the lines of one side that the diff shows.

@@ -3,12 +3,12 @@ package policy
 import (
 	"strings"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // Risks returns, as sentences, why the user must confirm the call; none means that it may just run.
-func (r *Rules) Risks(a *catalog.Action, args bind.Args) (risks []string) {
+func (r *Rules) Risks(a *catalog.Action, args jsonobj.Object) (risks []string) {
 	if r.Yolo {
 		return nil
 	}
@@ -24,7 +24,7 @@ func (r *Rules) Risks(a *catalog.Action, args bind.Args) (risks []string) {
 	return risks
 }
 
-func destroys(a *catalog.Action, args bind.Args) bool {
+func destroys(a *catalog.Action, args jsonobj.Object) bool {
 	for _, condition := range a.ConfirmIf {
 		name, value, exact := strings.Cut(condition, "=")
 		if exact && args.String(name) == value || !exact && args.Has(name) && args[name] != "false" {

@@ -82,8 +82,10 @@ func fenceEnd(lines []string, start int, fence string) int {
 // opensBlock reports whether a line may open HTML, maths, front matter or a multi-line quote.
 func opensBlock(line string, first bool) bool {
 	inner := strings.TrimLeft(line, " \t")
-	frontMatter := first && (strings.HasPrefix(inner, "---") || strings.HasPrefix(inner, "+++") || strings.HasPrefix(inner, ";;;"))
-	return frontMatter || strings.HasPrefix(inner, "<") || strings.HasPrefix(inner, ">>>") || strings.HasPrefix(inner, "$$")
+	frontMatter := first &&
+		(strings.HasPrefix(inner, "---") || strings.HasPrefix(inner, "+++") || strings.HasPrefix(inner, ";;;"))
+	return frontMatter || strings.HasPrefix(inner, "<") || strings.HasPrefix(inner, ">>>") ||
+		strings.HasPrefix(inner, "$$")
 }
 
 func commandOf(line string) string {
@@ -93,11 +95,32 @@ func commandOf(line string) string {
 	word, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(line), "\t", " "), " ")
 	name, slashed := strings.CutPrefix(word, "/")
 	// Ruby folds these two letters to ASCII when it ignores case.
-	if !slashed || name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_0123456789ſß\f\v") != "" || strings.ContainsAny(name, "/.-") {
+	if !slashed || name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_0123456789ſß\f\v") != "" ||
+		strings.ContainsAny(name, "/.-") {
 		return ""
 	}
 	// Any other word may be a command in a newer GitLab.
-	folders := []string{"api", "app", "bin", "boot", "builds", "dev", "etc", "home", "lib", "mnt", "opt", "proc", "root", "sbin", "srv", "sys", "tmp", "usr", "var"}
+	folders := []string{
+		"api",
+		"app",
+		"bin",
+		"boot",
+		"builds",
+		"dev",
+		"etc",
+		"home",
+		"lib",
+		"mnt",
+		"opt",
+		"proc",
+		"root",
+		"sbin",
+		"srv",
+		"sys",
+		"tmp",
+		"usr",
+		"var",
+	}
 	if slices.Contains(folders, name) {
 		return ""
 	}

@@ -18,14 +18,19 @@ func FuzzDefuse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		inert, commands := policy.Defuse(body)
-		if (commands == nil) != (inert == body) || strings.ReplaceAll(inert, `\`, "") != strings.ReplaceAll(body, `\`, "") {
+		if (commands == nil) != (inert == body) ||
+			strings.ReplaceAll(inert, `\`, "") != strings.ReplaceAll(body, `\`, "") {
 			t.Fatalf("%q became %q, with %v", body, inert, commands)
 		}
 		source := []byte(strings.ReplaceAll(inert, "\r", ""))
 		for block := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
 			for i := 0; block.Kind() == ast.KindParagraph && i < block.Lines().Len(); i++ {
 				line := block.Lines().At(i)
-				if words := strings.TrimRight(string(line.Value(source)), " \t\n"); words == "/merge" && (line.Start == 0 || source[line.Start-1] == '\n') {
+				if words := strings.TrimRight(
+					string(line.Value(source)),
+					" \t\n",
+				); words == "/merge" &&
+					(line.Start == 0 || source[line.Start-1] == '\n') {
 					t.Fatalf("%q became %q, which still merges", body, inert)
 				}
 			}

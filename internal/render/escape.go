@@ -57,7 +57,9 @@ func (w *writer) link(title *node, address string) {
 	w.WriteString("](")
 	copied := 0
 	for i := range len(address) {
-		if c := address[i]; c <= ' ' || c >= 0x7f || c == '(' || c == ')' || c == '<' || c == '>' || c == '|' || c == '\\' || c == '`' {
+		if c := address[i]; c <= ' ' || c >= 0x7f || c == '(' || c == ')' || c == '<' || c == '>' || c == '|' ||
+			c == '\\' ||
+			c == '`' {
 			fmt.Fprintf(w, "%s%%%02X", address[copied:i], c)
 			copied = i + 1
 		}
@@ -105,8 +107,11 @@ func fenceFor(text string) string {
 
 // hasLiveMarkup reports whether Markdown could make a heading, an image, a link definition or HTML of the text.
 func hasLiveMarkup(text string) bool {
-	if strings.Contains(text, "![") || strings.Contains(text, "]:") || strings.Contains(text, "<") || strings.Contains(text, "# ") ||
-		strings.Contains(text, "#\t") || strings.Contains(text, "#\r") || strings.Contains(text, "#\n") {
+	if strings.Contains(text, "![") || strings.Contains(text, "]:") || strings.Contains(text, "<") ||
+		strings.Contains(text, "# ") ||
+		strings.Contains(text, "#\t") ||
+		strings.Contains(text, "#\r") ||
+		strings.Contains(text, "#\n") {
 		return true
 	}
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
@@ -141,5 +146,6 @@ func isInvisible(r rune, before string) bool {
 		previous, _ := utf8.DecodeLastRuneInString(before)
 		return previous < 0x600 || unicode.Is(unicode.Cf, previous) || before == ""
 	}
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point) || r >= 0xE0100 && r <= 0xE01EF
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point) ||
+		r >= 0xE0100 && r <= 0xE01EF
 }

@@ -47,7 +47,8 @@ func (p *projector) pick(m member, paths []string, prefix string) node {
 		return p.generic(m, p.styleOf(m.key))
 	}
 	var children []node
-	for key, value := range rawMembers(m.value.Raw) {
+	for name, value := range m.value.ForEach {
+		key := name.Str
 		var deeper []string
 		for _, path := range paths {
 			if rest, ok := strings.CutPrefix(path, key+"."); ok {
@@ -57,7 +58,7 @@ func (p *projector) pick(m member, paths []string, prefix string) node {
 		if deeper == nil && !slices.Contains(paths, key) {
 			continue
 		}
-		field := member{key, gjson.Parse(value), m.value.Raw}
+		field := member{key, value, m.value.Raw}
 		if slices.Contains(paths, key) || slices.Contains(deeper, catalog.Rest) {
 			p.matched[prefix+key] = true
 			for _, path := range deeper {

@@ -52,7 +52,8 @@ func (n *node) inline() bool {
 	case passage:
 		return false
 	case list:
-		return n.blocks() == 0 && (n.size <= longest/2 || !slices.ContainsFunc(n.children, func(c node) bool { return c.kind > word }))
+		return n.blocks() == 0 &&
+			(n.size <= longest/2 || !slices.ContainsFunc(n.children, func(c node) bool { return c.kind > word }))
 	case object:
 		return n.size <= longest && n.blocks() == 0
 	}

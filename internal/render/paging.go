@@ -4,28 +4,28 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // Paging says where a list stands among GitLab's pages. A number that GitLab did not give is 0, or nil for a total.
 type Paging struct {
 	Page, PerPage, PrevPage int
 	Total, TotalPages       *int
-	Next                    bind.Args   // what fetches the following page; nil on the last
-	Cursor                  bool        // a GraphQL connection
-	EndCursor               string      // of a connection
-	Asked                   bind.Args   // what fetched this page
-	Starts                  []PageStart // of the pages joined in this list, if max_items followed any
+	Next                    jsonobj.Object // what fetches the following page; nil on the last
+	Cursor                  bool           // a GraphQL connection
+	EndCursor               string         // of a connection
+	Asked                   jsonobj.Object // what fetched this page
+	Starts                  []PageStart    // of the pages joined in this list, if max_items followed any
 }
 
 // PageStart is the index of a page's first item, and what fetches that page.
 type PageStart struct {
 	Index int
-	Args  bind.Args
+	Args  jsonobj.Object
 }
 
 // resumeAt counts from the page that holds the position, so that going on never fetches earlier pages again.
-func (pg *Paging) resumeAt(at Position) bind.Args {
+func (pg *Paging) resumeAt(at Position) jsonobj.Object {
 	var start PageStart
 	if pg != nil {
 		start.Args = pg.Asked
@@ -79,5 +79,8 @@ func (p *page) pageInfo() []node {
 	if p.Paging.EndCursor != "" && !p.cut {
 		cursor = leaf(word, p.Paging.EndCursor, 0)
 	}
-	return []node{leaf(literal, strconv.FormatBool(p.next != nil), 0).named("has_next_page"), cursor.named("end_cursor")}
+	return []node{
+		leaf(literal, strconv.FormatBool(p.next != nil), 0).named("has_next_page"),
+		cursor.named("end_cursor"),
+	}
 }

@@ -9,8 +9,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 // Result is an action's answer, in two forms that hold the same facts.
@@ -18,7 +19,18 @@ type Result struct {
 	Markdown   string
 	Structured string // a JSON object
 	Image      *Image
+	Partial    bool // something that was asked for could not be read or done
 }
+
+// Form says which forms of a result are built.
+type Form uint8
+
+// The forms.
+const (
+	Both Form = iota
+	TextOnly
+	StructuredOnly
+)
 
 // Image is a picture to show beside the text.
 type Image struct {
@@ -31,11 +43,13 @@ type Doc struct {
 	JSON        gjson.Result
 	List        *List // in place of JSON
 	View        *catalog.View
-	Fields      []string  // in place of the view's
-	Sent        bind.Args // of a write, which gets a receipt; nil for a read
-	Reveal      bool      // show secrets
-	Credential  string    // masked even so
-	PlainValues bool      // a value beside a key is no secret
+	Fields      []string // in place of the view's
+	Also        []string // paths shown beside the view's fields
+	Form        Form
+	Sent        jsonobj.Object // of a write, which gets a receipt; nil for a read
+	Reveal      bool           // show secrets
+	Credential  string         // masked even so
+	PlainValues bool           // a value beside a key is no secret
 	Paging      *Paging
 	Resume      Position
 	MaxItems    int
@@ -58,7 +72,13 @@ func Render(d Doc) *Result {
 		shown, rest := d.window(root, room)
 		out := page{Doc: &d, root: shown, notices: d.Notices}
 		out.continueAt(rest)
-		r := &Result{Markdown: out.markdown(), Structured: out.json()}
+		r := &Result{}
+		if d.Form != StructuredOnly {
+			r.Markdown = out.markdown()
+		}
+		if d.Form != TextOnly {
+			r.Structured = out.json()
+		}
 		longest := max(len(r.Markdown), len(r.Structured))
 		if longest <= d.Budget || room <= leastRoom {
 			return r
@@ -71,7 +91,7 @@ func Render(d Doc) *Result {
 func (d *Doc) fitNotices(notices []string) []string {
 	room := d.Budget / 3
 	for i, notice := range notices {
-		notices[i] = MaskText(notice, d.Credential)
+		notices[i] = secret.MaskText(notice, d.Credential)
 		if len(notices[i]) > room {
 			notices[i] = strings.ToValidUTF8(notices[i][:room], "") + "… (notices are cut to fit the size limit)"
 			return notices[:i+1]
@@ -94,14 +114,17 @@ type page struct {
 	*Doc
 	root    node
 	notices []string
-	next    bind.Args // what to add to the call to go on; nil at the end
-	cut     bool      // it goes on within what GitLab has sent
+	next    jsonobj.Object // what to add to the call to go on; nil at the end
+	cut     bool           // it goes on within what GitLab has sent
 }
 
 func (p *page) continueAt(rest Position) {
 	if rest == nil {
 		if len(p.Resume) > 1 {
-			p.notices = append(slices.Clip(p.notices), "This goes on from a result that was cut, so do not write its text back as if it were whole.")
+			p.notices = append(
+				slices.Clip(p.notices),
+				"This goes on from a result that was cut, so do not write its text back as if it were whole.",
+			)
 		}
 		if p.Paging != nil {
 			p.next = p.Paging.Next
@@ -112,22 +135,28 @@ func (p *page) continueAt(rest Position) {
 		return
 	}
 	if p.Sent != nil {
-		p.notices = append(slices.Clip(p.notices), "The write succeeded, but this receipt is cut to fit the size limit. Read the object for the rest; do not repeat the write.")
+		p.notices = append(
+			slices.Clip(p.notices),
+			"The write succeeded, but this receipt is cut to fit the size limit. Read the object for the rest; do not repeat the write.",
+		)
 		return
 	}
 	p.next, p.cut = p.Paging.resumeAt(rest), true
 	if p.root.kind != list || len(rest) > 1 {
 		p.notices = append(slices.Clip(p.notices), fmt.Sprintf(
-			"Cut to fit the size limit, so do not write this text back as if it were whole. For the rest, repeat the call with %s.", settings(p.next)))
+			"Cut to fit the size limit, so do not write this text back as if it were whole. For the rest, repeat the call with %s.",
+			settings(p.next),
+		))
 	}
 }
 
 func hasLinks(items node) bool {
-	return len(items.children) > 0 && slices.ContainsFunc(items.children[0].children, func(n node) bool { return n.name == linkField })
+	return len(items.children) > 0 &&
+		slices.ContainsFunc(items.children[0].children, func(n node) bool { return n.name == linkField })
 }
 
 // settings writes arguments as name=value.
-func settings(args bind.Args) string {
+func settings(args jsonobj.Object) string {
 	var pairs []string
 	for name, value := range gjson.ParseBytes(args.JSON()).ForEach {
 		pairs = append(pairs, name.Str+"="+value.Raw)

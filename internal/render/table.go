@@ -16,13 +16,18 @@ func (w *writer) table(rows []node) {
 	columns := columnsOf(rows)
 	var links []*node
 	title := titleColumn(columns)
-	if i := slices.IndexFunc(columns, func(c column) bool { return c.name == linkField }); i >= 0 && title != linkField {
+	if i := slices.IndexFunc(
+		columns,
+		func(c column) bool { return c.name == linkField },
+	); i >= 0 &&
+		title != linkField {
 		links = columns[i].cells
 		columns = slices.Delete(columns, i, i+1)
 	}
 	before := "All have "
 	columns = slices.DeleteFunc(columns, func(c column) bool {
-		if len(rows) < 3 || c.name == title || slices.ContainsFunc(c.cells, func(cell *node) bool { return cell == nil || !same(*cell, *c.cells[0]) }) {
+		if len(rows) < 3 || c.name == title ||
+			slices.ContainsFunc(c.cells, func(cell *node) bool { return cell == nil || !same(*cell, *c.cells[0]) }) {
 			return false
 		}
 		w.WriteString(before)

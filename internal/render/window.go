@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // Position is a place in a document: the index of an item or field at each level, and last a byte offset if it is in a text.
@@ -17,7 +17,7 @@ func ParsePosition(text string) (at Position, err error) {
 	for _, part := range strings.FieldsFunc(text, func(r rune) bool { return r == ':' }) {
 		n, err := strconv.ParseUint(part, 10, 31)
 		if err != nil {
-			return nil, fmt.Errorf("resume must be a value that an earlier result gave, not %s", bind.Quote(text))
+			return nil, fmt.Errorf("resume must be a value that an earlier result gave, not %s", spelling.Quote(text))
 		}
 		at = append(at, int(n))
 	}

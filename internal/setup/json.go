@@ -106,7 +106,8 @@ func setString(text, newline string, path []string, value string) (string, error
 func indentation(root *hujson.Value) string {
 	if object, ok := root.Value.(*hujson.Object); ok && len(object.Members) > 0 {
 		before := string(object.Members[0].Name.BeforeExtra)
-		if line := before[strings.LastIndex(before, "\n")+1:]; line != before && line != "" && strings.Trim(line, " \t") == "" {
+		if line := before[strings.LastIndex(before, "\n")+1:]; line != before && line != "" &&
+			strings.Trim(line, " \t") == "" {
 			return line
 		}
 	}

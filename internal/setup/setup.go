@@ -106,7 +106,8 @@ func (c Client) Install(path string, e Entry) (changed bool, err error) {
 
 // checkOurs refuses to take over an entry that starts another program.
 func (e Entry) checkOurs(command string) error {
-	if command == e.Command || strings.TrimSuffix(command[strings.LastIndexAny(command, `/\`)+1:], ".exe") == "gitlab-mcp" {
+	if command == e.Command ||
+		strings.TrimSuffix(command[strings.LastIndexAny(command, `/\`)+1:], ".exe") == "gitlab-mcp" {
 		return nil
 	}
 	return fmt.Errorf("it has another server named %q; remove that, or choose a name with --name", e.Name)

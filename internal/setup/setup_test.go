@@ -54,8 +54,13 @@ func keeps(merged, text string) bool {
 }
 
 var jsonFiles = []string{
-	"", "// only a comment", "{}", "\uFEFF{\r\n\t\"a\": 1e400 // why\r\n}\r\n", `{"mcpServers":{"x":{"command":"y"},},}`,
-	"/* top */ {\n    \"mcpServers\": { // none yet\n    }\n} // end", `{"mcpServers":{},"mcpServers":{"a":1}}`,
+	"",
+	"// only a comment",
+	"{}",
+	"\uFEFF{\r\n\t\"a\": 1e400 // why\r\n}\r\n",
+	`{"mcpServers":{"x":{"command":"y"},},}`,
+	"/* top */ {\n    \"mcpServers\": { // none yet\n    }\n} // end",
+	`{"mcpServers":{},"mcpServers":{"a":1}}`,
 	`{"mcpServers":{"gitlab":{"command":"C:\\it's\\gitlab-mcp.exe","env":{"GITLAB_TOKEN":"theirs" /* mine */},"disabled":true}}}`,
 }
 
@@ -63,7 +68,8 @@ func TestEverythingElseIsKept(t *testing.T) {
 	for name, texts := range map[string][]string{"gemini": jsonFiles, "codex": {"", "model = 'a' # why", "\uFEFF# top\r\n[mcp_servers]\r\n[mcp_servers.x]\r\ncommand = 'y'\r\n"}} {
 		for _, text := range texts {
 			merged, err := merge(t, name, text)
-			if err != nil || !keeps(merged, text) || strings.Contains(text, "\r\n") && strings.Count(merged, "\n") != strings.Count(merged, "\r\n") {
+			if err != nil || !keeps(merged, text) ||
+				strings.Contains(text, "\r\n") && strings.Count(merged, "\n") != strings.Count(merged, "\r\n") {
 				t.Errorf("%q became %q, %v", text, merged, err)
 			}
 		}
@@ -107,7 +113,10 @@ func TestModeAndLinkAreKept(t *testing.T) {
 	changed, err := client.Install(link, entry)
 	text, _ := os.ReadFile(target)
 	info, _ := os.Stat(target)
-	if files, _ := os.ReadDir(dir); !changed || err != nil || !strings.Contains(string(text), `"servers"`) || info.Mode() != 0o640 || len(files) != 2 {
+	if files, _ := os.ReadDir(
+		dir,
+	); !changed || err != nil || !strings.Contains(string(text), `"servers"`) || info.Mode() != 0o640 ||
+		len(files) != 2 {
 		t.Errorf("%s, %v, %v, %v", text, info.Mode(), files, err)
 	}
 }

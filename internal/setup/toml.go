@@ -33,7 +33,11 @@ func (c Client) mergeTOML(text, newline string, e Entry) (string, error) {
 		if err := e.checkOurs(old.Command); err != nil || same {
 			return text, err
 		}
-		return "", fmt.Errorf("its table [%s.%s] has other settings; remove it and run this again, or edit it to match --print", c.section, e.Name)
+		return "", fmt.Errorf(
+			"its table [%s.%s] has other settings; remove it and run this again, or edit it to match --print",
+			c.section,
+			e.Name,
+		)
 	}
 	table, err := toml.Marshal(map[string]map[string]tomlEntry{c.section: {e.Name: {e.Command, e.Env}}})
 	if err != nil {
@@ -44,7 +48,9 @@ func (c Client) mergeTOML(text, newline string, e Entry) (string, error) {
 	}
 	text += strings.ReplaceAll(strings.TrimPrefix(string(table), "["+c.section+"]\n"), "\n", newline)
 	if toml.Unmarshal([]byte(text), new(map[string]any)) != nil {
-		return "", errors.New("its servers are an inline table, to which none can be appended; add the entry from --print by hand")
+		return "", errors.New(
+			"its servers are an inline table, to which none can be appended; add the entry from --print by hand",
+		)
 	}
 	return text, nil
 }

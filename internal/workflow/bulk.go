@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 )
 
 const maxBulkIssues = 100
@@ -28,7 +29,9 @@ func bulkUpdate(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		delete(change, own)
 	}
 	if len(change) < 2 || len(iids) == 0 {
-		return nil, errors.New("give issue_iids and a change, such as add_labels, assignee_ids, milestone_id or state_event")
+		return nil, errors.New(
+			"give issue_iids and a change, such as add_labels, assignee_ids, milestone_id or state_event",
+		)
 	}
 	outcomes, steps := make([]part, len(iids)), []func(){}
 	for i, iid := range iids {
@@ -46,7 +49,11 @@ func bulkUpdate(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		}
 		issues = append(issues, issue)
 	}
-	if failed == len(iids) && !slices.ContainsFunc(outcomes, func(p part) bool { return engine.StatusOf(p.err) != engine.StatusOf(outcomes[0].err) }) {
+	if failed == len(iids) &&
+		!slices.ContainsFunc(
+			outcomes,
+			func(p part) bool { return gitlab.StatusOf(p.err) != gitlab.StatusOf(outcomes[0].err) },
+		) {
 		return nil, fmt.Errorf("all %d updates failed alike; issue %d: %w", failed, iids[0], outcomes[0].err)
 	}
 	return engine.ReplyOf(object{"updated": len(iids) - failed, "failed": failed, "issues": issues}), nil

@@ -24,7 +24,13 @@ type change struct {
 }
 
 func changeOf(entry gjson.Result) change {
-	f := change{File: patch.File{OldPath: strings.Clone(entry.Get("old_path").Str), NewPath: strings.Clone(entry.Get("new_path").Str), Diff: entry.Get("diff").Str}}
+	f := change{
+		File: patch.File{
+			OldPath: strings.Clone(entry.Get("old_path").Str),
+			NewPath: strings.Clone(entry.Get("new_path").Str),
+			Diff:    entry.Get("diff").Str,
+		},
+	}
 	for _, status := range []string{"new", "deleted", "renamed"} {
 		if entry.Get(status + "_file").Bool() {
 			f.status = status
@@ -45,7 +51,13 @@ type changes struct {
 
 func newChanges(c *engine.Call) *changes {
 	start := c.Args.Int("start_file")
-	return &changes{paths: c.Args.Strings("paths"), skip: max(0, start-1), goesOn: start > 0, budget: c.Budget(), namesOnly: c.Args.Bool("names_only")}
+	return &changes{
+		paths:     c.Args.Strings("paths"),
+		skip:      max(0, start-1),
+		goesOn:    start > 0,
+		budget:    c.Budget(),
+		namesOnly: c.Args.Bool("names_only"),
+	}
 }
 
 // wants reports whether a file is among the caller's paths, which are files, folders or globs.
@@ -90,11 +102,18 @@ func (s *changes) add(entry gjson.Result) {
 }
 
 func (s *changes) since(ctx context.Context, c *engine.Call, head string) error {
-	found := do(ctx, c, "repository.compare", c.Args.Pick("project_id").With("from", c.Args.String("since_sha")).With("to", head).With("straight", true))
+	found := do(
+		ctx,
+		c,
+		"repository.compare",
+		c.Args.Pick("project_id").With("from", c.Args.String("since_sha")).With("to", head).With("straight", true),
+	)
 	for _, entry := range found.Get("diffs").ForEach {
 		s.add(entry)
 	}
-	c.Notice("Files are compared with since_sha: removed lines have its numbers, and a rebase brings in the target branch's changes.")
+	c.Notice(
+		"Files are compared with since_sha: removed lines have its numbers, and a rebase brings in the target branch's changes.",
+	)
 	return found.err
 }
 
@@ -122,7 +141,10 @@ func (s *changes) fit(c *engine.Call, answer object, room int) {
 	show := func(f change, text string) {
 		size := 90 + len(f.NewPath) + len(f.OldPath) + cost(text)
 		forPatches, room = forPatches-size, room-size
-		patched = append(patched, object{"path": f.NewPath, "status": f.label(), "added": f.added, "removed": f.removed, "diff": text})
+		patched = append(
+			patched,
+			object{"path": f.NewPath, "status": f.label(), "added": f.added, "removed": f.removed, "diff": text},
+		)
 	}
 	for ; next < len(all) && !s.namesOnly; next++ {
 		f := all[next]
@@ -147,7 +169,11 @@ func (s *changes) fit(c *engine.Call, answer object, room int) {
 		c.Notice("Patches marked long are left out or cut: ask for each alone with paths.")
 	}
 	if next < len(all) && !s.namesOnly {
-		c.Notice("The patches of %d more files are left out: repeat with start_file=%d, or choose with paths.", len(all)-next, next+1)
+		c.Notice(
+			"The patches of %d more files are left out: repeat with start_file=%d, or choose with paths.",
+			len(all)-next,
+			next+1,
+		)
 	}
 	if namesAll {
 		named = append(named, all[next:]...)

@@ -24,8 +24,14 @@ type comment struct {
 
 func commentOf(c *engine.Call, get func(name string) gjson.Result, body string) comment {
 	m := comment{
-		path: cleanPath(get("path").Str), body: get(body).Str, start: int(get("start_line").Int()), end: int(get("line").Int()),
-		side: patch.Side(get("side").Str), suggestion: get("suggestion"),
+		path: cleanPath(
+			get("path").Str,
+		),
+		body:       get(body).Str,
+		start:      int(get("start_line").Int()),
+		end:        int(get("line").Int()),
+		side:       patch.Side(get("side").Str),
+		suggestion: get("suggestion"),
 	}
 	// Some clients fill every field, and must not propose deleting code by that.
 	if m.suggestion.Exists() && m.suggestion.Str == "" && (m.body != "" || m.path == "") {
@@ -51,7 +57,10 @@ func (m comment) text() string {
 	if code != "" && !strings.HasSuffix(code, "\n") {
 		code += "\n"
 	}
-	return strings.TrimLeft(fmt.Sprintf("%s\n\n%ssuggestion:-%d+0\n%s%[2]s", m.body, fence, m.end-cmp.Or(m.start, m.end), code), "\n")
+	return strings.TrimLeft(
+		fmt.Sprintf("%s\n\n%ssuggestion:-%d+0\n%s%[2]s", m.body, fence, m.end-cmp.Or(m.start, m.end), code),
+		"\n",
+	)
 }
 
 type position struct {
@@ -76,7 +85,13 @@ func readDiff(ctx context.Context, c *engine.Call, comments ...comment) (*diff, 
 		if len(comments) > 0 {
 			err = walk(ctx, c, "mr_review.changes_get", mergeRequestOf(c), func(entry gjson.Result) {
 				f := changeOf(entry)
-				if d.paths = append(d.paths, f.NewPath); slices.ContainsFunc(comments, func(m comment) bool { return m.path == f.NewPath || m.path == f.OldPath }) {
+				if d.paths = append(
+					d.paths,
+					f.NewPath,
+				); slices.ContainsFunc(
+					comments,
+					func(m comment) bool { return m.path == f.NewPath || m.path == f.OldPath },
+				) {
 					d.files = append(d.files, f)
 				}
 			})
@@ -102,9 +117,16 @@ func (d *diff) place(m comment) (position, error) {
 	case p.Head == "" || p.Head != d.mr.Get("sha").Str:
 		return p, errors.New("GitLab is still preparing the diff; try again shortly")
 	case i < 0:
-		return p, fmt.Errorf("%s is not among the changed files: %s", m.path, beginning(strings.Join(d.paths, ", "), 600))
+		return p, fmt.Errorf(
+			"%s is not among the changed files: %s",
+			m.path,
+			beginning(strings.Join(d.paths, ", "), 600),
+		)
 	case d.files[i].withheld && m.end > 0:
-		return p, fmt.Errorf("GitLab withholds the diff of %s as too large; leave out line to comment on the whole file", m.path)
+		return p, fmt.Errorf(
+			"GitLab withholds the diff of %s as too large; leave out line to comment on the whole file",
+			m.path,
+		)
 	}
 	side := cmp.Or(m.side, patch.New)
 	if m.side == "" && d.files[i].status == "deleted" {
@@ -166,7 +188,11 @@ func checkDraft(ctx context.Context, c *engine.Call, given gjson.Result) error {
 	}
 	p, err := d.place(m)
 	if err == nil && p.Numbers != numbers {
-		err = fmt.Errorf("that line has old_line %d and new_line %d, where 0 means none; or give path and line in place of position", p.Old, p.New)
+		err = fmt.Errorf(
+			"that line has old_line %d and new_line %d, where 0 means none; or give path and line in place of position",
+			p.Old,
+			p.New,
+		)
 	}
 	return err
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const (
@@ -20,8 +20,8 @@ const (
 
 // A run is one pipeline of the tree under diagnosis.
 type run struct {
-	args                bind.Args // project_id and pipeline_id
-	allowed             bool      // its trigger may fail
+	args                jsonobj.Object // project_id and pipeline_id
+	allowed             bool           // its trigger may fail
 	pipeline, summary   part
 	jobs, bridges       []gjson.Result
 	jobsErr, bridgesErr error
@@ -48,10 +48,16 @@ func diagnose(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			steps = append(steps, r.reading(ctx, c, &logsLeft)...)
 			for _, child := range r.failedChildren() {
 				if len(runs) == maxPipelines {
-					c.Notice("Incomplete: downstream pipeline %s and others were not read; diagnose it on its own.", child.args.String("pipeline_id"))
+					c.Notice(
+						"Incomplete: downstream pipeline %s and others were not read; diagnose it on its own.",
+						child.args.String("pipeline_id"),
+					)
 					break
 				}
-				if !slices.ContainsFunc(runs, func(r *run) bool { return r.args["pipeline_id"] == child.args["pipeline_id"] }) {
+				if !slices.ContainsFunc(
+					runs,
+					func(r *run) bool { return r.args["pipeline_id"] == child.args["pipeline_id"] },
+				) {
 					runs, steps = append(runs, child), append(steps, child.listing(ctx, c)...)
 				}
 			}
@@ -70,7 +76,9 @@ func rootRun(ctx context.Context, c *engine.Call) (*run, error) {
 	case c.Args.Has("merge_request_iid"):
 		mr := do(ctx, c, "merge_request.get", mergeRequestOf(c))
 		if r.pipeline = mr; mr.err == nil && !mr.Get("head_pipeline.id").Exists() {
-			return nil, errors.New("the merge request's last commit has no pipeline that you can see: merge_request.pipelines lists earlier ones")
+			return nil, errors.New(
+				"the merge request's last commit has no pipeline that you can see: merge_request.pipelines lists earlier ones",
+			)
 		}
 		r.pipeline.Result = mr.Get("head_pipeline")
 		r.args = r.locate(r.pipeline.Result, mr.Get("project_id")) // a fork's pipeline runs in the fork
@@ -82,7 +90,7 @@ func rootRun(ctx context.Context, c *engine.Call) (*run, error) {
 }
 
 // locate addresses another pipeline. In its own project it keeps the caller's name for it, which policy has already checked.
-func (r *run) locate(pipeline, ownProject gjson.Result) bind.Args {
+func (r *run) locate(pipeline, ownProject gjson.Result) jsonobj.Object {
 	args := r.args.With("pipeline_id", pipeline.Get("id").Int())
 	if project := pipeline.Get("project_id").Int(); project != 0 && project != ownProject.Int() {
 		args.Set("project_id", project)
@@ -100,7 +108,13 @@ func (r *run) listing(ctx context.Context, c *engine.Call) []func() {
 			})
 		},
 		func() {
-			r.bridgesErr = walk(ctx, c, "job.list_bridges", r.args, func(bridge gjson.Result) { r.bridges = append(r.bridges, bridge) })
+			r.bridgesErr = walk(
+				ctx,
+				c,
+				"job.list_bridges",
+				r.args,
+				func(bridge gjson.Result) { r.bridges = append(r.bridges, bridge) },
+			)
 		},
 		r.summary.from(ctx, c, "pipeline.test_report_summary", r.args),
 	}
@@ -115,7 +129,15 @@ func (r *run) reading(ctx context.Context, c *engine.Call, logsLeft *int) (steps
 	for i, job := range r.jobs {
 		if !r.allows(job) && *logsLeft > 0 {
 			*logsLeft--
-			steps = append(steps, r.logs[i].from(ctx, c, "job.trace", r.args.Pick("project_id").With("job_id", job.Get("id").Int()).With("diagnose", true)))
+			steps = append(
+				steps,
+				r.logs[i].from(
+					ctx,
+					c,
+					"job.trace",
+					r.args.Pick("project_id").With("job_id", job.Get("id").Int()).With("diagnose", true),
+				),
+			)
 		}
 	}
 	if r.summary.err != nil || r.summary.Get("total.failed").Int()+r.summary.Get("total.error").Int() > 0 {
@@ -131,7 +153,10 @@ func (r *run) failedChildren() (children []*run) {
 	for _, bridge := range r.bridges {
 		child := bridge.Get("downstream_pipeline")
 		if status := child.Get("status").Str; status == "failed" || status == "running" {
-			children = append(children, &run{args: r.locate(child, r.pipeline.Get("project_id")), allowed: r.allows(bridge)})
+			children = append(
+				children,
+				&run{args: r.locate(child, r.pipeline.Get("project_id")), allowed: r.allows(bridge)},
+			)
 		}
 	}
 	return children
@@ -153,7 +178,10 @@ func report(c *engine.Call, runs []*run) object {
 		if i > 0 {
 			downstream, room = append(downstream, objectOf(r.pipeline.Result)), room-250
 		}
-		triggers := slices.DeleteFunc(r.bridges, func(bridge gjson.Result) bool { return bridge.Get("status").Str != "failed" })
+		triggers := slices.DeleteFunc(
+			r.bridges,
+			func(bridge gjson.Result) bool { return bridge.Get("status").Str != "failed" },
+		)
 		for j, job := range slices.Concat(r.jobs, triggers) {
 			entry, log := objectOf(job), part{}
 			if j < len(r.logs) {
@@ -171,7 +199,12 @@ func report(c *engine.Call, runs []*run) object {
 		}
 		for _, test := range r.tests.Get("test_cases").Array() {
 			if testCount++; testCount <= maxFailedTests {
-				entry, output := objectOf(test), excerpt(test.Get("system_output").String()+"\n"+test.Get("stack_trace").String(), c.Budget()/64)
+				entry, output := objectOf(
+					test,
+				), excerpt(
+					test.Get("system_output").String()+"\n"+test.Get("stack_trace").String(),
+					c.Budget()/64,
+				)
 				entry["output"], room = output, room-200-cost(output)
 				tests = append(tests, entry)
 			}
@@ -189,7 +222,10 @@ func report(c *engine.Call, runs []*run) object {
 	}
 	switch {
 	case shown < len(failed):
-		c.Notice("%d failed jobs are shown without their logs: job.trace with diagnose=true explains each.", len(failed)-shown)
+		c.Notice(
+			"%d failed jobs are shown without their logs: job.trace with diagnose=true explains each.",
+			len(failed)-shown,
+		)
 	case len(failed) == 0 && runs[0].jobsErr == nil:
 		c.Notice("No job that must pass was found to have failed.")
 	}

@@ -11,8 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const maxEdits = 100
@@ -39,7 +40,12 @@ func editFiles(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if len(actions) == 0 {
 		return nil, errors.New("nothing was written: the edits change nothing")
 	}
-	commit := do(ctx, c, "repository.commit_create", c.Args.Pick("project_id", "branch", "start_branch", "commit_message").With("actions", actions))
+	commit := do(
+		ctx,
+		c,
+		"repository.commit_create",
+		c.Args.Pick("project_id", "branch", "start_branch", "commit_message").With("actions", actions),
+	)
 	if refused(commit.err) {
 		return nil, commit.err
 	}
@@ -73,7 +79,7 @@ func settleBranches(ctx context.Context, c *engine.Call) error {
 		together(project.from(ctx, c, "project.get", c.Args.Pick("project_id")),
 			branch.from(ctx, c, "branch.get", c.Args.Pick("project_id").With("branch_name", c.Args.String("branch"))))
 		target = cmp.Or(target, project.Get("default_branch").Str)
-		if project.err == nil && engine.StatusOf(branch.err) == http.StatusNotFound {
+		if project.err == nil && gitlab.StatusOf(branch.err) == http.StatusNotFound {
 			c.Args.Set("start_branch", target)
 		} else if err := cmp.Or(project.err, branch.err); err != nil {
 			return err
@@ -124,13 +130,13 @@ func checkOut(ctx context.Context, c *engine.Call, edits []gjson.Result) (tree, 
 	return slices.DeleteFunc(files, func(f *file) bool { return f.origin == "" }), cmp.Or(faults...)
 }
 
-func (f *file) read(ctx context.Context, c *engine.Call, args bind.Args) error {
+func (f *file) read(ctx context.Context, c *engine.Call, args jsonobj.Object) error {
 	action := "repository.file_metadata"
 	if f.wantsText {
 		action = "repository.file_get"
 	}
 	found := do(ctx, c, action, args)
-	if engine.StatusOf(found.err) == http.StatusNotFound {
+	if gitlab.StatusOf(found.err) == http.StatusNotFound {
 		f.origin = ""
 		return nil
 	}
@@ -156,7 +162,9 @@ func (t *tree) apply(edit gjson.Result) error {
 	case creates == changes || deletes && (replaces || destination != "") || replaces && (old.Str == "" || !replacement.Exists()):
 		return errors.New("an edit has old_text and new_text, or content for a new file, or move_to, or delete=true")
 	case creates && f != nil:
-		return errors.New("the file exists; change it with old_text and new_text, or replace it with repository.file_update")
+		return errors.New(
+			"the file exists; change it with old_text and new_text, or replace it with repository.file_update",
+		)
 	case creates:
 		encoding := edit.Get("encoding").Str
 		*t = append(*t, &file{path: name, content: content.Str, encoding: encoding, isText: encoding != "base64"})
@@ -191,15 +199,21 @@ func (f *file) replace(old, replacement string, all bool) error {
 	for _, spell := range spellings {
 		first, last := strings.Index(f.content, spell(old)), strings.LastIndex(f.content, spell(old))
 		if first != last && !all {
-			return fmt.Errorf("old_text occurs more than once, first on line %d and last on line %d; add the text around it, or set replace_all",
-				1+strings.Count(f.content[:first], "\n"), 1+strings.Count(f.content[:last], "\n"))
+			return fmt.Errorf(
+				"old_text occurs more than once, first on line %d and last on line %d; add the text around it, or set replace_all",
+				1+strings.Count(f.content[:first], "\n"),
+				1+strings.Count(f.content[:last], "\n"),
+			)
 		}
 		if first >= 0 {
 			f.content = strings.ReplaceAll(f.content, spell(old), spell(replacement))
 			return nil
 		}
 	}
-	if squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }; strings.Contains(squeeze(f.content), squeeze(old)) {
+	if squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }; strings.Contains(
+		squeeze(f.content),
+		squeeze(old),
+	) {
 		return errors.New("old_text differs from the file in its spaces or tabs; copy it from repository.file_get")
 	}
 	return errors.New("old_text is not in the file; repository.file_get shows what is")
@@ -216,7 +230,10 @@ func (t tree) actions() []object {
 		switch {
 		case f.path == f.origin && (f.path == "" || f.content == f.before):
 		case f.origin == "":
-			created = append(created, object{"action": "create", "file_path": f.path, "content": f.content, "encoding": f.encoding})
+			created = append(
+				created,
+				object{"action": "create", "file_path": f.path, "content": f.content, "encoding": f.encoding},
+			)
 		case f.path == "":
 			deleted = append(deleted, object{"action": "delete", "file_path": f.origin, "last_commit_id": f.lastCommit})
 		case f.path != f.origin:

@@ -17,8 +17,11 @@ func edits(list string) string {
 
 func withFiles(t *testing.T) (*gitlabtest.Server, *gitlabtest.Session) {
 	server, s := onDemo(t)
-	s.Call("repository.edit", `{"start_branch":"main",`+edits(`{"path":"dos.txt","content":"one\r\ntwo\r\nthree\r\n"},{"path":"unix.txt","content":"aaa\nb\nb\n\tc"},
-		{"path":"empty","content":""},{"path":"image.bin","content":"AP8NCg==","encoding":"base64"}`)[1:])
+	s.Call(
+		"repository.edit",
+		`{"start_branch":"main",`+edits(`{"path":"dos.txt","content":"one\r\ntwo\r\nthree\r\n"},{"path":"unix.txt","content":"aaa\nb\nb\n\tc"},
+		{"path":"empty","content":""},{"path":"image.bin","content":"AP8NCg==","encoding":"base64"}`)[1:],
+	)
 	server.Requests()
 	return server, s
 }
@@ -29,9 +32,12 @@ func file(s *gitlabtest.Session, path string) gjson.Result {
 
 func TestEditsComposeInOneCommit(t *testing.T) {
 	server, s := withFiles(t)
-	s.Call("repository.edit", edits(`{"path":"dos.txt","old_text":"one\ntwo","new_text":"1\n2"},{"path":"dos.txt","move_to":"docs/dos.txt"},
+	s.Call(
+		"repository.edit",
+		edits(`{"path":"dos.txt","old_text":"one\ntwo","new_text":"1\n2"},{"path":"dos.txt","move_to":"docs/dos.txt"},
 		{"path":"docs/dos.txt","old_text":"three","new_text":"3\n4"},{"path":"unix.txt","old_text":"b\n","new_text":"","replace_all":true},
-		{"path":"empty","delete":true},{"path":"image.bin","move_to":"empty"},{"path":"new","content":"x"},{"path":"new","old_text":"x","new_text":"y"}`))
+		{"path":"empty","delete":true},{"path":"image.bin","move_to":"empty"},{"path":"new","content":"x"},{"path":"new","old_text":"x","new_text":"y"}`),
+	)
 	if sent := writes(server); len(sent) != 1 {
 		t.Errorf("sent %v", sent)
 	}
@@ -69,7 +75,10 @@ func TestAFileChangedMeanwhileIsNotOverwritten(t *testing.T) {
 	const commits = "POST /projects/42/repository/commits"
 	server.Handle(commits, func(w http.ResponseWriter, r *http.Request) {
 		server.Handle(commits, server.Fallback.ServeHTTP)
-		if _, err := s.Try("repository.edit", edits(`{"path":"unix.txt","old_text":"c","new_text":"theirs"}`)); err != nil {
+		if _, err := s.Try(
+			"repository.edit",
+			edits(`{"path":"unix.txt","old_text":"c","new_text":"theirs"}`),
+		); err != nil {
 			t.Error(err)
 		}
 		server.Fallback.ServeHTTP(w, r)
@@ -83,8 +92,14 @@ func TestEditOpensAMergeRequest(t *testing.T) {
 	params := func(path string) string {
 		return `{"create_merge_request":true,` + edits(`{"path":"` + path + `","content":"x"}`)[1:]
 	}
-	has(t, server.Session(engine.Options{Rules: policy.Rules{SafeMode: true}}).Call("repository.edit", params("a")).JSON,
-		"requests.0.body.start_branch", "main", "requests.1.body.target_branch", "main")
+	has(
+		t,
+		server.Session(engine.Options{Rules: policy.Rules{SafeMode: true}}).Call("repository.edit", params("a")).JSON,
+		"requests.0.body.start_branch",
+		"main",
+		"requests.1.body.target_branch",
+		"main",
+	)
 	wantNoWrite(t, server)
 	has(t, s.Call("repository.edit", params("a")).JSON, "merge_request.title", "Edit", "branch", "work")
 	shows(t, s.Call("repository.edit", params("b")), "The commit was made, so do not repeat it")

@@ -10,10 +10,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/demo"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const (
@@ -39,7 +39,11 @@ func onDemo(t testing.TB) (*gitlabtest.Server, *gitlabtest.Session) {
 func withMR(t testing.TB, files ...obj) (*gitlabtest.Server, *gitlabtest.Session) {
 	server := gitlabtest.New(t)
 	server.Reply("GET "+mrPath, 200, openMR)
-	server.Reply("GET "+mrPath+"/approvals", 200, `{"approved_by":[{"user":{"id":2,"username":"reviewer","name":"Reviewer"}}]}`)
+	server.Reply(
+		"GET "+mrPath+"/approvals",
+		200,
+		`{"approved_by":[{"user":{"id":2,"username":"reviewer","name":"Reviewer"}}]}`,
+	)
 	server.Reply("GET "+mrPath+"/discussions", 200, `[]`)
 	server.Handle("GET "+mrPath+"/diffs", paged(files, true))
 	return server, server.Session(engine.Options{})
@@ -49,7 +53,7 @@ func withMR(t testing.TB, files ...obj) (*gitlabtest.Server, *gitlabtest.Session
 func paged(items []obj, totals bool) http.HandlerFunc {
 	pages := []string{}
 	for page := range slices.Chunk(items, 30) {
-		pages = append(pages, bind.Encode(page))
+		pages = append(pages, jsonobj.Encode(page))
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
 		page, _ := strconv.Atoi(r.FormValue("page"))
@@ -64,11 +68,24 @@ func paged(items []obj, totals bool) http.HandlerFunc {
 }
 
 func changed(path string, lines int) obj {
-	return obj{"old_path": path, "new_path": path, "diff": fmt.Sprintf("@@ -1,0 +1,%d @@\n", lines) + strings.Repeat("+\tif a < b { call(\"text\") }\n", lines)}
+	return obj{
+		"old_path": path,
+		"new_path": path,
+		"diff": fmt.Sprintf(
+			"@@ -1,0 +1,%d @@\n",
+			lines,
+		) + strings.Repeat(
+			"+\tif a < b { call(\"text\") }\n",
+			lines,
+		),
+	}
 }
 
 func writes(server *gitlabtest.Server) []gitlabtest.Request {
-	return slices.DeleteFunc(server.Requests(), func(r gitlabtest.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead })
+	return slices.DeleteFunc(
+		server.Requests(),
+		func(r gitlabtest.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead },
+	)
 }
 
 func wantNoWrite(t *testing.T, server *gitlabtest.Server) {

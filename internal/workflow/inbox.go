@@ -5,20 +5,25 @@ import (
 	"context"
 	"errors"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // inbox lists what waits for the caller, across projects.
 func inbox(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	page := bind.Args{}.With("per_page", c.Args.Int("limit"))
+	page := jsonobj.Object{}.With("per_page", c.Args.Int("limit"))
 	open := page.With("state", "opened").With("order_by", "updated_at")
 	var reviews, mine, issues, todos part
 	together(
 		func() {
 			me := c.Profile(ctx)
 			if reviews.err = cmp.Or(me.Err, errors.New("GitLab did not say who you are")); me.Username != "" {
-				reviews = do(ctx, c, "merge_request.list_global", open.With("scope", "all").With("reviewer_username", me.Username))
+				reviews = do(
+					ctx,
+					c,
+					"merge_request.list_global",
+					open.With("scope", "all").With("reviewer_username", me.Username),
+				)
 			}
 		},
 		mine.from(ctx, c, "merge_request.list_global", open.With("scope", "created_by_me")),

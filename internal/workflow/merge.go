@@ -22,7 +22,8 @@ func merge(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	reply, err := c.Send(ctx)
 	refusal, _ := errors.AsType[*gitlab.Error](err)
-	if refusal == nil || refusal.Code == gitlab.CodeNotGitLab || !slices.Contains([]int{400, 401, 405, 406, 409, 422}, refusal.Status) {
+	if refusal == nil || refusal.Code == gitlab.CodeNotGitLab ||
+		!slices.Contains([]int{400, 401, 405, 406, 409, 422}, refusal.Status) {
 		return reply, err
 	}
 	mr := do(ctx, c, "merge_request.get", mergeRequestOf(c))
@@ -33,17 +34,28 @@ func merge(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	var reasons []string
 	switch {
 	case refusal.Status == http.StatusUnauthorized:
-		reasons = []string{fmt.Sprintf("the token is good, but you may not merge into %s (ask someone who may)", mr.Get("target_branch").Str)}
+		reasons = []string{
+			fmt.Sprintf(
+				"the token is good, but you may not merge into %s (ask someone who may)",
+				mr.Get("target_branch").Str,
+			),
+		}
 	case reviewed != "" && reviewed != head && mr.Get("state").Str == "opened":
 		reasons = []string{stale(reviewed, head).Error()}
 	case reviewed == "" && strings.Contains(strings.ToLower(refusal.Message), "sha"):
-		reasons = []string{fmt.Sprintf("this project needs sha, the head commit that you reviewed (it is now %s)", head)}
+		reasons = []string{
+			fmt.Sprintf("this project needs sha, the head commit that you reviewed (it is now %s)", head),
+		}
 	default:
 		for _, b := range blockers(mr.Result) {
 			reasons = append(reasons, fmt.Sprintf("%s (%s)", b.cause, b.remedy))
 		}
 	}
-	cause := cmp.Or(strings.Join(reasons, "; "), mr.Get("merge_error").Str, "GitLab names no blocker now (check the arguments, or try again)")
+	cause := cmp.Or(
+		strings.Join(reasons, "; "),
+		mr.Get("merge_error").Str,
+		"GitLab names no blocker now (check the arguments, or try again)",
+	)
 	return nil, fmt.Errorf("not merged: %s. %w", cause, refusal)
 }
 
@@ -51,7 +63,11 @@ func stale(reviewed, head string) error {
 	if strings.HasPrefix(head, reviewed) {
 		return fmt.Errorf("sha must be given in full: %s", head)
 	}
-	return fmt.Errorf("the head is now %s, not the reviewed %s (review what changed first: merge_request.review_context with since_sha=%[2]s)", head, reviewed)
+	return fmt.Errorf(
+		"the head is now %s, not the reviewed %s (review what changed first: merge_request.review_context with since_sha=%[2]s)",
+		head,
+		reviewed,
+	)
 }
 
 type blocker struct{ cause, remedy string }
@@ -75,7 +91,8 @@ func blockers(mr gjson.Result) (all []blocker) {
 		}
 	}
 	// Whether a failed pipeline blocks is a project setting, which shows only once the checks before it pass.
-	if mr.Get("head_pipeline.status").Str == "failed" && !slices.Contains([]string{"", "mergeable", "ci_must_pass"}, statuses[0]) {
+	if mr.Get("head_pipeline.status").Str == "failed" &&
+		!slices.Contains([]string{"", "mergeable", "ci_must_pass"}, statuses[0]) {
 		statuses = append(statuses, "ci_failed")
 	}
 	for _, status := range statuses {

@@ -32,7 +32,11 @@ func releaseNotes(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	order, groups, count := c.Args.Strings("labels"), map[string][]object{}, 0
 	if len(commits) > 0 {
 		// A commit's date comes from its author's clock, hence the day to spare.
-		args := c.Args.Pick("project_id").With("state", "merged").With("order_by", "updated_at").With("sort", "asc").With("updated_after", earliest.AddDate(0, 0, -1).UTC())
+		args := c.Args.Pick("project_id").
+			With("state", "merged").
+			With("order_by", "updated_at").
+			With("sort", "asc").
+			With("updated_after", earliest.AddDate(0, 0, -1).UTC())
 		noteGap(c, "all merge requests", walk(ctx, c, "merge_request.list", args, func(mr gjson.Result) {
 			if commits[cmp.Or(mr.Get("merge_commit_sha").Str, mr.Get("squash_commit_sha").Str, mr.Get("sha").Str)] {
 				group := groupOf(mr, order)
@@ -48,7 +52,9 @@ func releaseNotes(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		sections = append(sections, object{"label": label, "merge_requests": groups[label]})
 	}
 	if count == 0 {
-		c.Notice("No merge request was merged between these refs. from is the older one; repository.compare lists the commits.")
+		c.Notice(
+			"No merge request was merged between these refs. from is the older one; repository.compare lists the commits.",
+		)
 	}
 	return engine.ReplyOf(object{
 		"from": c.Args.String("from"), "to": c.Args.String("to"), "web_url": compared.Get("web_url").Str,
@@ -63,7 +69,12 @@ func groupOf(mr gjson.Result, wanted []string) string {
 		labels = append(labels, cmp.Or(label.Get("name").Str, label.Str))
 	}
 	if len(wanted) == 0 {
-		wanted = append(slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return !strings.HasPrefix(label, "type::") }), labels...)
+		wanted = append(
+			slices.DeleteFunc(
+				slices.Clone(labels),
+				func(label string) bool { return !strings.HasPrefix(label, "type::") },
+			),
+			labels...)
 	}
 	for _, group := range wanted {
 		if slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, group) }) {

@@ -47,7 +47,10 @@ func reviewContext(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	noteGap(c, "all threads", threadsErr)
 	noteGap(c, "all changed files", filesErr)
 	if count := mr.Get("changes_count").Str; strings.HasSuffix(count, "+") {
-		c.Notice("Incomplete: %s files changed, and GitLab leaves out those past its limit. Only a git checkout shows them.", count)
+		c.Notice(
+			"Incomplete: %s files changed, and GitLab leaves out those past its limit. Only a git checkout shows them.",
+			count,
+		)
 	}
 
 	if !files.goesOn {
@@ -55,11 +58,20 @@ func reviewContext(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	answer, description := objectOf(mr.Result), ""
 	if whole {
-		if description = excerpt(mr.Get("description").Str, c.Budget()/4); cost(mr.Get("description").Str) > c.Budget()/4 {
+		if description = excerpt(
+			mr.Get("description").Str,
+			c.Budget()/4,
+		); cost(
+			mr.Get("description").Str,
+		) > c.Budget()/4 {
 			c.Notice("The description is cut: merge_request.get has all of it.")
 		}
 	}
-	answer["description"], answer["blockers"], answer["approvals"] = description, causes(mr.Result), raw(approvals.Result)
+	answer["description"], answer["blockers"], answer["approvals"] = description, causes(
+		mr.Result,
+	), raw(
+		approvals.Result,
+	)
 	if threadsErr == nil && !files.goesOn {
 		answer["unresolved_count"] = len(threads)
 	}
@@ -98,7 +110,10 @@ func fitThreads(c *engine.Call, threads []gjson.Result, room int) (shown []objec
 			if spent+size > room {
 				break
 			}
-			shown, spent = append(shown, object{"id": thread.Get("id").Str, "position": raw(position), "notes": notes}), spent+size
+			shown, spent = append(
+				shown,
+				object{"id": thread.Get("id").Str, "position": raw(position), "notes": notes},
+			), spent+size
 		}
 		if len(shown) < len(threads) && limit > 200 {
 			continue
@@ -107,7 +122,10 @@ func fitThreads(c *engine.Call, threads []gjson.Result, room int) (shown []objec
 			c.Notice("Long comments are cut: mr_review.discussion_get has a thread in full.")
 		}
 		if len(shown) < len(threads) {
-			c.Notice("%d more unresolved threads are left out: narrow by paths, or use mr_review.discussion_list.", len(threads)-len(shown))
+			c.Notice(
+				"%d more unresolved threads are left out: narrow by paths, or use mr_review.discussion_list.",
+				len(threads)-len(shown),
+			)
 		}
 		return shown, spent
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 const maxAtOnce = 8
@@ -63,7 +63,7 @@ type part struct {
 	err   error
 }
 
-func do(ctx context.Context, c *engine.Call, id string, args bind.Args) part {
+func do(ctx context.Context, c *engine.Call, id string, args jsonobj.Object) part {
 	reply, err := c.Do(ctx, id, args)
 	if err != nil {
 		return part{err: err}
@@ -76,12 +76,12 @@ func do(ctx context.Context, c *engine.Call, id string, args bind.Args) part {
 }
 
 // from returns the step that fills the part.
-func (p *part) from(ctx context.Context, c *engine.Call, id string, args bind.Args) func() {
+func (p *part) from(ctx context.Context, c *engine.Call, id string, args jsonobj.Object) func() {
 	return func() { *p = do(ctx, c, id, args) }
 }
 
 // walk visits a list's items in order. Once it knows how many pages there are, it asks for several at a time.
-func walk(ctx context.Context, c *engine.Call, id string, args bind.Args, visit func(item gjson.Result)) error {
+func walk(ctx context.Context, c *engine.Call, id string, args jsonobj.Object, visit func(item gjson.Result)) error {
 	const maxPages = 100
 	args = args.With("per_page", 100)
 	for next, last := 1, 1; next <= last; {
@@ -122,7 +122,9 @@ func noteGap(c *engine.Call, what string, err error) {
 // refused reports whether a write failed, rather than being held back by safe mode.
 func refused(err error) bool { return err != nil && !errors.Is(err, engine.ErrPreview) }
 
-func mergeRequestOf(c *engine.Call) bind.Args { return c.Args.Pick("project_id", "merge_request_iid") }
+func mergeRequestOf(c *engine.Call) jsonobj.Object {
+	return c.Args.Pick("project_id", "merge_request_iid")
+}
 
 // cost is about how many bytes a text takes in either form of a result.
 func cost(text string) int {
@@ -146,4 +148,4 @@ func beginning(text string, limit int) string {
 }
 
 // excerpt is beginning for what may hold a secret, which must be masked while it is whole.
-func excerpt(text string, limit int) string { return beginning(render.MaskText(text), limit) }
+func excerpt(text string, limit int) string { return beginning(secret.MaskText(text), limit) }

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const maxComments = 50 // GitLab.com takes 60 notes a minute
@@ -18,7 +18,7 @@ type post struct {
 	What   string `json:"what"`
 	ID     string `json:"id"`
 	action string
-	args   bind.Args
+	args   jsonobj.Object
 }
 
 // submitReview posts each comment as a thread of its own, since publishing drafts would publish the user's older ones too.
@@ -42,7 +42,13 @@ func submitReview(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		c.Progress(float64(i), float64(len(posts)), p.What)
 		made := do(ctx, c, p.action, p.args)
 		if refused(made.err) {
-			return nil, fmt.Errorf("the review stopped at %s: %w\nPosted, so do not send again: %s.\nNot tried: %s", p.What, made.err, names(posts[:i]), names(posts[i+1:]))
+			return nil, fmt.Errorf(
+				"the review stopped at %s: %w\nPosted, so do not send again: %s.\nNot tried: %s",
+				p.What,
+				made.err,
+				names(posts[:i]),
+				names(posts[i+1:]),
+			)
 		}
 		if p.action != "merge_request.approve" {
 			posts[i].ID = made.Get("id").String()
@@ -64,16 +70,29 @@ func planReview(c *engine.Call, d *diff, comments []comment) (posts []post, err 
 		if fault != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", what, fault))
 		}
-		posts = append(posts, post{What: what, action: "mr_review.discussion_create", args: args.With("body", m.text()).With("position", place)})
+		posts = append(
+			posts,
+			post{
+				What:   what,
+				action: "mr_review.discussion_create",
+				args:   args.With("body", m.text()).With("position", place),
+			},
+		)
 	}
 	if c.Args.Has("summary") {
-		posts = append(posts, post{What: "summary", action: "mr_review.note_create", args: args.With("body", c.Args.Get("summary"))})
+		posts = append(
+			posts,
+			post{What: "summary", action: "mr_review.note_create", args: args.With("body", c.Args.Get("summary"))},
+		)
 	}
 	if c.Args.Bool("approve") {
 		if state := d.mr.Get("state").Str; state != "opened" {
 			err = errors.Join(err, fmt.Errorf("a merge request that is %s cannot be approved", state))
 		}
-		posts = append(posts, post{What: "approval", action: "merge_request.approve", args: args.With("sha", d.mr.Get("sha").Str)})
+		posts = append(
+			posts,
+			post{What: "approval", action: "merge_request.approve", args: args.With("sha", d.mr.Get("sha").Str)},
+		)
 	}
 	if len(posts) == 0 {
 		err = errors.New("give comments, summary or approve=true")

@@ -47,7 +47,12 @@ func wait(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			case status == "manual":
 				c.Notice("It waits for a person: job.play starts a manual job.")
 			case status == "failed" && c.Args.Has("pipeline_id"):
-				jobs := do(ctx, c, "job.list", c.Args.Pick("project_id", "pipeline_id").With("scope", []string{"failed"}).With("per_page", 100))
+				jobs := do(
+					ctx,
+					c,
+					"job.list",
+					c.Args.Pick("project_id", "pipeline_id").With("scope", []string{"failed"}).With("per_page", 100),
+				)
 				noteGap(c, "the failed jobs", jobs.err)
 				answer["failed_jobs"] = raw(jobs.Result)
 			}

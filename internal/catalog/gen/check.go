@@ -42,7 +42,14 @@ func matchRows(facts map[string]fact) error {
 			}
 		}
 		if complete := described == len(a.Routes); complete == a.Undescribed {
-			faults = append(faults, fmt.Errorf("%s: a row uses declares exactly when GitLab's description lacks its route: %v", a.ID, a.Routes))
+			faults = append(
+				faults,
+				fmt.Errorf(
+					"%s: a row uses declares exactly when GitLab's description lacks its route: %v",
+					a.ID,
+					a.Routes,
+				),
+			)
 		}
 	}
 	unused := slices.DeleteFunc(slices.Sorted(maps.Keys(facts)), func(shape string) bool { return used[shape] })

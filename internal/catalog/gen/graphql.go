@@ -20,7 +20,14 @@ var newerSchema string
 var (
 	setByHook = regexp.MustCompile(`_gids?$|^` + catalog.Paid + `$`)
 	gidModel  = regexp.MustCompile(`gid://gitlab/([\w:]+)/`)
-	scalars   = map[string]string{"Int": "int", "Float": "number", "Boolean": "bool", "Date": "date", "Time": "time", "JSON": "json"}
+	scalars   = map[string]string{
+		"Int":     "int",
+		"Float":   "number",
+		"Boolean": "bool",
+		"Date":    "date",
+		"Time":    "time",
+		"JSON":    "json",
+	}
 )
 
 // addGraphQLFacts validates every document, and adds each operation's variables as its parameters.
@@ -50,7 +57,10 @@ func loadSchema(file string) (*ast.Schema, error) {
 		return nil, err
 	}
 	// GitLab's file declares the built-in types itself.
-	doc, err := parser.ParseSchemas(&ast.Source{Name: file, Input: string(text), BuiltIn: true}, &ast.Source{Name: "newer.graphql", Input: newerSchema})
+	doc, err := parser.ParseSchemas(
+		&ast.Source{Name: file, Input: string(text), BuiltIn: true},
+		&ast.Source{Name: "newer.graphql", Input: newerSchema},
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
 
@@ -240,8 +241,11 @@ func TestEveryGraphQLRowSendsWhatTheSchemaAllows(t *testing.T) {
 				}
 				server := &schemaServer{t: t, schema: schema}
 				if a.Is(catalog.DotCom) { // the engine would refuse it for a server on loopback
-					request := bind.GraphQL(a, bind.Args{}.With("full_path", "acme"))
-					server.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(request.Method, request.Path, bytes.NewReader(request.JSON)))
+					request := bind.GraphQL(a, jsonobj.Object{}.With("full_path", "acme"))
+					server.ServeHTTP(
+						httptest.NewRecorder(),
+						httptest.NewRequest(request.Method, request.Path, bytes.NewReader(request.JSON)),
+					)
 					return
 				}
 				if a.ID == "issue.work_item_create" {
@@ -253,7 +257,7 @@ func TestEveryGraphQLRowSendsWhatTheSchemaAllows(t *testing.T) {
 					gitlab.Reply(route, http.StatusOK, `{"id":7,"full_path":"acme"}`)
 				}
 				session := gitlab.Session(engine.Options{Rules: policy.Rules{Yolo: true, Tier: new(catalog.Ultimate)}})
-				result := session.Call(a.ID, bind.Encode(args))
+				result := session.Call(a.ID, jsonobj.Encode(args))
 				if server.operation != a.Routes[0].Path() {
 					t.Errorf("the last operation was %q", server.operation)
 				}

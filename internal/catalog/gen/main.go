@@ -35,7 +35,9 @@ func main() {
 func generateFacts() error {
 	file := os.Getenv("GITLAB_OPENAPI")
 	if file == "" {
-		return errors.New("set GITLAB_OPENAPI to the absolute path of GitLab's OpenAPI file (doc/api/openapi/openapi_v3.yaml)")
+		return errors.New(
+			"set GITLAB_OPENAPI to the absolute path of GitLab's OpenAPI file (doc/api/openapi/openapi_v3.yaml)",
+		)
 	}
 	facts, err := restFacts(file)
 	if err != nil {

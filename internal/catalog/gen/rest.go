@@ -16,7 +16,9 @@ var (
 	optionalPart = regexp.MustCompile(`\([^()]+\)`) // Grape's, such as (-/)
 	placeholder  = regexp.MustCompile(`\{(\w+)\}`)
 	// The description leaves many dates as plain strings.
-	timeName = regexp.MustCompile(`(_at|(created|updated|finished|deployed|used|activity|expires)_(after|before))$|^(since|until)$`)
+	timeName = regexp.MustCompile(
+		`(_at|(created|updated|finished|deployed|used|activity|expires)_(after|before))$|^(since|until)$`,
+	)
 )
 
 // restFacts reads every operation, keyed by its route's shape.

@@ -1,4 +1,5 @@
-package engine
+// Package transfer reads and writes local files, inside the folders that the operator allows.
+package transfer
 
 import (
 	"errors"
@@ -10,17 +11,22 @@ import (
 	"strings"
 )
 
-// confine returns the allowed folder that holds a path once links are resolved,
+// Dirs are the allowed folders; none means no local files.
+type Dirs []string
+
+// Confine returns the allowed folder that holds a path once links are resolved,
 // and the path within it. Working through the folder keeps a link made meanwhile from leading out.
-func (e *Engine) confine(path string) (*os.Root, string, error) {
-	if len(e.options.AllowedDirs) == 0 {
-		return nil, "", errors.New("this server has no access to local files; send small content as content_base64, and leave output_path out")
+func (d Dirs) Confine(path string) (*os.Root, string, error) {
+	if len(d) == 0 {
+		return nil, "", errors.New(
+			"this server has no access to local files; send small content as content_base64, and leave output_path out",
+		)
 	}
 	resolved, err := resolveLinks(path)
 	if err != nil {
 		return nil, "", err
 	}
-	for _, dir := range e.options.AllowedDirs {
+	for _, dir := range d {
 		if dir, err = resolveLinks(dir); err != nil {
 			continue
 		}
@@ -35,7 +41,11 @@ func (e *Engine) confine(path string) (*os.Root, string, error) {
 		root, err := os.OpenRoot(dir)
 		return root, within, err
 	}
-	return nil, "", fmt.Errorf("%s is outside the allowed folders: %s (GITLAB_MCP_ALLOWED_DIRS)", path, strings.Join(e.options.AllowedDirs, ", "))
+	return nil, "", fmt.Errorf(
+		"%s is outside the allowed folders: %s (GITLAB_MCP_ALLOWED_DIRS)",
+		path,
+		strings.Join(d, ", "),
+	)
 }
 
 // resolveLinks resolves as much of a path as exists.
@@ -52,9 +62,9 @@ func resolveLinks(path string) (string, error) {
 	return resolved, err
 }
 
-// openLocal opens a regular file inside the allowed folders, and returns its size.
-func (e *Engine) openLocal(path string) (*os.File, int64, error) {
-	root, within, err := e.confine(path)
+// Open opens a regular file inside the allowed folders, and returns its size.
+func (d Dirs) Open(path string) (*os.File, int64, error) {
+	root, within, err := d.Confine(path)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -70,10 +80,10 @@ func (e *Engine) openLocal(path string) (*os.File, int64, error) {
 	return file, info.Size(), err
 }
 
-// ListLocal returns the regular files below a folder inside the allowed ones, as paths relative to it with forward slashes.
-func (c *Call) ListLocal(dir string) (files []string, err error) {
+// List returns the regular files below a folder inside the allowed ones, as paths relative to it with forward slashes.
+func (d Dirs) List(dir string) (files []string, err error) {
 	const most = 1000
-	root, within, err := c.engine.confine(dir)
+	root, within, err := d.Confine(dir)
 	if err != nil {
 		return nil, err
 	}

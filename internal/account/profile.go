@@ -1,0 +1,83 @@
+// Package account finds out who a credential is, what it may do, and which GitLab it is for.
+package account
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/version"
+)
+
+// Profile is what the probes found out about a credential and its instance.
+type Profile struct {
+	policy.Caller
+	Username  string
+	UserID    int
+	Version   string
+	Scopes    []string // nil if they cannot be read
+	ExpiresAt string
+	Err       error // of GET /user
+
+	licensed bool // the tier is the license's, which beats any plan
+}
+
+// AtLeast reports whether the instance has the version, such as "17.11", or a newer one.
+// An instance that did not tell its version counts as the newest.
+func (p Profile) AtLeast(want string) bool { return version.AtLeast(p.Version, want) }
+
+const ownToken = "/personal_access_tokens/self"
+
+func (p *Profile) readUser(user gjson.Result, err error) {
+	p.Username, p.UserID, p.Err = strings.Clone(user.Get("username").Str), int(user.Get("id").Int()), err
+}
+
+func (p *Profile) readScopes(token gjson.Result, _ error) {
+	for _, scope := range append(token.Get("scopes").Array(), token.Get("scope").Array()...) {
+		p.Scopes = append(p.Scopes, strings.Clone(scope.Str))
+	}
+	p.ExpiresAt = strings.Clone(token.Get("expires_at").Str)
+	// A fine-grained token's rights cannot be told from its scopes.
+	if p.Scopes != nil && !slices.Contains(p.Scopes, "granular") {
+		p.ReadOnlyToken, p.NoAdminMode = !slices.Contains(p.Scopes, "api"), !slices.Contains(p.Scopes, "admin_mode")
+	}
+}
+
+func (p *Profile) readMetadata(metadata gjson.Result, _ error) {
+	p.Version = strings.Clone(metadata.Get("version").Str)
+	if metadata.Get("enterprise").Type == gjson.False {
+		p.TierUnknown = false
+	}
+}
+
+// readLicense settles the tier: only an administrator gets an answer, and null means that there is no license.
+func (p *Profile) readLicense(license gjson.Result, err error) {
+	if err == nil && (license.Raw == "null" || license.Get("plan").Exists()) {
+		p.licensed, p.Tier, p.TierUnknown = true, catalog.Free, false
+		if !license.Get("expired").Bool() {
+			p.Tier = tierOf(license.Get("plan").Str)
+		}
+	}
+}
+
+// readPlans can only raise the tier: a user may be a member of paid groups whose plans they cannot see.
+func (p *Profile) readPlans(namespaces gjson.Result, _ error) {
+	for _, plan := range namespaces.Get("#.plan").Array() {
+		if tier := tierOf(plan.Str); tier > p.Tier && !p.licensed {
+			p.Tier, p.TierUnknown = tier, false
+		}
+	}
+}
+
+func tierOf(plan string) catalog.Tier {
+	switch name, _, _ := strings.Cut(strings.ToLower(plan), "_"); name {
+	case "ultimate", "gold", "opensource":
+		return catalog.Ultimate
+	case "premium", "silver", "starter", "bronze":
+		return catalog.Premium
+	}
+	return catalog.Free
+}
