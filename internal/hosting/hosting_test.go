@@ -209,14 +209,23 @@ func TestChallenges(t *testing.T) {
 		"user-1",
 		toolCall(`{"action":"merge_request.approve","params":{"project_id":"42","merge_request_iid":1}}`, ""),
 	).is(t, 200, `"isError":true`)
-	r.revoked.Store("user-1", true)
-	send(r.mcp, "user-1", getIssue(2)).is(t, 401, `error="invalid_token"`)
 
 	r.down.Store(true)
 	send(r.mcp, "user-2", initialize).is(t, 503, "Retry-After")
 	r.down.Store(false)
 	send(r.mcp, "user-2", initialize).is(t, 200)
 	send(start(t, "dynamic", config.HTTP{AuthMode: "token"}).root+metadata, "", "").is(t, 404)
+}
+
+// The token must be remembered as good when the call begins, or it is refused before any call is made.
+func TestATokenRevokedInMidCallGetsAChallenge(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{})
+	send(r.mcp, "user-1", getIssue(2)).is(t, 200, "owner1")
+	r.revoked.Store("user-1", true)
+	send(r.mcp, "user-1", getIssue(2)).is(t, 401, `error="invalid_token"`)
+	if n := r.rejectedCalls.Load(); n != 1 {
+		t.Errorf("GitLab rejected %d calls; the token was to be found out by one", n)
+	}
 }
 
 func TestBadTokensAreNotPassedOn(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 // mock is a GitLab whose answers tell whose token it saw. Tokens that end in user-N are good.
 type mock struct {
 	checks          atomic.Int64 // requests for GET /user
+	rejectedCalls   atomic.Int64 // requests for an issue that got 401
 	down            atomic.Bool
 	revoked, writes sync.Map // writes: path → *atomic.Int64
 	delay           time.Duration
@@ -42,6 +43,9 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case token == "mcp-only":
 		answer(http.StatusForbidden, `{"error":"insufficient_scope","scope":"api read_api"}`)
 	case !good || revoked || strings.HasSuffix(path, "/approve"):
+		if strings.Contains(path, "/issues") {
+			m.rejectedCalls.Add(1)
+		}
 		answer(http.StatusUnauthorized, `{"message":"401 Unauthorized"}`)
 	case path == "/user":
 		answer(http.StatusOK, `{"id":%s,"username":"owner%[1]s","state":"active"}`, number)
