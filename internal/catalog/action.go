@@ -58,6 +58,24 @@ const (
 	Everyday
 	// Grave is decided by a person wherever one can be asked, whatever the model sent.
 	Grave
+	// Edits changes fields of an existing object, although its route is no PUT or PATCH.
+	Edits
+	// CommandsInDescription has a description in which GitLab runs quick actions, as it does in every comment.
+	CommandsInDescription
+	// NoCommands has a parameter named like a comment in which GitLab runs no quick actions.
+	NoCommands
+	// RefusesWith401 is a write that GitLab refuses with 401 where the token is good but the role too low.
+	RefusesWith401
+	// OwnMilestone works on a milestone of the very project or group named, never on an inherited one.
+	OwnMilestone
+	// Moves takes its project or group to another namespace.
+	Moves
+	// Source downloads what people wrote, such as a file or a patch, rather than a program's output.
+	Source
+	// RepositoryPaths takes paths inside a repository.
+	RepositoryPaths
+	// OwnTool is a tool of its own on every surface.
+	OwnTool
 	// Step serves hooks only and is on no surface.
 	Step
 )
@@ -76,6 +94,16 @@ type Setting struct{ Name, Value string }
 
 // Action is one row. Rows are built once and never changed, so they are shared freely.
 type Action struct {
+	Definition
+
+	joining  sync.Once
+	params   Params
+	offering sync.Once
+	options  Params
+}
+
+// Definition is what a row says. An Action adds what is worked out from it on first use.
+type Definition struct {
 	ID, Domain, Name string
 	Summary          string
 	Effect           Effect
@@ -97,12 +125,10 @@ type Action struct {
 	Undescribed      bool       // the route is missing from GitLab's description
 
 	traits      Trait
+	tool        string
 	next        string
+	history     []Addition
 	corrections []correction
-	joining     sync.Once
-	params      Params
-	offering    sync.Once
-	options     Params
 }
 
 // Is reports whether the action has the trait.
@@ -113,10 +139,7 @@ func (a *Action) Is(t Trait) bool { return a.traits&t != 0 }
 func (a *Action) Next() []*Action {
 	var next []*Action
 	for id := range strings.FieldsSeq(a.next) {
-		if !strings.Contains(id, ".") {
-			id = a.Domain + "." + id
-		}
-		next = append(next, Get(id))
+		next = append(next, Get(a.qualified(id)))
 	}
 	if next != nil || len(a.Routes) == 0 || a.Routes[0].IsGraphQL() || a.Effect != Read {
 		return next
@@ -135,6 +158,14 @@ func (a *Action) Next() []*Action {
 	return next[:min(len(next), 2)]
 }
 
+// qualified returns the id of an action that a row names; within the domain, the name alone will do.
+func (a *Action) qualified(name string) string {
+	if strings.Contains(name, ".") {
+		return name
+	}
+	return a.Domain + "." + name
+}
+
 // Variants lists the values that the Variant placeholder takes.
 func (a *Action) Variants() []string {
 	prefix := strings.TrimSuffix(a.Routes[0].Shape(), "{}")
@@ -150,17 +181,20 @@ func (a *Action) Variants() []string {
 // For returns the action with the parameters of one variant added, such as an integration's settings.
 func (a *Action) For(variant string) *Action {
 	own := factOf(strings.TrimSuffix(a.Routes[0].Shape(), "{}") + variant)
-	special := &Action{
-		ID: a.ID, Domain: a.Domain, Name: a.Name, Summary: a.Summary, Effect: a.Effect, Tier: a.Tier, View: a.View,
-		Routes: a.Routes, Hooks: a.Hooks, Hint: a.Hint, traits: a.traits, next: a.next,
-	}
-	special.joining.Do(func() {
-		special.params = slices.Clone(a.Params())
-		for _, p := range mustParse(own.params) {
-			if special.params.Find(p.Name) == nil {
-				special.params = append(special.params, p)
-			}
+	params := slices.Clone(a.Params())
+	for _, p := range mustParse(own.params) {
+		if params.Find(p.Name) == nil {
+			params = append(params, p)
 		}
-	})
+	}
+	special := a.withParams(params)
+	special.Variant = ""
 	return special
+}
+
+// withParams returns a copy of the row that has these parameters.
+func (a *Action) withParams(params Params) *Action {
+	changed := &Action{Definition: a.Definition}
+	changed.joining.Do(func() { changed.params = params })
+	return changed
 }

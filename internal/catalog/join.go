@@ -129,13 +129,13 @@ func (a *Action) Updates() bool {
 	if a.Effect == Read {
 		return false
 	}
-	return strings.HasSuffix(a.Name, "update") ||
+	return a.Is(Edits) ||
 		len(a.Routes) > 0 && (a.Routes[0].Method() == "PUT" || a.Routes[0].Method() == "PATCH")
 }
 
 // RunsQuickActions reports whether GitLab looks for /commands in that parameter.
 func (a *Action) RunsQuickActions(param string) bool {
-	if a.Effect == Read || a.Domain == "user" { // whose note is an administrator's memo
+	if a.Effect == Read || a.Is(NoCommands) {
 		return false
 	}
 	switch param {
@@ -143,8 +143,7 @@ func (a *Action) RunsQuickActions(param string) bool {
 		return true
 	case "description":
 		// Without a route of its own, an action hands the text to one that may run them.
-		return len(a.Routes) == 0 || a.Domain == "issue" || a.Domain == "merge_request" ||
-			strings.Contains(a.Name, "epic")
+		return len(a.Routes) == 0 || a.Is(CommandsInDescription)
 	}
 	return false
 }

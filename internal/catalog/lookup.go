@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -161,11 +162,5 @@ func SnakeCase(name string) string {
 
 // Tool returns the name of the action's own tool on the individual surface.
 func (a *Action) Tool() string {
-	switch a.ID {
-	case "group.list_groups":
-		return "list_groups"
-	case "discover_project.resolve":
-		return "gitlab_discover_project"
-	}
-	return "gitlab_" + a.Domain + "_" + a.Name
+	return cmp.Or(a.tool, "gitlab_"+a.Domain+"_"+a.Name)
 }

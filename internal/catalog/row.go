@@ -26,7 +26,7 @@ const composed Route = ""
 //
 //go:noinline
 func row(effect Effect, name string, route Route, summary string) *Action {
-	a := &Action{Name: name, Summary: summary, Effect: effect}
+	a := &Action{Definition: Definition{Name: name, Summary: summary, Effect: effect}}
 	if route != composed {
 		a.Routes = []Route{route}
 	}
@@ -55,6 +55,9 @@ func (a *Action) pageSize(size int) *Action { a.PageSize = size; return a }
 
 // newestFirst lets a scan stop at the first item that is too old to match.
 func (a *Action) newestFirst(field string) *Action { a.NewestFirst = field; return a }
+
+// asTool names the action's own tool, where that is not gitlab_<domain>_<name>.
+func (a *Action) asTool(name string) *Action { a.tool = name; return a }
 
 // then names the usual next actions; within the domain, the name alone will do.
 func (a *Action) then(ids string) *Action { a.next = ids; return a }

@@ -36,7 +36,8 @@ func achievementRows() rows {
 		write("update", "GQL updateAchievement", "Rename or describe an achievement").
 			root("achievementsUpdate.achievement").
 			shows(achievement).
-			common("name description"),
+			common("name description").
+			is(Edits),
 		destroy("delete", "GQL deleteAchievement", "Delete an achievement and its awards"),
 		write("award", "GQL awardAchievement", "Award an achievement to a user").
 			root("achievementsAward.userAchievement").
@@ -47,7 +48,8 @@ func achievementRows() rows {
 			shows(award),
 		write("user_achievement_update", "GQL updateAward", "Show or hide an award on my profile").
 			root("userAchievementsUpdate.userAchievement").
-			shows(award),
+			shows(award).
+			is(Edits),
 		write("user_achievement_reorder", "GQL reorderAwards", "Order the awards on my profile").
 			root("userAchievementPrioritiesUpdate.userAchievements").
 			shows(award),

@@ -9,6 +9,7 @@ func discoverProjectRows() rows {
 			via("resolve_remote").
 			shows(&View{Name: "project", Row: "id name path_with_namespace default_branch visibility archived:flag description web_url http_url_to_repo ssh_url_to_repo"}).
 			words("origin checkout workspace local folder clone-url current-project project-id").
-			hint("git remote get-url origin prints it."),
+			hint("git remote get-url origin prints it.").
+			asTool("gitlab_discover_project"),
 	}
 }

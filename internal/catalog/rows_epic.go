@@ -56,7 +56,8 @@ func epicRows() rows {
 			words("details"),
 		editsWorkItem(
 			Group,
-			inGroup(write("epic_create", "GQL createWorkItem", "Create an epic")),
+			inGroup(write("epic_create", "GQL createWorkItem", "Create an epic")).
+				is(CommandsInDescription),
 		).root("workItemCreate.workItem").
 			shows(epic).
 			without("iteration_id status").
@@ -65,7 +66,9 @@ func epicRows() rows {
 			then("epic_issue_assign"),
 		editsWorkItem(
 			Group,
-			write("epic_update", "GQL updateWorkItem", "Edit, label, close or reopen an epic"),
+			write("epic_update", "GQL updateWorkItem", "Edit, label, close or reopen an epic").
+				is(Edits).
+				is(CommandsInDescription),
 		).local("group_id:path! epic_iid:int! add_labels:[string] remove_labels:[string]").
 			accepts("group_id=full_path epic_iid=iid,work_item_iid").
 			root("workItemUpdate.workItem").
@@ -93,7 +96,8 @@ func epicRows() rows {
 		).without("relative_position").
 			words("unlink detach"),
 		child(
-			write("epic_issue_update", "GQL placeWorkItem", "Move an issue before or after another in its epic"),
+			write("epic_issue_update", "GQL placeWorkItem", "Move an issue before or after another in its epic").
+				is(Edits),
 			"epic_reorder",
 		).
 			local("adjacent_iid:int! adjacent_path:path").
@@ -113,7 +117,8 @@ func epicRows() rows {
 		).root("note").
 			shows(note),
 		comment("epic_note_create", "Comment on an epic").without("discussion_id").common("internal"),
-		edit("epic_note_update", "Edit a comment on an epic"),
+		edit("epic_note_update", "Edit a comment on an epic").
+			is(Edits),
 		onEpic(destroy("epic_note_delete", "GQL deleteNote", "Delete a comment on an epic"), "note_of_epic"),
 
 		reads(

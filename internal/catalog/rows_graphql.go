@@ -14,14 +14,16 @@ func groupHierarchyRows() rows {
 			root("groups").
 			via("list_groups").
 			shows(group).
-			is(Everyday).
+			is(Everyday|OwnTool).
 			without("top_level_only all_available").
 			rename("parent_path=parent_id visibility_level=visibility").
 			accepts("parent_id=group_id,parent").
 			common("parent_id search visibility include_subgroups first after").
 			words("hierarchy tree organization navigate structure").
 			hint("Without parent_id: your top-level groups, or with search your groups at any depth.").
-			then("get projects"),
+			then("get projects").
+			naming(Group, "parent_id").
+			asTool("list_groups"),
 		read("rest_groups", children+"subgroups", "List subgroups, or the caller's groups").
 			or("GET /groups").
 			shows(group).

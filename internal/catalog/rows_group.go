@@ -58,7 +58,8 @@ func groupLifeRows() rows {
 			confirmIf("visibility=public").
 			gates(Premium, paid).
 			words("new organization team space department").
-			then("project.create group_member_add"),
+			then("project.create group_member_add").
+			naming(Group, "parent_id"),
 		write("update", "PUT "+group, "Change a group's name, description or settings").
 			shows(groupView).
 			aka("edit").
@@ -85,8 +86,10 @@ func groupLifeRows() rows {
 			rename("group_id=parent_id").
 			accepts("parent_id=parent,parent_group_id,target_group_id").
 			common("parent_id").
-			hint("Without parent_id it becomes a top-level group. " + delayedTransfer).
-			words("parent underneath nest"),
+			hint("Without parent_id it becomes a top-level group. "+delayedTransfer).
+			words("parent underneath nest").
+			naming(Group, "parent_id").
+			is(Moves),
 		destroy("transfer_project", "POST "+group+"/projects/:project_id",
 			"Move a project into a group (administrators)").
 			shows(groupView),
@@ -103,7 +106,8 @@ func groupLifeRows() rows {
 		read("group_export_download", "GET "+group+"/export/download", "Download a group's finished export").
 			is(Download).
 			hint("GitLab answers 404 until the export is ready."),
-		write("group_import_file", "POST /groups/import", "Import a group from an export archive").common("parent_id"),
+		write("group_import_file", "POST /groups/import", "Import a group from an export archive").common("parent_id").
+			naming(Group, "parent_id"),
 		read("placeholder_reassignment_download", "GET "+group+"/placeholder_reassignments",
 			"Download the CSV of an import's placeholder users").
 			is(Download),

@@ -103,7 +103,8 @@ func experimentRows() rows {
 			takes(mlflowTags).
 			without("user_id").
 			words("candidate training"),
-		write("run_update", "POST "+runs+"/update", "Set a run's status or end time").root("run_info").common("status"),
+		write("run_update", "POST "+runs+"/update", "Set a run's status or end time").root("run_info").common("status").
+			is(Edits),
 		write("run_log_metric", "POST "+runs+"/log-metric", "Record one metric of a run").
 			hint("timestamp is in milliseconds since 1970.").
 			words("accuracy loss training score"),

@@ -124,7 +124,8 @@ func projectLifeRows() rows {
 			words("favorite remove-favorite"),
 		destroy("transfer", "PUT "+project+"/transfer", "Move a project to another namespace").shows(projectView).
 			accepts("namespace=namespace_id,namespace_path,group_id").
-			words("group owner ownership different-group").hint(delayedTransfer),
+			words("group owner ownership different-group").hint(delayedTransfer).
+			is(Moves),
 		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").
 			aka("share").
 			words("invite team let whole").

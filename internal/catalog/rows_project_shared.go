@@ -203,6 +203,7 @@ func (o owner) milestoneRows() rows {
 			local("milestone_iid:int milestone_title").
 			accepts("milestone_title=milestone").
 			anyOf("milestone_iid milestone_title milestone_id").
+			is(OwnMilestone).
 			via("milestone")
 	}
 	const byTitle = "milestone_title=title"

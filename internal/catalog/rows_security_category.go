@@ -29,7 +29,8 @@ func securityCategoryRows() rows {
 			takes(securityCategoryID).
 			accepts("group_id=namespace_id").
 			via("category_of_group").
-			common("name description"),
+			common("name description").
+			is(Edits),
 		destroy("delete", "GQL deleteSecurityCategory", "Delete a security category and its attributes"),
 	}
 }

@@ -81,7 +81,8 @@ func workItemRows() rows {
 		editsWorkItem(
 			Namespace,
 			anyNamespace(
-				write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").local(itemArgs),
+				write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").local(itemArgs).
+					is(Edits),
 			),
 		).root("workItemUpdate.workItem").
 			shows(item).
@@ -140,7 +141,8 @@ func savedViewRows() rows {
 		write(name+"update", "GQL updateSavedView", "Change a saved view").
 			root("workItemSavedViewUpdate.savedView").
 			shows(view).
-			common("name filters"),
+			common("name filters").
+			is(Edits),
 		destroy(name+"delete", "GQL deleteSavedView", "Delete a saved view"),
 		write(name+"subscribe", "GQL subscribeToSavedView", "Add a saved view to my tabs").
 			root("workItemSavedViewSubscribe.savedView").

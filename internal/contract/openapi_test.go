@@ -143,7 +143,7 @@ func correctionsOf(a *catalog.Action) corrections {
 }
 
 func bareParams(a *catalog.Action, routes ...catalog.Route) catalog.Params {
-	return (&catalog.Action{Domain: a.Domain, Name: a.Name, Routes: routes}).Params()
+	return (&catalog.Action{Definition: catalog.Definition{Domain: a.Domain, Name: a.Name, Routes: routes}}).Params()
 }
 
 func signature(p *catalog.Param) string {

@@ -1,0 +1,183 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// This file is the part of the row vocabulary that says what an older GitLab lacks, and what stands in for it.
+// A row says nothing of what version.Minimum already has.
+
+// Part is the kind of thing that a version of GitLab added to an action.
+type Part uint8
+
+// The parts of an action.
+const (
+	RoutePart Part = iota // the action's own route, and so all of it
+	ParamPart             // a parameter, or one of its values
+	FieldPart             // a field of the answer
+)
+
+// An Addition is a part of an action that GitLab gained after the oldest supported version.
+type Addition struct {
+	Since   string // such as "17.11"
+	Part    Part
+	Name    string // of the parameter, by our name, or of the field; "not.labels" is a field of an object parameter
+	Value   string // if not empty, only this value of the parameter is new
+	StandIn StandIn
+}
+
+// Remedy is how an action gets by on an instance that lacks an Addition.
+type Remedy uint8
+
+// The remedies. Each but Refuse has a function below that says what it does.
+const (
+	Refuse Remedy = iota // the call fails, and names the version that it takes
+	SendAs
+	Filter
+	Omit
+	InHook
+	UseAction
+	UseRoute
+)
+
+// A StandIn is a remedy with what it needs.
+type StandIn struct {
+	Remedy Remedy
+	Target string // the older name, the where expression, the action's id or the route
+	values string
+}
+
+// OlderValue returns what an older instance calls a value of the parameter.
+func (s StandIn) OlderValue(value string) string {
+	for _, pair := range settings(s.values) {
+		if pair.Name == value {
+			return pair.Value
+		}
+	}
+	return value
+}
+
+// sentAs sends the parameter under GitLab's older name for it, with the values translated by new=old pairs:
+//
+//	paramSince("19.0", "draft", sentAs("wip", "true=yes", "false=no"))
+//
+// The name may be the parameter's own, where only a value was renamed.
+func sentAs(name string, values ...string) StandIn {
+	return StandIn{Remedy: SendAs, Target: name, values: strings.Join(values, " ")}
+}
+
+// filteredBy keeps the parameter back and filters the list here. In the where expression, $value stands for the
+// argument: a quoted text, a number, true or false, or "(a, b)" for a list.
+//
+//	paramSince("19.0", "merged_after", filteredBy("merged_at >= $value"))
+func filteredBy(expression string) StandIn { return StandIn{Remedy: Filter, Target: expression} }
+
+// omitted keeps the parameter back. It is only for one without which an older instance does what was asked anyway.
+func omitted() StandIn { return StandIn{Remedy: Omit} }
+
+// inHook leaves the case to the row's hook, which asks for the version itself. The row only documents it.
+func inHook() StandIn { return StandIn{Remedy: InHook} }
+
+// useAction runs another row, usually a step, with the same arguments. An argument that it lacks is refused.
+// Within the domain, the name alone will do.
+func useAction(id string) StandIn { return StandIn{Remedy: UseAction, Target: id} }
+
+// useRoute sends the same parameters to an older route with the same placeholders.
+func useRoute(route Route) StandIn { return StandIn{Remedy: UseRoute, Target: string(route)} }
+
+// since says from which version the row's route exists. Before that the stand-in is used (useAction, useRoute or
+// inHook), or else the call is refused.
+func (a *Action) since(version string, standIn ...StandIn) *Action {
+	return a.gained(version, RoutePart, "", standIn)
+}
+
+// paramSince says from which version GitLab knows the parameters, or with name=value one of a parameter's values.
+// Before that the stand-in is used, or else a call that gives one is refused. A default of the row is just left out.
+func (a *Action) paramSince(version string, names string, standIn ...StandIn) *Action {
+	return a.gained(version, ParamPart, names, standIn)
+}
+
+// fieldSince says from which version the answer has the fields. A caller who asks for one of them is told so.
+func (a *Action) fieldSince(version string, names string) *Action {
+	return a.gained(version, FieldPart, names, nil)
+}
+
+// gained keeps the list of names as one text, so that start-up parses nothing.
+//
+//go:noinline
+func (a *Action) gained(version string, part Part, names string, standIn []StandIn) *Action {
+	addition := Addition{Since: version, Part: part, Name: names}
+	if standIn != nil {
+		addition.StandIn = standIn[0]
+	}
+	a.history = append(a.history, addition)
+	return a
+}
+
+// Since returns the version that added the action's route, or "" if every supported one has it.
+func (a *Action) Since() string {
+	i := slices.IndexFunc(a.history, func(added Addition) bool { return added.Part == RoutePart })
+	if i < 0 {
+		return ""
+	}
+	return a.history[i].Since
+}
+
+// Additions returns what the action gained after the oldest supported version, one parameter, value or field in each.
+func (a *Action) Additions() []Addition {
+	var all []Addition
+	for _, added := range a.history {
+		if added.StandIn.Remedy == UseAction {
+			added.StandIn.Target = a.qualified(added.StandIn.Target)
+		}
+		if added.Part == RoutePart {
+			all = append(all, added)
+		}
+		for _, s := range settings(added.Name) {
+			added.Name = s.Name
+			added.Value = s.Value
+			all = append(all, added)
+		}
+	}
+	return all
+}
+
+// Needs lists what an older instance cannot do in any way, as phrases for a description: "GitLab 17.2" for the
+// action itself, "archived: GitLab 18.3" for a parameter. What has a stand-in just works, and is left out.
+func (a *Action) Needs() []string {
+	var needs []string
+	for _, added := range a.Additions() {
+		switch {
+		case added.StandIn.Remedy != Refuse || added.Part == FieldPart:
+		case added.Part == RoutePart:
+			needs = append(needs, "GitLab "+added.Since)
+		default:
+			needs = append(needs, fmt.Sprintf("%s: GitLab %s", added.Subject(), added.Since))
+		}
+	}
+	return needs
+}
+
+// Subject names the parameter, value or field as a caller would write it; it is empty for the route.
+func (added Addition) Subject() string {
+	if added.Value != "" {
+		return added.Name + "=" + added.Value
+	}
+	return added.Name
+}
+
+// OnRoute returns the action with the same parameters on another route.
+func (a *Action) OnRoute(route Route) *Action {
+	older := a.withParams(a.Params())
+	older.Routes = []Route{route}
+	return older
+}
+
+// WithWireName returns the action with one parameter sent under another name.
+func (a *Action) WithWireName(param, wire string) *Action {
+	params := slices.Clone(a.Params())
+	params.Find(param).Wire = wire
+	return a.withParams(params)
+}
