@@ -40,6 +40,7 @@ type GitLab struct {
 	lastID map[string]int
 	actor  object    // who makes the current request; nil is anonymous
 	now    time.Time // when it is made
+	clock  clock
 	seeded bool
 
 	version string // the release that it plays
@@ -81,7 +82,7 @@ func (g *GitLab) RoundTrip(r *http.Request) (*http.Response, error) {
 		defer r.Body.Close()
 		body, err = io.ReadAll(io.LimitReader(r.Body, maxBody+1))
 	}
-	if err = cmp.Or(err, r.Context().Err()); err != nil {
+	if err = cmp.Or(err, g.clock.travel(r.Context())); err != nil {
 		return nil, err
 	}
 
@@ -90,7 +91,7 @@ func (g *GitLab) RoundTrip(r *http.Request) (*http.Response, error) {
 	if g.mux == nil {
 		g.seed()
 	}
-	g.actor, g.now = nil, time.Now()
+	g.actor, g.now = nil, g.Now()
 	if r.Header.Get("Authorization") != "" || r.Header.Get("Private-Token") != "" {
 		g.actor = g.user("demo-user")
 	}
@@ -269,7 +270,3 @@ func (g *GitLab) nextID(kind string) int {
 	g.lastID[kind]++
 	return g.lastID[kind]
 }
-
-func (g *GitLab) timestamp() string { return timestamp(g.now) }
-
-func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }

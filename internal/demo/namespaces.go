@@ -56,7 +56,7 @@ func (g *GitLab) userRoutes() {
 		g.handle(route, func(c *call) any {
 			c.signedIn()
 			return object{
-				"version":    "19.4.0-demo",
+				"version":    g.version + ".0-demo",
 				"revision":   "sample-data",
 				"enterprise": false,
 				"kas":        object{"enabled": false},

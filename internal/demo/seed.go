@@ -39,7 +39,7 @@ var sample = sync.OnceValue(func() sampleData {
 
 // seed sets up the routes and plays the sample history.
 func (g *GitLab) seed() {
-	start := time.Now()
+	start := g.Now()
 	g.mux, g.root, g.now = http.NewServeMux(), object{}, start.AddDate(-1, 0, 0)
 	g.lastID = map[string]int{"Group": 9, "Pipeline": 100, "Job": 1000, "Issue": 200, "Merge Request": 300, "Note": 500}
 	for _, routes := range []func(){
