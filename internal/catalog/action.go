@@ -58,6 +58,8 @@ const (
 	Everyday
 	// Grave is decided by a person wherever one can be asked, whatever the model sent.
 	Grave
+	// List answers with a list that GitLab sends whole. One that it pages has the parameters for that instead.
+	List
 	// Edits changes fields of an existing object, although its route is no PUT or PATCH.
 	Edits
 	// CommandsInDescription has a description in which GitLab runs quick actions, as it does in every comment.
@@ -133,6 +135,12 @@ type Definition struct {
 
 // Is reports whether the action has the trait.
 func (a *Action) Is(t Trait) bool { return a.traits&t != 0 }
+
+// IsList reports whether the action reads a list, paged or not.
+func (a *Action) IsList() bool {
+	params := a.Params()
+	return a.Is(List) || a.Effect == Read && (params.Find("per_page") != nil || params.Find("first") != nil)
+}
 
 // Next returns the actions that usually follow this one: those that the row
 // names, or else its neighbours on the same route.

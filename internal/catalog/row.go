@@ -50,6 +50,9 @@ func (a *Action) root(path string) *Action   { a.Root = path; return a }
 func (a *Action) via(h Hook) *Action         { a.Hooks = append(a.Hooks, h); return a }
 func (a *Action) or(r Route) *Action         { a.Routes = append(a.Routes, r); return a }
 
+// paged is for a list that GitLab pages although its description does not say so.
+func (a *Action) paged() *Action { return a.takes("page:int per_page:int") }
+
 // pageSize limits the pages that the pipeline asks for.
 func (a *Action) pageSize(size int) *Action { a.PageSize = size; return a }
 
