@@ -4,6 +4,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -41,7 +42,13 @@ type app struct {
 
 // Run runs the program and returns its exit status.
 func Run(version string, args []string, in io.Reader, out, errOut io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// With a handler for SIGPIPE, a write to a closed pipe is an error rather than the end of the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	if version == "" {
@@ -55,7 +62,7 @@ func Run(version string, args []string, in io.Reader, out, errOut io.Writer) int
 	root.SetErr(errOut)
 	err := root.ExecuteContext(ctx)
 	if a.store != nil {
-		a.store.Wait()
+		err = errors.Join(err, a.store.Close())
 	}
 	if err != nil {
 		a.note("gitlab-mcp: %s", strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -102,18 +103,26 @@ func Revoke(ctx context.Context, instance *gitlab.Instance, c Credential) error 
 	return err
 }
 
+// refresh spends the refresh token: GitLab revokes it, and the old access token, as it issues the new pair
+// (doc/api/oauth2.md; Doorkeeper's refresh_token_request.rb).
 func refresh(ctx context.Context, instance *gitlab.Instance, old Credential) (Credential, error) {
 	o := OAuth{Instance: instance, ClientID: old.ClientID}
 	ctx, flow := o.prepare(ctx)
-	c, err := o.result(flow.TokenSource(ctx, &oauth2.Token{RefreshToken: old.RefreshToken}).Token())
-	if err != nil {
-		return c, fmt.Errorf(
-			"the login could not be refreshed: %w; run gitlab-mcp login --client-id %s",
-			err,
-			old.ClientID,
-		)
+	token, failure := flow.TokenSource(ctx, &oauth2.Token{RefreshToken: old.RefreshToken}).Token()
+	c, err := o.result(token, failure)
+	if err == nil {
+		return c, nil
 	}
-	return c, nil
+	remedy := "run gitlab-mcp login --client-id " + old.ClientID
+	refusal, answered := errors.AsType[*oauth2.RetrieveError](failure)
+	switch {
+	case !answered:
+		remedy = "try again when GitLab can be reached"
+	case refusal.ErrorCode == "" || refusal.Response.StatusCode >= http.StatusInternalServerError:
+		err = fmt.Errorf("GitLab answered HTTP %d", refusal.Response.StatusCode)
+		remedy = "try again later"
+	}
+	return c, fmt.Errorf("the login could not be refreshed: %w; %s", err, remedy)
 }
 
 // result leaves out the body that the library's errors quote, which may be a whole page.
@@ -129,18 +138,11 @@ func (o OAuth) result(token *oauth2.Token, err error) (Credential, error) {
 		}, nil
 	case !refused:
 	case refusal.ErrorCode == "":
-		err = fmt.Errorf(
-			"the OAuth request got HTTP %d; check GITLAB_URL (the device flow needs GitLab 17.3)",
-			refusal.Response.StatusCode,
-		)
-	case refusal.ErrorCode == "invalid_client",
-		refusal.ErrorCode == "unauthorized_client",
-		refusal.ErrorCode == "invalid_scope":
-		err = fmt.Errorf(
-			"GitLab answered %s; check the application id, and that the application is not confidential and has the %s scope",
-			refusal.ErrorCode,
-			cmp.Or(o.Scope, "api"),
-		)
+		const remedy = "check GITLAB_URL (the device flow needs GitLab 17.3)"
+		err = fmt.Errorf("the OAuth request got HTTP %d; %s", refusal.Response.StatusCode, remedy)
+	case slices.Contains([]string{"invalid_client", "unauthorized_client", "invalid_scope"}, refusal.ErrorCode):
+		err = fmt.Errorf("GitLab answered %s; check the application id, and that the application "+
+			"is not confidential and has the %s scope", refusal.ErrorCode, cmp.Or(o.Scope, "api"))
 	default:
 		err = fmt.Errorf("GitLab answered %s", refusal.ErrorCode)
 	}

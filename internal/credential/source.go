@@ -21,6 +21,9 @@ import (
 // loadTimeout leaves time to unlock a password manager.
 const loadTimeout = time.Minute
 
+// expiryMargin is how long before its end a token is refreshed, so that it does not end on the way.
+const expiryMargin = 30 * time.Second
+
 // Credential is a token and, for OAuth, the means to renew it.
 type Credential struct {
 	Token        string    `json:"token,omitempty"`
@@ -31,7 +34,11 @@ type Credential struct {
 }
 
 func (c *Credential) expiring() bool {
-	return c.RefreshToken != "" && !c.Expiry.IsZero() && time.Until(c.Expiry) < 30*time.Second
+	return c.RefreshToken != "" && !c.Expiry.IsZero() && time.Until(c.Expiry) < expiryMargin
+}
+
+func (c *Credential) needsRefresh(rejected string) bool {
+	return c.expiring() || c.RefreshToken != "" && c.Token == rejected
 }
 
 // Source is a gitlab.TokenSource that loads its credential on first use.
@@ -54,10 +61,11 @@ func NewSource(c *config.Config, store *Store) *Source {
 			text, err := run(ctx, c.TokenCommand)
 			return read("GITLAB_MCP_TOKEN_COMMAND", text, err)
 		}
-		if stored, err := store.fresh(ctx, rejected); err != nil || stored.Token != "" {
+		stored, err := store.fresh(ctx, rejected)
+		if err != nil || stored.Token != "" {
 			return stored, err
 		}
-		return fromGlab(store.instance.URL()), nil
+		return fromGlab(store.instance.URL(), rejected)
 	}}
 }
 
@@ -147,9 +155,11 @@ func run(ctx context.Context, command string) (string, error) {
 	}
 	var out bytes.Buffer
 	cmd := exec.CommandContext(ctx, shell, flag, command)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, os.Stderr, time.Second
-	if err := cmd.Run(); err != nil &&
-		!errors.Is(err, exec.ErrWaitDelay) { // an agent that it started may keep the pipe
+	cmd.Stdout = &out
+	cmd.Stderr = os.Stderr
+	cmd.WaitDelay = time.Second
+	err := cmd.Run()
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // an agent that it started may keep the pipe
 		return "", fmt.Errorf("the command failed: %w", errors.Join(ctx.Err(), err))
 	}
 	return out.String(), nil
