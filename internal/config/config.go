@@ -2,7 +2,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -51,44 +50,52 @@ func Load(flags *pflag.FlagSet, environ []string) (*Config, error) {
 		name, value, _ := strings.Cut(entry, "=")
 		environment.put(name, value)
 	}
-	layers := []layer{given, environment}
-	if path := first(layers, prefix+"ENV_FILE"); path != "" {
-		file, err := readEnvFile(expandHome(path))
-		if err != nil {
-			return nil, fmt.Errorf("%sENV_FILE: %w", prefix, err)
-		}
-		if layers = append(layers, file); len(file) == 0 {
-			c.Warnings = append(c.Warnings, path+" holds no settings")
-		}
-		for _, name := range []string{"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"} {
-			names := []string{name, strings.ToLower(name)}
-			if value := first(layers, names...); value != "" && first(layers[:2], names...) == "" {
-				c.Proxy[name] = value
-			}
-		}
+	outsideFile := []layer{given, environment}
+	file, err := c.readSettingsFile(outsideFile)
+	if err != nil {
+		return nil, err
 	}
-	var faults []error
+	layers := []layer{given, environment, file}
+
+	instanceErr := adoptInstance(layers)
+	errs := []error{adoptRestrictions(layers, environment, false), adoptRestrictions(layers, file, true)}
 	for _, s := range settings {
-		value := cmp.Or(first(layers, s.variable()), s.initial)
-		if value == "" {
-			continue
-		}
-		if err := s.set(value); err != nil {
-			faults = append(faults, fmt.Errorf("%s (--%s) is %q, but must be %w", s.variable(), s.flag(), value, err))
-		}
+		errs = append(errs, s.apply(first(layers, s.variable())))
+	}
+	errs = append(errs, checkExclusions(c.Rules.Exclude))
+	if !c.Demo {
+		errs = append(errs, instanceErr)
 	}
 	if first(layers, prefix+"YOLO_MODE") == "" {
-		_ = boolean(
-			&c.Rules.Yolo,
-		)(
-			first(layers, "AUTOPILOT"),
-		) // other programs own this variable, so an odd value is just "no"
+		// Other programs own this variable, so an odd value is just "no".
+		_ = boolean(&c.Rules.Yolo)(first(layers, "AUTOPILOT"))
 	}
 	c.chooseCredential(layers)
 	c.chooseDirs()
-	c.notePortable(layers[:2], settings)
-	c.warnOfUnknown(layers, settings)
-	return c, errors.Join(faults...)
+	c.notePortable(outsideFile, settings)
+	c.warnOfUnknown(layers, file, settings)
+	return c, errors.Join(errs...)
+}
+
+// readSettingsFile returns the layer that ENV_FILE names, which is empty if there is none.
+func (c *Config) readSettingsFile(stronger []layer) (layer, error) {
+	path := first(stronger, prefix+"ENV_FILE")
+	if path == "" {
+		return layer{}, nil
+	}
+	file, err := readEnvFile(expandHome(path))
+	if err != nil {
+		return nil, fmt.Errorf("%sENV_FILE: %w", prefix, err)
+	}
+	if len(file) == 0 {
+		c.Warnings = append(c.Warnings, path+" holds no settings")
+	}
+	for _, name := range []string{"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"} {
+		if file[name] != "" && first(stronger, name, strings.ToLower(name)) == "" {
+			c.Proxy[name] = file[name]
+		}
+	}
+	return file, nil
 }
 
 func (l layer) put(name, value string) {
@@ -119,8 +126,9 @@ func (c *Config) chooseCredential(layers []layer) {
 		case l[prefix+"TOKEN_FILE"] != "":
 			c.TokenCommand = ""
 			return
-		case l["GITLAB_TOKEN"] != "":
-			c.Token, c.TokenFile, c.TokenCommand = l["GITLAB_TOKEN"], "", ""
+		case l[tokenVariable] != "":
+			c.Token = l[tokenVariable]
+			c.TokenFile, c.TokenCommand = "", ""
 			return
 		}
 	}
@@ -133,7 +141,8 @@ func (c *Config) chooseDirs() {
 		c.Warnings = append(c.Warnings, prefix+"ALLOWED_DIRS is ignored: over HTTP no local file is read or written")
 		c.AllowedDirs = nil
 	case !c.HTTP.Enabled && c.AllowedDirs == nil:
-		if dir, err := os.Getwd(); err == nil && filepath.Dir(dir) != dir && !holdsHome(dir) {
+		dir, err := os.Getwd()
+		if err == nil && filepath.Dir(dir) != dir && !holdsHome(dir) {
 			c.AllowedDirs = []string{dir}
 		}
 		c.AllowedDirs = append(c.AllowedDirs, os.TempDir())
@@ -168,21 +177,23 @@ func (c *Config) notePortable(layers []layer, settings []setting) {
 	}
 }
 
-// warnOfUnknown catches a misspelt variable, which would otherwise leave a guard off in silence.
-func (c *Config) warnOfUnknown(layers []layer, settings []setting) {
+// warnOfUnknown names the variables that look like settings and have no effect.
+func (c *Config) warnOfUnknown(layers []layer, file layer, settings []setting) {
+	known := map[string]bool{}
+	for _, s := range settings {
+		known[s.variable()] = true
+	}
 	for _, l := range layers {
 		for name := range l {
-			if strings.HasPrefix(name, prefix) &&
-				!slices.ContainsFunc(settings, func(s setting) bool { return s.variable() == name }) {
+			if strings.HasPrefix(name, prefix) && !known[name] && !slices.Contains(instanceVariables, name) {
 				c.Warnings = append(c.Warnings, name+" is not a setting and is ignored; gitlab-mcp --help lists them")
 			}
 		}
 	}
-	if first(layers, "GITLAB_URL") == "" && first(layers, "GITLAB_HOST", "GITLAB_API_URL") != "" {
-		c.Warnings = append(
-			c.Warnings,
-			"the instance is gitlab.com: GITLAB_URL chooses it, not GITLAB_HOST or GITLAB_API_URL",
-		)
+	for name := range file {
+		if known[prefix+name] {
+			c.Warnings = append(c.Warnings, name+" in the settings file is ignored; the setting is "+prefix+name)
+		}
 	}
 	slices.Sort(c.Warnings)
 }

@@ -55,7 +55,7 @@ func TestDefaultsAndPrecedence(t *testing.T) {
 		"GITLAB_MCP_TOOL_SURFACE=dynamic\nGITLAB_MCP_TIER=ultimate\nGITLAB_MCP_REQUEST_TIMEOUT=5\nGITLAB_MCP_SAFE_MODE=yes\nhttps_proxy=p:1\nNO_PROXY=a",
 		"--tool-surface=META",
 		"--read-only=false",
-		"--exclude-tools=a, b",
+		"--exclude-tools=admin, wiki",
 		"--exclude-tools=c*",
 		"--allowed-namespaces=[\"/g/\",\"h/p\"]",
 		"no_proxy=b",
@@ -64,7 +64,7 @@ func TestDefaultsAndPrecedence(t *testing.T) {
 		"GITLAB_MCP_READ_ONLY=1",
 		"GITLAB_MCP_TIER=ce",
 		"GITLAB_MCP_REQUEST_TIMEOUT= ",
-		"GITLAB_MCP_READONLY=1",
+		"GITLAB_MCP_COLOUR=1",
 	)
 	got := []any{
 		c.ToolSurface,
@@ -84,7 +84,7 @@ func TestDefaultsAndPrecedence(t *testing.T) {
 		catalog.Free,
 		5 * time.Second,
 		true,
-		[]string{"a", "b", "c*"},
+		[]string{"admin", "wiki", "c*"},
 		[]string{"g", "h/p"},
 		map[string]string{"HTTPS_PROXY": "p:1"},
 		"token",
@@ -109,8 +109,10 @@ func TestBadValuesNameTheValidOnes(t *testing.T) {
 }
 
 func TestLikelyMistakesAreWarnedOf(t *testing.T) {
-	if got := mustLoad(t, "# nothing", "GITLAB_HOST=h").Warnings; len(got) != 2 {
-		t.Error(got)
+	for _, file := range []string{"# nothing", "TOOL_SURFACE=meta", "GITLAB_MCP_COLOUR=red"} {
+		if got := mustLoad(t, file).Warnings; len(got) != 1 {
+			t.Errorf("%s gave %q", file, got)
+		}
 	}
 }
 

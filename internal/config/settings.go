@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,7 +19,11 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
 
-const prefix = "GITLAB_MCP_"
+const (
+	prefix        = "GITLAB_MCP_"
+	urlVariable   = "GITLAB_URL"
+	tokenVariable = "GITLAB_TOKEN"
+)
 
 // A setting is a variable and a flag. The error of set completes "must be ...".
 type setting struct {
@@ -126,17 +131,30 @@ func (c *Config) settings() []setting {
 func (s setting) flag() string { return strings.ToLower(strings.ReplaceAll(s.name, "_", "-")) }
 
 func (s setting) variable() string {
-	if s.name == "GITLAB_URL" {
+	if s.name == urlVariable {
 		return s.name
 	}
 	return prefix + s.name
+}
+
+// apply sets the value, or the initial one if it is empty.
+func (s setting) apply(value string) error {
+	value = cmp.Or(value, s.initial)
+	if value == "" {
+		return nil
+	}
+	if err := s.set(value); err != nil {
+		return fmt.Errorf("%s (--%s) is %q, but must be %w", s.variable(), s.flag(), value, err)
+	}
+	return nil
 }
 
 // AddFlags declares a flag for every setting.
 func AddFlags(flags *pflag.FlagSet) {
 	for _, s := range new(Config).settings() {
 		f := flags.VarPF(&flagValue{kind: s.kind}, s.flag(), "", s.usage)
-		if f.DefValue = s.initial; s.kind == "bool" {
+		f.DefValue = s.initial
+		if s.kind == "bool" {
 			f.NoOptDefVal = "true"
 		}
 	}
@@ -256,8 +274,13 @@ func webURL(to *string) func(string) error {
 func (c *Config) setTier(value string) error {
 	var name string
 	err := oneOf(&name, "detected", "free", "ce", "premium", "ultimate")(value)
-	if tier, forced := map[string]catalog.Tier{"free": catalog.Free, "ce": catalog.Free, "premium": catalog.Premium, "ultimate": catalog.Ultimate}[name]; forced {
-		c.Rules.Tier = &tier
+	switch name {
+	case "free", "ce":
+		c.Rules.Tier = new(catalog.Free)
+	case "premium":
+		c.Rules.Tier = new(catalog.Premium)
+	case "ultimate":
+		c.Rules.Tier = new(catalog.Ultimate)
 	}
 	return err
 }
@@ -275,8 +298,8 @@ func (c *Config) setDirs(value string) error {
 	c.AllowedDirs = []string{}
 	for _, dir := range strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == os.PathListSeparator }) {
 		dir, _ = filepath.Abs(expandHome(strings.TrimSpace(dir)))
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return fmt.Errorf("a list of folders, and %s is none", dir)
+		if _, err := os.Stat(dir); err != nil {
+			return fmt.Errorf("a list of folders or files, and %s is neither", dir)
 		}
 		c.AllowedDirs = append(c.AllowedDirs, dir)
 	}
