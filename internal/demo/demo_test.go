@@ -162,7 +162,7 @@ func TestFromFixToMerge(t *testing.T) {
 		time.Sleep(time.Minute)
 		c.want(pipeline+"/jobs", `#(name=="unit-tests").status`, "success")
 
-		c.do(200, "PUT "+mr+"/discussions/"+c.get(mr+"/discussions", "1.id")+"?resolved=true")
+		c.do(200, "PUT "+mr+"/discussions/"+c.get(mr+"/discussions", "#(notes.0.resolved==false).id")+"?resolved=true")
 		c.do(200, "PUT "+mr+"/merge")
 		c.want(project+"/issues/1", "state", "closed")
 		if got := c.do(200, "GET "+file+"/raw?ref=main"); got != fixed {

@@ -137,9 +137,7 @@ func (c *call) push(branch string, head *commit) {
 	if _, ok := head.files[".gitlab-ci.yml"]; ok {
 		c.newPipeline(branch, head, "push", jobPlan(""))
 	}
-	for _, mr := range having(having(c.project.list(".merge_requests"), "state", "opened"), "source_branch", branch) {
-		c.newVersion(mr)
-	}
+	c.refreshMergeRequests(branch)
 }
 
 // lookup finds the commit of a branch, tag or abbreviated id; "" is the default branch.

@@ -35,6 +35,7 @@ func graphQL(c *call) any {
 		}),
 		"currentUser": resolver(func(object) any { return c.actor.only("name username") }),
 	}
+	root.set(c.reviewFields())
 	return object{"data": q.project(root, operation.SelectionSet, 0)}
 }
 

@@ -2,11 +2,16 @@ package demo
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 )
 
-const inIssue = inProject + "/issues/{issue}"
+const (
+	inIssue = inProject + "/issues/{issue}"
+
+	plannerRole = 15 // the lowest that may set labels and assignees
+)
 
 func (g *GitLab) issueRoutes() {
 	g.collect(collection{
@@ -15,80 +20,99 @@ func (g *GitLab) issueRoutes() {
 		required:    "title",
 		newestFirst: true,
 		saved:       saveIssuable,
-		fields:      `{"title":"", "description":null, "confidential":false, "due_date":null, "issue_type":"issue", "discussion_locked":null}`,
+		fields: `{"title":"", "description":null, "confidential":false, "due_date":null, "issue_type":"issue",
+			"discussion_locked":null, "weight":null}`,
 		created: func(c *call, issue object) {
 			c.newIssuable(issue, "Issue", "issues", "#")
-			issue["type"] = "ISSUE"
+			issue.set(object{"type": "ISSUE", "subscribed": false})
 		},
 	}, inProject+"/issues")
-	for _, table := range []string{"issues", "merge_requests"} {
-		all := func(c *call) []object { return newestFirst(gather(c.projects(), "."+table)) }
-		g.list(inGroup+"/"+table, all)
-		g.list("/"+table, func(c *call) []object {
-			c.signedIn()
-			c.params["scope"] = cmp.Or(c.param("scope"), "created_by_me")
-			return all(c)
-		})
-		for _, owner := range []string{inProject, inGroup} {
-			g.list(owner+"/milestones/{milestone}/"+table, func(c *call) []object {
-				return where(all(c), func(o object) bool { return o.obj("milestone").num("id") == c.owner.num("id") })
-			})
-		}
-	}
 	for _, owner := range []string{"", inGroup, inProject} {
 		g.handle("GET "+owner+"/issues_statistics", func(c *call) any {
 			issues := c.filter(gather(c.projects(), ".issues"))
 			open := len(having(issues, "state", "opened"))
-			return object{
-				"statistics": object{
-					"counts": object{"all": len(issues), "opened": open, "closed": len(issues) - open},
-				},
+			counts := object{"all": len(issues), "opened": open, "closed": len(issues) - open}
+			return object{"statistics": object{"counts": counts}}
+		})
+	}
+	g.list(inIssue+"/closed_by", func(c *call) []object {
+		return where(c.project.list(".merge_requests"), func(mr object) bool { return closes(mr, c.owner) })
+	})
+	g.list(inIssue+"/related_merge_requests", func(c *call) []object {
+		related := where(c.project.list(".merge_requests"), func(mr object) bool { return refersTo(mr, c.owner) })
+		return each(related, detailed)
+	})
+	g.issuableLists("issues")
+	g.issuableLists("merge_requests")
+	g.issuableRoutes(inIssue)
+	g.issuableRoutes(inMR)
+}
+
+// issuableLists serves the lists of issues or merge requests that span projects.
+func (g *GitLab) issuableLists(table string) {
+	all := func(c *call) []object { return newestFirst(gather(c.projects(), "."+table)) }
+	g.list(inGroup+"/"+table, all)
+	g.list("/"+table, func(c *call) []object {
+		c.signedIn()
+		c.params["scope"] = cmp.Or(c.param("scope"), "created_by_me")
+		return all(c)
+	})
+	for _, owner := range []string{inProject, inGroup} {
+		g.list(owner+"/milestones/{milestone}/"+table, func(c *call) []object {
+			return where(all(c), func(o object) bool { return o.obj("milestone").num("id") == c.owner.num("id") })
+		})
+	}
+}
+
+// issuableRoutes serves what an issue and a merge request both have.
+func (g *GitLab) issuableRoutes(issuable string) {
+	g.list(issuable+"/participants", func(c *call) []object {
+		authors := each(append(notesOf(c.owner), c.owner), func(o object) object { return o.obj("author") })
+		involved := slices.Concat(c.owner.list("assignees"), c.owner.list("reviewers"), authors)
+		return where(c.root.list(".users"), func(user object) bool { return find(involved, "id", user.str("id")) != nil })
+	})
+	g.handle("GET "+issuable+"/time_stats", func(c *call) any { return c.owner["time_stats"] })
+	g.handle("POST "+issuable+"/todo", func(c *call) any { return c.todo(c.actor, "marked", c.owner) })
+	g.handle("POST "+issuable+"/subscribe", func(c *call) any { return subscribe(c.owner, true) })
+	g.handle("POST "+issuable+"/unsubscribe", func(c *call) any { return subscribe(c.owner, false) })
+	for _, kind := range []string{"label", "milestone", "state"} {
+		table := "resource_" + kind + "_events"
+		g.handle("GET "+issuable+"/"+table, func(c *call) any { return c.cut(c.owner.list("." + table)) })
+		g.handle("GET "+issuable+"/"+table+"/{key}", func(c *call) any {
+			return must(c.owner.list("."+table), "id", c.path("key"), "Event")
+		})
+	}
+	g.collect(collection{
+		noun:     "Award Emoji",
+		required: "name",
+		fields:   `{"name":""}`,
+		created: func(c *call, award object) {
+			for _, other := range having(c.owner.list(".award_emoji"), "name", award.str("name")) {
+				if other.obj("user").num("id") == c.actor.num("id") { // lib/api/award_emoji.rb
+					panic(refuse(http.StatusNotFound, "404 Award Emoji Name has already been taken Not Found"))
+				}
 			}
-		})
+			award.set(object{"user": c.actor, "awardable_id": c.owner["id"], "awardable_type": c.owner[".type"]})
+		},
+	}, issuable+"/award_emoji")
+}
+
+func subscribe(o object, subscribed bool) object {
+	if o.str(".type") == "MergeRequest" {
+		return detailed(o.set(object{".subscribed": subscribed}))
 	}
-	for _, route := range []string{"/closed_by", "/related_merge_requests"} {
-		g.list(inIssue+route, func(c *call) []object {
-			return where(c.project.list(".merge_requests"), func(mr object) bool { return closes(mr, c.owner) })
-		})
-	}
-	for _, issuable := range []string{inIssue, inMR} {
-		g.list(issuable+"/participants", func(c *call) []object {
-			involved := slices.Concat(c.owner.list("assignees"), c.owner.list("reviewers"),
-				each(append(notesOf(c.owner), c.owner), func(o object) object { return o.obj("author") }))
-			return where(
-				c.root.list(".users"),
-				func(user object) bool { return find(involved, "id", user.str("id")) != nil },
-			)
-		})
-		g.handle("GET "+issuable+"/time_stats", func(c *call) any { return c.owner["time_stats"] })
-		g.handle("POST "+issuable+"/todo", func(c *call) any { return c.todo(c.actor, "marked", c.owner) })
-		for _, verb := range []string{"subscribe", "unsubscribe"} {
-			g.handle(
-				"POST "+issuable+"/"+verb,
-				func(c *call) any { return c.owner.set(object{"subscribed": verb == "subscribe"}) },
-			)
-		}
-		g.collect(collection{
-			noun: "Award Emoji", required: "name", fields: `{"name":""}`,
-			created: func(c *call, award object) {
-				award.set(object{"user": c.actor, "awardable_id": c.owner["id"], "awardable_type": c.owner[".type"]})
-			},
-		}, issuable+"/award_emoji")
-	}
+	return o.set(object{"subscribed": subscribed})
 }
 
 func newestFirst(items []object) []object {
 	items = reversed(items)
-	slices.SortStableFunc(
-		items,
-		func(a, b object) int { return strings.Compare(b.str("created_at"), a.str("created_at")) },
-	)
+	slices.SortStableFunc(items, func(a, b object) int {
+		return strings.Compare(b.str("created_at"), a.str("created_at"))
+	})
 	return items
 }
 
-func (c *call) nextIID(table string) int {
-	return c.nextID(c.link(table))
-}
+func (c *call) nextIID(table string) int { return c.nextID(c.link(table)) }
 
 // newIssuable adds the fields that issues and merge requests share.
 func (c *call) newIssuable(o object, kind, page, sigil string) {
@@ -107,12 +131,7 @@ func (c *call) newIssuable(o object, kind, page, sigil string) {
 		"closed_at":  nil,
 		"closed_by":  nil,
 		"downvotes":  0,
-		"subscribed": false,
-		"references": object{
-			"short":    short,
-			"relative": short,
-			"full":     c.project.str("path_with_namespace") + short,
-		},
+		"references": object{"short": short, "relative": short, "full": c.project.str("path_with_namespace") + short},
 		"time_stats": object{
 			"time_estimate":          0,
 			"total_time_spent":       0,
@@ -126,16 +145,52 @@ func (c *call) newIssuable(o object, kind, page, sigil string) {
 	c.event("opened", o)
 }
 
+// roleOf returns a user's highest access level in the route's project, or 0.
+func (c *call) roleOf(user object) int {
+	inProject := *c
+	inProject.owner = c.project
+	return find(inProject.allMembers(), "id", user.str("id")).num("access_level")
+}
+
 func saveIssuable(c *call, o object) {
+	// What a guest may not set is dropped without a word (filter_params in app/services/issuable_base_service.rb).
+	if role := c.roleOf(c.actor); role > 0 && role < plannerRole {
+		for name := range strings.FieldsSeq("milestone_id assignee_id assignee_ids labels add_labels remove_labels") {
+			delete(c.params, name)
+		}
+	}
 	if c.params.has("milestone_id") {
-		o["milestone"] = find(
-			gather(append(c.projects(), c.root.list(".groups")...), ".milestones"),
-			"id",
-			c.param("milestone_id"),
-		)
+		c.setMilestone(o)
 	}
 	c.assign(o, "assignee", "assigned")
-	labels := o.strs("labels")
+	c.setLabels(o)
+	switch c.param("state_event") + " " + o.str("state") {
+	case "close opened":
+		c.close(o)
+	case "reopen closed":
+		o.set(object{"closed_at": nil, "closed_by": nil})
+		c.setState(o, "opened", "reopened")
+		c.event("reopened", o)
+	}
+}
+
+func (c *call) setMilestone(o object) {
+	owners := append(c.projects(), c.root.list(".groups")...)
+	before := o.obj("milestone")
+	after := find(gather(owners, ".milestones"), "id", c.param("milestone_id"))
+	o["milestone"] = after
+	switch {
+	case after.num("id") == before.num("id"):
+	case after == nil:
+		c.resourceEvent(o, "milestone", object{"action": "remove", "milestone": before})
+	default:
+		c.resourceEvent(o, "milestone", object{"action": "add", "milestone": after})
+	}
+}
+
+func (c *call) setLabels(o object) {
+	before := o.strs("labels")
+	labels := before
 	if c.params.has("labels") {
 		labels = c.params.strs("labels")
 	}
@@ -143,40 +198,74 @@ func saveIssuable(c *call, o object) {
 		return !slices.Contains(c.params.strs("remove_labels"), name)
 	})
 	slices.Sort(labels)
-	o["labels"] = slices.Compact(labels)
-	for _, name := range o.strs("labels") {
-		if find(c.labels(), "name", name) == nil { // GitLab creates any label that it does not know
-			c.project.add(
-				".labels",
-				c.newLabel(object{"id": c.nextID("Label"), "name": name, "color": "#6699cc", "description": nil}),
-			)
+	labels = slices.Compact(labels)
+	o["labels"] = labels
+	record := func(action string, names, except []string) {
+		for _, name := range names {
+			if !slices.Contains(except, name) {
+				label := c.findOrCreateLabel(name).only("id name color description text_color")
+				c.resourceEvent(o, "label", object{"action": action, "label": label})
+			}
 		}
 	}
-	switch event := c.param("state_event"); {
-	case event == "close" && o.str("state") == "opened":
-		c.close(o)
-	case event == "reopen" && o.str("state") == "closed":
-		o.set(object{"state": "opened", "closed_at": nil, "closed_by": nil})
-		c.event("reopened", o)
+	record("add", labels, before)
+	record("remove", before, labels)
+}
+
+// findOrCreateLabel does as GitLab, which creates any label that it does not know.
+func (c *call) findOrCreateLabel(name string) object {
+	if label := find(c.labels(), "name", name); label != nil {
+		return label
 	}
+	label := object{"id": c.nextID("Label"), "name": name, "color": "#6699cc", "description": nil}
+	return c.project.add(".labels", c.newLabel(label))
+}
+
+func (c *call) resourceEvent(o object, kind string, fields object) {
+	o.add(".resource_"+kind+"_events", fields.set(object{
+		"id":            c.nextID("Resource Event"),
+		"user":          c.actor,
+		"created_at":    c.timestamp(),
+		"resource_type": o[".type"],
+		"resource_id":   o["id"],
+	}))
+}
+
+// setState records the change as a state event, for which GitLab writes no system note.
+func (c *call) setState(o object, state, event string) {
+	o.set(object{"state": state, "updated_at": c.timestamp()})
+	c.resourceEvent(o, "state", object{"state": event})
 }
 
 func (c *call) close(o object) {
-	o.set(object{"state": "closed", "closed_at": c.timestamp(), "updated_at": c.timestamp(), "closed_by": c.actor})
+	o.set(object{"closed_at": c.timestamp(), "closed_by": c.actor})
+	c.setState(o, "closed", "closed")
 	c.event("closed", o)
 }
 
-// assign sets the assignees or reviewers, and gives the new ones a to-do. Like GitLab, it ignores unknown ids.
-func (c *call) assign(o object, role, reason string) {
+// assign sets the assignees or reviewers, gives the new ones a to-do and returns them. Like GitLab, it drops unknown
+// ids and whoever cannot read the object (filter_assignees in app/services/issuable_base_service.rb).
+func (c *call) assign(o object, role, reason string) (added []object) {
 	if !c.params.has(role+"_ids") && !c.params.has(role+"_id") {
-		return
+		return nil
 	}
 	ids := append(c.params.strs(role+"_ids"), c.param(role+"_id"))
-	users := where(c.root.list(".users"), func(user object) bool { return slices.Contains(ids, user.str("id")) })
+	users := where(c.root.list(".users"), func(user object) bool {
+		return slices.Contains(ids, user.str("id")) && c.canRead(user, o)
+	})
 	for _, user := range users {
-		if user.num("id") != c.actor.num("id") && find(o.list(role+"s"), "id", user.str("id")) == nil {
+		if find(o.list(role+"s"), "id", user.str("id")) != nil {
+			continue
+		}
+		added = append(added, user)
+		if user.num("id") != c.actor.num("id") {
 			c.todo(user, reason, o)
 		}
 	}
 	o[role+"s"] = users
+	return added
+}
+
+func (c *call) canRead(user, o object) bool {
+	return c.project.str("visibility") != "private" || user.num("id") == o.obj("author").num("id") || c.roleOf(user) > 0
 }
