@@ -29,14 +29,11 @@ var irreversible = []struct{ kind, pattern string }{
 	{"blocking", `^POST /users/{}/(block|ban|deactivate|reject)$|/disable_two_factor$`},
 	{"issuing a credential", `^POST .*/(\w*tokens|triggers|client_keys|applications)$|^POST (/user)?/runners$`},
 	{"adding a key", `^POST .*/(keys|gpg_keys|deploy_keys|deploy_keys/{}/enable|ssh_certificates)$`},
-	{
-		"letting someone in",
-		`^POST .*/(members|invitations|share|\w*allowlist|\w+_group_links|import_project_members/{})$|/(access_requests|members|users)/{}/approve$|/approve_all$`,
-	},
-	{
-		"sending data elsewhere",
-		`^POST .*/(hooks|remote_mirrors|external_status_checks|geo_sites|offline_exports)$|^PUT .*/integrations/{}$`,
-	},
+	{"letting someone in", `^POST .*/(members|invitations|share|\w*allowlist|\w+_group_links)$`},
+	{"importing members", `^POST .*/import_project_members/{}$`},
+	{"approving someone", `/(access_requests|members|users)/{}/approve$|/approve_all$`},
+	{"sending data elsewhere", `^POST .*/(hooks|remote_mirrors|external_status_checks|geo_sites|offline_exports)$`},
+	{"connecting a service", `^PUT .*/integrations/{}$`},
 }
 
 // destructiveWord matches the same by name, which also covers GraphQL rows and workflows.
@@ -58,10 +55,8 @@ func TestReadsChangeNothing(t *testing.T) {
 		for _, route := range a.Routes {
 			switch method := route.Method(); {
 			case route.IsGraphQL():
-				if mutates := graphQLOperation(
-					t,
-					route,
-				).Operation == ast.Mutation; mutates != (a.Effect != catalog.Read) {
+				mutates := graphQLOperation(t, route).Operation == ast.Mutation
+				if mutates != (a.Effect != catalog.Read) {
 					t.Errorf("%s is a %s, which does not fit the kind of its operation %s", a.ID, a.Effect, route)
 				}
 			case method == "GET" || method == "HEAD":
@@ -76,29 +71,38 @@ func TestReadsChangeNothing(t *testing.T) {
 			}
 		}
 	}
-	if slices.Sort(posted); !slices.Equal(slices.Compact(posted), readsByPost) {
+	slices.Sort(posted)
+	if !slices.Equal(slices.Compact(posted), readsByPost) {
 		t.Errorf("the reads that send POST are\n%q, want\n%q", posted, readsByPost)
 	}
 }
 
+// losesNothing reports whether a row only takes back a reaction, or what the same call has just made.
+func losesNothing(a *catalog.Action) bool {
+	reaction := len(a.Routes) == 1 && strings.HasSuffix(a.Routes[0].Shape(), "/award_emoji/{}")
+	return reaction || a.Is(catalog.Step) && strings.HasSuffix(a.Name, "_undo")
+}
+
 func TestWhatCannotBeUndoneIsDestructive(t *testing.T) {
+	rows := slices.DeleteFunc(everyRow(), losesNothing)
 	for _, rule := range irreversible {
-		pattern, matched := regexp.MustCompile(rule.pattern), false
-		for _, a := range everyRow() {
-			if slices.ContainsFunc(
-				a.Routes,
-				func(r catalog.Route) bool { return r.Method() != "GET" && pattern.MatchString(r.Shape()) },
-			) {
-				if matched = true; a.Effect != catalog.Destructive {
-					t.Errorf("%s is a %s, but %s is destructive", a.ID, a.Effect, rule.kind)
-				}
+		pattern := regexp.MustCompile(rule.pattern)
+		matches := func(r catalog.Route) bool { return r.Method() != "GET" && pattern.MatchString(r.Shape()) }
+		matched := false
+		for _, a := range rows {
+			if !slices.ContainsFunc(a.Routes, matches) {
+				continue
+			}
+			matched = true
+			if a.Effect != catalog.Destructive {
+				t.Errorf("%s is a %s, but %s is destructive", a.ID, a.Effect, rule.kind)
 			}
 		}
 		if !matched {
 			t.Errorf("no row matches the rule for %s", rule.kind)
 		}
 	}
-	for _, a := range everyRow() {
+	for _, a := range rows {
 		if destructiveWord.MatchString(a.Name) && a.Effect != catalog.Destructive {
 			t.Errorf("%s is a %s, but its name says that it destroys", a.ID, a.Effect)
 		}
@@ -120,7 +124,8 @@ func TestRiskyParametersNeedConfirmation(t *testing.T) {
 				!routes.MatchString(a.Routes[0].Shape()) {
 				continue
 			}
-			if seen[name] = true; !slices.Contains(a.ConfirmIf, name) {
+			seen[name] = true
+			if !slices.Contains(a.RiskyArguments(), name) {
 				t.Errorf("%s takes %s without confirmation", a.ID, name)
 			}
 		}

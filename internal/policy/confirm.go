@@ -1,35 +1,140 @@
 package policy
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
-// Risks returns, as sentences, why the user must confirm the call; none means that it may just run.
-func (r *Rules) Risks(a *catalog.Action, args jsonobj.Object) (risks []string) {
+// A Reason is one cause for which a call needs confirmation.
+type Reason struct {
+	Sentence string
+	Grave    bool // a person decides wherever one can be asked, whatever the model sent
+}
+
+// Risk holds the reasons to confirm a call, each once. A call with none may just run.
+type Risk []Reason
+
+// IsGrave reports whether any of the reasons is.
+func (r Risk) IsGrave() bool {
+	return slices.ContainsFunc(r, func(reason Reason) bool { return reason.Grave })
+}
+
+// With returns the risk with further reasons.
+func (r Risk) With(more ...Reason) Risk {
+	for _, reason := range more {
+		if !slices.Contains(r, reason) {
+			r = append(slices.Clip(r), reason)
+		}
+	}
+	return r
+}
+
+// Covers reports whether a confirmation of this risk holds for a step with the other:
+// something was confirmed, and so was each grave reason of the step.
+func (r Risk) Covers(step Risk) bool {
+	unnamed := func(reason Reason) bool { return reason.Grave && !slices.Contains(r, reason) }
+	return len(step) == 0 || len(r) > 0 && !slices.ContainsFunc(step, unnamed)
+}
+
+// String returns the reasons' sentences.
+func (r Risk) String() string {
+	sentences := make([]string, len(r))
+	for i, reason := range r {
+		sentences[i] = reason.Sentence
+	}
+	return strings.Join(sentences, " ")
+}
+
+var harmSentences = [...]string{
+	catalog.Irreversible: "This action may be irreversible.",
+	catalog.Weakens:      "It loosens a safeguard.",
+	catalog.Discloses:    "It can show content or secrets to people who cannot see them now.",
+	catalog.Grants:       "It hands out access.",
+	catalog.Exports:      "It connects GitLab to another address, which can receive its data.",
+	catalog.Removes:      "It deletes or moves a whole project, group or account.",
+	catalog.Declared:     "It has wide consequences.",
+}
+
+// ReasonOf returns the reason that a harm gives.
+func ReasonOf(harm catalog.Harm) Reason { return Reason{harmSentences[harm], harm.IsGrave()} }
+
+// RiskOf returns why a call with these bound arguments must be confirmed. Safe mode
+// sends no write, so there only reveal counts; with YOLO_MODE nothing does.
+func (r *Rules) RiskOf(a *catalog.Action, args jsonobj.Object) (risk Risk) {
 	if r.Yolo {
 		return nil
 	}
-	if destroys(a, args) && !r.SafeMode {
-		risks = append(risks, "This action may be irreversible.")
-	}
-	if args.Bool("quick_actions") && !r.SafeMode {
-		risks = append(risks, "The /commands in its text will run with your rights.")
+	if !r.SafeMode {
+		risk = writeRisk(a, args)
 	}
 	if args.Bool("reveal") {
-		risks = append(risks, "It shows secrets to the assistant.")
+		risk = risk.With(Reason{"It shows secrets to the assistant.", true})
 	}
-	return risks
+	return risk
 }
 
-func destroys(a *catalog.Action, args jsonobj.Object) bool {
-	for _, condition := range a.ConfirmIf {
-		name, value, exact := strings.Cut(condition, "=")
-		if exact && args.String(name) == value || !exact && args.Has(name) && args[name] != "false" {
-			return true
+func writeRisk(a *catalog.Action, args jsonobj.Object) (risk Risk) {
+	for _, possible := range a.Risks() {
+		if holds(possible.When, args) {
+			risk = risk.With(ReasonOf(catalog.Irreversible), ReasonOf(possible.Harm))
 		}
 	}
-	return a.Effect == catalog.Destructive
+	if args.Bool("quick_actions") {
+		risk = risk.With(Reason{"The /commands in its text will run with your rights.", hasGraveCommand(a, args)})
+	}
+	return risk
+}
+
+// graveCommands are the quick actions that can show an item to more people.
+var graveCommands = []string{"/move", "/clone", "/promote", "/promote_to", "/add_email", "/invite_email"}
+
+func hasGraveCommand(a *catalog.Action, args jsonobj.Object) bool {
+	for name := range args {
+		if !a.RunsQuickActions(name) {
+			continue
+		}
+		for line := range strings.Lines(args.String(name)) {
+			if slices.Contains(graveCommands, commandOf(plainLine(line))) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holds evaluates the condition of a catalog.Risk.
+func holds(condition string, args jsonobj.Object) bool {
+	if condition == "" {
+		return true
+	}
+	path, wanted, compares := strings.Cut(condition, "=")
+	path, negated := strings.CutSuffix(path, "!")
+	name, field, nested := strings.Cut(path, ".")
+	if slices.Contains(args.Strings("clear"), name) {
+		return !compares && !nested || wanted == "false" || wanted == "0"
+	}
+	value := args.Get(name)
+	if nested {
+		value = value.Get(field)
+	}
+	switch {
+	case !value.Exists():
+		return false
+	case !compares:
+		return value.Type != gjson.False
+	}
+	return strings.EqualFold(value.String(), wanted) != negated
+}
+
+// Risks returns the sentences of RiskOf.
+func (r *Rules) Risks(a *catalog.Action, args jsonobj.Object) (sentences []string) {
+	for _, reason := range r.RiskOf(a, args) {
+		sentences = append(sentences, reason.Sentence)
+	}
+	return sentences
 }
