@@ -9,7 +9,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -24,6 +23,7 @@ const CodeNotGitLab = "not_gitlab"
 const (
 	maxErrorBody = 64 << 10
 	maxMessage   = 1000
+	minSecret    = 8 // anything shorter would match ordinary words
 )
 
 func (e *Error) Error() string {
@@ -34,24 +34,41 @@ func (e *Error) Error() string {
 }
 
 // refusal reads an answer that is neither a success nor a redirect.
-func refusal(answer *http.Response, body io.Reader, token string, target *url.URL, crossOrigin bool) *failure {
+func (i *Instance) refusal(r *Request, answer *http.Response, body io.Reader, h hop) *failure {
 	data, _ := io.ReadAll(io.LimitReader(body, maxErrorBody)) // the status is enough if the body breaks off
-	text, status := string(data), answer.StatusCode
-	e := &Error{Status: status, Code: CodeNotGitLab}
+	status := answer.StatusCode
+	e := i.readError(answer, string(data), h)
+	if !h.crossOrigin {
+		explainEscapedSlash(e, r.Path, answer.Header, isShallowJSON(string(data)))
+	}
+	isServerFault := status >= http.StatusInternalServerError
+	failed := &failure{
+		err:          e,
+		notExecuted:  !isServerFault,
+		retryable:    status == http.StatusTooManyRequests || isServerFault && status != http.StatusNotImplemented,
+		unauthorized: status == http.StatusUnauthorized && e.Code != CodeNotGitLab,
+		wait:         retryAfter(answer.Header.Get("Retry-After")),
+	}
+	if failed.retryable && failed.wait > 0 {
+		e.Message += fmt.Sprintf("; wait %s before trying again", failed.wait)
+	}
+	return failed
+}
+
+func (i *Instance) readError(answer *http.Response, body string, h hop) *Error {
+	e := &Error{Status: answer.StatusCode, Code: CodeNotGitLab}
 	switch {
-	case crossOrigin: // the body is left out, since object stores repeat the signed URL in it
-		e.Message = fmt.Sprintf(
-			"the request was redirected to %s://%s, which gets no credential and refused it; if that is GitLab's address, put it in GITLAB_URL",
-			target.Scheme,
-			target.Host,
-		)
-	case status == http.StatusProxyAuthRequired:
-		e.Message = tunnelRefused(status).Error()
-	case isPage(answer.Header, text):
-		e.Message = pageMessage(target.Host)
-	case strings.Count(text, "[")+strings.Count(text, "{") < 1000 && gjson.Valid(text): // the count bounds the nesting
-		json := gjson.Parse(text)
-		e.Code, e.Scope = oneLine(json.Get("error").Str, token), oneLine(json.Get("scope").Str, token)
+	case h.crossOrigin: // the body is left out, since object stores repeat the signed URL in it
+		e.Message = fmt.Sprintf("the request was redirected to %s://%s, which gets no credential and refused it; "+
+			"if that is GitLab's address, put it in GITLAB_URL", h.target.Scheme, h.target.Host)
+	case e.Status == http.StatusProxyAuthRequired:
+		e.Message = tunnelRefused(e.Status).Error()
+	case isPage(answer, body):
+		e.Message = pageMessage(h.target.Host)
+	case isShallowJSON(body):
+		json := gjson.Parse(body)
+		e.Code = i.oneLine(json.Get("error").Str, h.token)
+		e.Scope = i.oneLine(json.Get("scope").Str, h.token)
 		e.Message = cmp.Or(
 			flatten(json.Get("message")),
 			flatten(json.Get("error_description")),
@@ -60,20 +77,17 @@ func refusal(answer *http.Response, body io.Reader, token string, target *url.UR
 			flatten(json),
 		)
 	default:
-		e.Code, e.Message = "", text
+		e.Code = ""
+		e.Message = body
 	}
-	e.Message = cmp.Or(oneLine(e.Message, token), http.StatusText(status))
-	failed := &failure{
-		err:          e,
-		notExecuted:  status < 500,
-		retryable:    status == http.StatusTooManyRequests || status >= 500 && status != http.StatusNotImplemented,
-		unauthorized: status == http.StatusUnauthorized && e.Code != CodeNotGitLab,
-		wait:         retryAfter(answer.Header.Get("Retry-After")),
-	}
-	if failed.retryable && failed.wait > 0 {
-		e.Message += fmt.Sprintf("; wait %s before trying again", failed.wait)
-	}
-	return failed
+	e.Message = cmp.Or(i.oneLine(e.Message, h.token), http.StatusText(e.Status))
+	return e
+}
+
+// isShallowJSON bounds the nesting by counting brackets.
+func isShallowJSON(text string) bool {
+	const maxBrackets = 1000
+	return strings.Count(text, "[")+strings.Count(text, "{") < maxBrackets && gjson.Valid(text)
 }
 
 func retryAfter(header string) time.Duration {
@@ -93,7 +107,8 @@ func flatten(message gjson.Result) string {
 	}
 	var parts []string
 	for field, value := range message.ForEach {
-		switch text := flatten(value); {
+		text := flatten(value)
+		switch {
 		case text == "":
 		case message.IsObject() && field.Str != "base":
 			parts = append(parts, field.Str+": "+text)
@@ -104,9 +119,12 @@ func flatten(message gjson.Result) string {
 	return strings.Join(parts, "; ")
 }
 
-func oneLine(text, token string) string {
-	if len(token) >= 8 { // a shorter one is no secret, and would match ordinary words
-		text = strings.ReplaceAll(text, token, "[masked]")
+// oneLine makes another program's words fit for an error: short, and without the token or a proxy's secrets.
+func (i *Instance) oneLine(text, token string) string {
+	for _, secret := range append([]string{token}, secretsIn(i.headers)...) {
+		if len(secret) >= minSecret {
+			text = strings.ReplaceAll(text, secret, "[masked]")
+		}
 	}
 	text = strings.Join(strings.Fields(text), " ")
 	if len(text) > maxMessage {
@@ -115,59 +133,58 @@ func oneLine(text, token string) string {
 	return strings.ToValidUTF8(text, "")
 }
 
-func isPage(header http.Header, body string) bool {
-	body = strings.TrimSpace(body)
-	return strings.HasPrefix(header.Get("Content-Type"), "text/html") && body != "" && body[0] != '{' && body[0] != '['
-}
-
-func pageMessage(host string) string {
-	return host + " sent an HTML page, not an API answer: something in front of GitLab (a proxy, firewall or sign-in page) answered, or the address is wrong; check GITLAB_URL, HTTPS_PROXY and NO_PROXY"
-}
-
-// tunnelRefused is the status with which a proxy declined to connect.
-type tunnelRefused int
-
-func (t tunnelRefused) Error() string {
-	return fmt.Sprintf(
-		"the proxy answered %d %s; check the address and password in HTTPS_PROXY or HTTP_PROXY, or add GitLab's host to NO_PROXY",
-		int(t),
-		http.StatusText(int(t)),
-	)
-}
-
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok
 }
 
 // broken explains an exchange that got no whole answer, naming the setting that mends it.
-func broken(err error, host, token string) *failure {
-	operation, _ := errors.AsType[*net.OpError](err)
-	name, _ := errors.AsType[*net.DNSError](err)
-	failed, advice := &failure{notExecuted: true}, ""
-	switch {
-	case errors.Is(err, context.Canceled),
-		is[stalled](err),
-		errors.Is(err, errTooLarge),
-		operation == nil && errors.Is(err, context.DeadlineExceeded):
+func (i *Instance) broken(err error, h hop) *failure {
+	host := h.target.Host
+	operation, isOperation := errors.AsType[*net.OpError](err)
+	givenUp := errors.Is(err, context.Canceled) || !isOperation && errors.Is(err, context.DeadlineExceeded)
+	if givenUp || is[stalled](err) || errors.Is(err, errTooLarge) {
 		return &failure{err: fmt.Errorf("%s: %w", host, err)}
-	case is[tunnelRefused](err):
-		return &failure{err: fmt.Errorf("%s: %w", host, err), notExecuted: true}
-	case operation != nil && operation.Op == "proxyconnect":
-		advice = "the proxy cannot be reached; check HTTPS_PROXY and HTTP_PROXY, or add GitLab's host to NO_PROXY"
-	case is[*tls.CertificateVerificationError](err):
-		advice = "its TLS certificate is not trusted; check GITLAB_URL, and for a private authority set GITLAB_MCP_CA_FILE to its PEM file"
-	case operation != nil && operation.Op == "remote error" && (strings.Contains(err.Error(), "certificate") || strings.Contains(err.Error(), "handshake")):
-		advice = "it refused the TLS handshake; if it wants a client certificate, set GITLAB_MCP_CLIENT_CERT and GITLAB_MCP_CLIENT_KEY"
-	case is[tls.RecordHeaderError](err):
-		advice = "it does not speak TLS; check the port in GITLAB_URL, or begin it with http://"
-	case name != nil && name.IsNotFound:
-		advice = "no such host; check GITLAB_URL, and HTTPS_PROXY if you need a proxy"
-	case operation != nil && operation.Op == "dial":
-		failed.retryable, advice = !operation.Timeout(), "cannot connect; check GITLAB_URL, and HTTPS_PROXY if you need a proxy"
-	default:
-		failed.notExecuted, failed.retryable, advice = false, true, "the connection broke"
 	}
-	failed.err = fmt.Errorf("%s: %s (%s)", host, advice, oneLine(err.Error(), token))
+	if is[tunnelRefused](err) {
+		return &failure{err: fmt.Errorf("%s: %w", host, err), notExecuted: true}
+	}
+	failed := &failure{notExecuted: true}
+	advice := setupAdvice(err)
+	switch {
+	case advice != "":
+	case isOperation && operation.Op == "dial":
+		advice = "cannot connect; check GITLAB_URL, and HTTPS_PROXY if you need a proxy"
+		failed.retryable = !operation.Timeout()
+	default:
+		advice = "the connection broke"
+		failed = &failure{retryable: true}
+	}
+	failed.err = fmt.Errorf("%s: %s (%s)", host, advice, i.oneLine(err.Error(), h.token))
 	return failed
+}
+
+// setupAdvice names the setting that keeps a connection from being made, or returns "".
+func setupAdvice(err error) string {
+	var step string
+	if operation, ok := errors.AsType[*net.OpError](err); ok {
+		step = operation.Op
+	}
+	name, _ := errors.AsType[*net.DNSError](err)
+	inHandshake := strings.Contains(err.Error(), "certificate") || strings.Contains(err.Error(), "handshake")
+	switch {
+	case step == "proxyconnect":
+		return "the proxy cannot be reached; check HTTPS_PROXY and HTTP_PROXY, or add GitLab's host to NO_PROXY"
+	case is[*tls.CertificateVerificationError](err):
+		return "its TLS certificate is not trusted; " +
+			"check GITLAB_URL, and for a private authority set GITLAB_MCP_CA_FILE to its PEM file"
+	case step == "remote error" && inHandshake:
+		return "it refused the TLS handshake; " +
+			"if it wants a client certificate, set GITLAB_MCP_CLIENT_CERT and GITLAB_MCP_CLIENT_KEY"
+	case is[tls.RecordHeaderError](err):
+		return "it does not speak TLS; check the port in GITLAB_URL, or begin it with http://"
+	case name != nil && name.IsNotFound:
+		return "no such host; check GITLAB_URL, and HTTPS_PROXY if you need a proxy"
+	}
+	return ""
 }

@@ -206,10 +206,9 @@ func TestBadBodiesFailAReadButNotAWrite(t *testing.T) {
 		}
 	}
 	for says, handler := range map[string]http.HandlerFunc{
-		"connection broke":   answer(201, `{"id":`, "Content-Length", "99"),
-		"in front of GitLab": answer(200, "<html>Sign in", "Content-Type", "text/html; charset=utf-8"),
-		"32 MiB":             endless,
-		"lower per_page":     answer(200, "", "Content-Length", "99999999999"),
+		"connection broke": answer(201, `{"id":`, "Content-Length", "99"),
+		"32 MiB":           endless,
+		"lower per_page":   answer(200, "", "Content-Length", "99999999999"),
 	} {
 		client, seen := serve(t, handler)
 		if got, err := client.Do(t.Context(), write); err != nil || got.Body != "" || seen.Load() != 1 {
@@ -241,7 +240,7 @@ func TestMessagesAreFlattened(t *testing.T) {
 
 func TestRedirects(t *testing.T) {
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization")+r.Referer() != "" {
+		if r.Header.Get("Authorization")+r.Header.Get("Private-Token")+r.Referer() != "" {
 			t.Errorf("another origin got %v", r.Header)
 		}
 		if r.URL.Path == "/denied" {
@@ -254,7 +253,7 @@ func TestRedirects(t *testing.T) {
 	client, seen := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/end":
-			_, _ = io.WriteString(w, r.Header.Get("Authorization"))
+			_, _ = io.WriteString(w, r.Header.Get("Private-Token"))
 		case "/away":
 			http.Redirect(w, r, other.URL+"?back=http://"+r.Host+"/end", http.StatusFound)
 		case "/denied":
@@ -271,7 +270,7 @@ func TestRedirects(t *testing.T) {
 	if wantError(t, err, "307", "/end,"); seen.Load() != 1 || errors.Is(err, gitlab.ErrOutcomeUnknown) {
 		t.Errorf("the write was sent %d times: %v", seen.Load(), err)
 	}
-	for path, want := range map[string]string{"/moved": "Bearer " + token, "/away": ""} {
+	for path, want := range map[string]string{"/moved": token, "/away": ""} {
 		if got, err := client.Do(
 			t.Context(),
 			&gitlab.Request{Method: "GET", Path: path},

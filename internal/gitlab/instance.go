@@ -20,6 +20,7 @@ type Options struct {
 	URL                           string
 	CAFile, ClientCert, ClientKey string
 	SkipTLSVerify                 bool
+	Headers                       string            // for an access proxy, as "Name: value, Name: value"; secret
 	Timeout                       time.Duration     // without progress
 	Transport                     http.RoundTripper // in place of the network
 	Backoff                       time.Duration     // before the first retry
@@ -31,11 +32,24 @@ type Options struct {
 // Instance is one GitLab and the connection pool that all its callers share.
 type Instance struct {
 	root      *url.URL
+	names     names
+	headers   http.Header
 	transport func() http.RoundTripper
 	timeout   time.Duration
 	backoff   time.Duration
 	observe   func(method string, status int, elapsed time.Duration)
 }
+
+const (
+	defaultTimeout = 30 * time.Second
+	defaultBackoff = 200 * time.Millisecond
+
+	maxIdleConnections = 1024
+	idleTimeout        = 50 * time.Second // under proxies' usual 60 s, so that a write rarely meets a closing connection
+	pingAfter          = 15 * time.Second
+	maxHeaderBytes     = 1 << 20
+	tlsSessions        = 8
+)
 
 // NewInstance checks the options without touching the network.
 func NewInstance(o Options) (*Instance, error) {
@@ -43,12 +57,21 @@ func NewInstance(o Options) (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
+	headers, err := parseHeaders(o.Headers)
+	if err != nil {
+		return nil, fmt.Errorf("GITLAB_MCP_HEADERS: %w", err)
+	}
 	i := &Instance{
 		root:      root,
+		names:     names{root: root},
+		headers:   headers,
 		transport: func() http.RoundTripper { return o.Transport },
-		timeout:   cmp.Or(o.Timeout, 30*time.Second),
-		backoff:   cmp.Or(o.Backoff, 200*time.Millisecond),
+		timeout:   cmp.Or(o.Timeout, defaultTimeout),
+		backoff:   cmp.Or(o.Backoff, defaultBackoff),
 		observe:   o.Observe,
+	}
+	if i.observe == nil {
+		i.observe = func(string, int, time.Duration) {}
 	}
 	if o.Transport == nil {
 		i.transport, err = network(o)
@@ -88,10 +111,10 @@ func (i *Instance) URL() *url.URL { return new(*i.root) }
 func (i *Instance) IsDotCom() bool { return i.root.Host == "gitlab.com" }
 
 // HTTPClient returns a client for OAuth that shares the instance's TLS and proxy
-// settings. It adds no credential and follows no redirect.
+// settings and headers. It adds no token and follows no redirect.
 func (i *Instance) HTTPClient() *http.Client {
 	return &http.Client{
-		Transport:     i.transport(),
+		Transport:     proxyHeaderTransport{i},
 		Timeout:       i.timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
@@ -104,24 +127,19 @@ func (i *Instance) isOrigin(u *url.URL) bool {
 // network reads the certificate files now and builds the pool on first use,
 // because loading the system's roots takes longer than the rest of start-up.
 func network(o Options) (func() http.RoundTripper, error) {
-	config := &tls.Config{InsecureSkipVerify: o.SkipTLSVerify, ClientSessionCache: tls.NewLRUClientSessionCache(8)}
-	var authorities []byte
-	if o.CAFile != "" {
-		var err error
-		if authorities, err = os.ReadFile(o.CAFile); err != nil {
-			return nil, fmt.Errorf("GITLAB_MCP_CA_FILE: %w", err)
-		}
-		if !x509.NewCertPool().AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("GITLAB_MCP_CA_FILE: %s holds no PEM certificate", o.CAFile)
-		}
+	authorities, err := readAuthorities(o.CAFile)
+	if err != nil {
+		return nil, fmt.Errorf("GITLAB_MCP_CA_FILE: %w", err)
+	}
+	config := &tls.Config{
+		InsecureSkipVerify: o.SkipTLSVerify,
+		ClientSessionCache: tls.NewLRUClientSessionCache(tlsSessions),
 	}
 	if o.ClientCert != "" || o.ClientKey != "" {
 		pair, err := tls.LoadX509KeyPair(cmp.Or(o.ClientCert, o.ClientKey), cmp.Or(o.ClientKey, o.ClientCert))
 		if err != nil {
-			return nil, fmt.Errorf(
-				"GITLAB_MCP_CLIENT_CERT and GITLAB_MCP_CLIENT_KEY must name a PEM certificate and its key: %w",
-				err,
-			)
+			const names = "GITLAB_MCP_CLIENT_CERT and GITLAB_MCP_CLIENT_KEY"
+			return nil, fmt.Errorf("%s must name a PEM certificate and its key: %w", names, err)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
@@ -131,18 +149,37 @@ func network(o Options) (func() http.RoundTripper, error) {
 			config.RootCAs = cmp.Or(system, x509.NewCertPool())
 			config.RootCAs.AppendCertsFromPEM(authorities)
 		}
-		t := http.DefaultTransport.(*http.Transport).Clone()
-		t.TLSClientConfig = config
-		t.MaxIdleConns, t.MaxIdleConnsPerHost = 1024, 1024
-		t.IdleConnTimeout = 50 * time.Second // under the usual 60 s of proxies, so that a write rarely meets a closing connection
-		t.MaxResponseHeaderBytes = 1 << 20
-		t.HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second}
-		t.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
-			if answer.StatusCode != http.StatusOK {
-				return tunnelRefused(answer.StatusCode)
-			}
-			return nil
-		}
-		return t
+		return newPool(config)
 	}), nil
+}
+
+func readAuthorities(file string) ([]byte, error) {
+	if file == "" {
+		return nil, nil
+	}
+	authorities, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	if !x509.NewCertPool().AppendCertsFromPEM(authorities) {
+		return nil, fmt.Errorf("%s holds no PEM certificate", file)
+	}
+	return authorities, nil
+}
+
+func newPool(config *tls.Config) *http.Transport {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.TLSClientConfig = config
+	t.MaxIdleConns = maxIdleConnections
+	t.MaxIdleConnsPerHost = maxIdleConnections
+	t.IdleConnTimeout = idleTimeout
+	t.MaxResponseHeaderBytes = maxHeaderBytes
+	t.HTTP2 = &http.HTTP2Config{SendPingTimeout: pingAfter}
+	t.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
+		if answer.StatusCode != http.StatusOK {
+			return tunnelRefused(answer.StatusCode)
+		}
+		return nil
+	}
+	return t
 }
