@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 
 // gitLab takes a token's name for its scope; "expired" is refused and "soon" expires tomorrow.
 func gitLab(w http.ResponseWriter, r *http.Request) {
-	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer glpat-")
+	token := strings.TrimPrefix(r.Header.Get("Private-Token"), "glpat-")
 	answer := func(status int, body string) {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
