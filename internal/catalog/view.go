@@ -59,6 +59,8 @@ type Field struct {
 	Paths [][]string
 	Style Style
 	View  *View
+	// Always shows the field even when it is null or empty, as a receipt must after a write emptied it.
+	Always bool
 }
 
 // Rest is the name of the field that stands for all fields not listed.
@@ -74,7 +76,10 @@ func (v *View) ListName() string {
 
 // Fields returns the fields of a single object when detailed, else those of a list item.
 func (v *View) Fields(detailed bool) []Field {
-	v.once.Do(func() { v.row, v.detail = v.parse(v.Row), v.parse(v.Row+" "+v.Detail) })
+	v.once.Do(func() {
+		v.row = v.parse(v.Row)
+		v.detail = v.parse(v.Row + " " + v.Detail)
+	})
 	if detailed {
 		return v.detail
 	}

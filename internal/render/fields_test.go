@@ -1,0 +1,66 @@
+package render
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+)
+
+const twoItems = `[
+	{"author":{"name":"A","username":"a"},"iid":1,"milestone":null,"assignees":[{"id":5},{"id":6}],"stars":0,
+	 "head":{"status":"failed"},"keys":{"private":"hush"},"draft":false},
+	{"author":{"name":"B","username":"b"},"iid":2,"milestone":{"title":"v1"},"assignees":[],"stars":3}]`
+
+var itemView = &catalog.View{
+	Name:   "item",
+	Row:    "iid author draft:flag",
+	Detail: "pipeline=head merged_at keys:secret milestone.title",
+}
+
+func renderItems(doc Doc) *Result {
+	doc.JSON = gjson.Parse(twoItems)
+	doc.View = itemView
+	doc.Budget = 10_000
+	return Render(doc)
+}
+
+func TestChosenFieldsKeepTheirOrderAndNesting(t *testing.T) {
+	result := renderItems(Doc{Fields: []string{"iid", "pipeline.status", "author.username"}})
+	const want = `{"iid":1,"pipeline":{"status":"failed"},"author":{"username":"a"}}`
+	if got := gjson.Get(result.Structured, "items.0").Raw; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestFieldThatNoItemHas(t *testing.T) {
+	for field, want := range map[string]string{
+		"merged_at":       `no field "merged_at"`,
+		"author.usrname":  "try author.username",
+		"milestone.title": "",
+		"assignees.id":    "",
+	} {
+		got := gjson.Get(renderItems(Doc{Fields: []string{"iid", field}}).Structured, "notices.0").Str
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got the notice %q, want %q", field, got, want)
+		}
+	}
+}
+
+func TestAlso(t *testing.T) {
+	result := renderItems(Doc{Also: []string{"stars", "draft", "author.username", "keys.private", "lacking"}})
+	const want = `{"iid":1,"author":"a","draft":false,"stars":0,"keys.private":"[masked:secret]"}`
+	if got := gjson.Get(result.Structured, "items.0").Raw; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestReceiptShowsWhatWasEmptied(t *testing.T) {
+	result := renderItems(Doc{Sent: jsonobj.Object{}, Also: []string{"milestone"}})
+	if got := gjson.Get(result.Structured, "items.#.milestone").Raw; got != `[null,"v1"]` {
+		t.Error(result.Structured)
+	}
+}
