@@ -2,14 +2,17 @@ package cli
 
 import (
 	"context"
-	"errors"
+	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/mcpserver"
 )
+
+const checkoutTimeout = 5 * time.Second
 
 func (a *app) serve(ctx context.Context, _ []string) error {
 	if a.config.HTTP.Enabled {
@@ -18,15 +21,16 @@ func (a *app) serve(ctx context.Context, _ []string) error {
 	if isTerminal(a.in) {
 		a.note(`gitlab-mcp: serving MCP on stdio, for a client to talk to. See "gitlab-mcp --help"; Ctrl-C quits.`)
 	}
-	in, undo := onOneThread(a.in, a.out)
-	defer undo()
-	e, options := a.engine(), a.serverOptions()
-	options.ProjectOf = a.projectOf
-	err := mcpserver.New(e, options).ServeStdio(ctx, e.Session(a.source), in, a.out)
-	if errors.Is(err, context.Canceled) {
-		return nil
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if out, ok := a.out.(*os.File); ok {
+		go onHangUp(out, stop)
 	}
-	return err
+
+	e := a.engine()
+	options := a.serverOptions()
+	options.ProjectOf = a.projectOf
+	return mcpserver.New(e, options).ServeStdio(ctx, e.Session(a.source), a.in, a.out)
 }
 
 func (a *app) serverOptions() mcpserver.Options {
@@ -42,25 +46,39 @@ func (a *app) serverOptions() mcpserver.Options {
 
 // projectOf returns the project of the checkout in dir, if it has a remote on the
 // instance: origin's, or else the first. A remote never changes the instance.
-func (a *app) projectOf(dir string) (project string) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+func (a *app) projectOf(dir string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), checkoutTimeout)
 	defer cancel()
-	remotes, _ := exec.CommandContext(ctx, "git", "-C", dir, "remote", "-v").
-		Output()
-		// no git or no checkout means no project
-	for line := range strings.Lines(string(remotes)) {
-		fields := strings.Fields(line)
-		if len(fields) < 3 || fields[2] != "(fetch)" ||
-			!strings.Contains(fields[1], ":") { // a local folder is no project
-			continue
-		}
-		if path, err := bind.RemoteProject(
-			a.instance.URL(),
-			fields[1],
-		); err == nil &&
-			(project == "" || fields[0] == "origin") {
-			project = path
+	remotes := remoteURLs(ctx, dir)
+	for _, remote := range remotes {
+		if project, err := bind.RemoteProject(a.instance.URL(), remote); err == nil {
+			return project
 		}
 	}
-	return project
+	// The instance may have another name for SSH or for the public, which takes a request to learn.
+	client := a.instance.Client(a.source)
+	for _, remote := range remotes {
+		if project, err := bind.RemoteProject(a.instance.URL(), client.Canonical(ctx, remote)); err == nil {
+			return project
+		}
+	}
+	return ""
+}
+
+// remoteURLs returns where the checkout in dir fetches from, origin first. Without git or a checkout there are none.
+func remoteURLs(ctx context.Context, dir string) []string {
+	listing, _ := exec.CommandContext(ctx, "git", "-C", dir, "remote", "-v").Output()
+	var urls []string
+	for line := range strings.Lines(string(listing)) {
+		fields := strings.Fields(line) // name, URL, direction
+		switch {
+		case len(fields) < 3 || fields[2] != "(fetch)":
+		case !strings.Contains(fields[1], ":"): // a local folder is no project
+		case fields[0] == "origin":
+			urls = slices.Insert(urls, 0, fields[1])
+		default:
+			urls = append(urls, fields[1])
+		}
+	}
+	return urls
 }

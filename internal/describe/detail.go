@@ -30,12 +30,14 @@ type Call struct {
 
 // CallOf returns how an action is called on a surface.
 func CallOf(a *catalog.Action, surface string) Call {
-	call, confirm := Call{Tool: a.Tool(), ParamsLocation: "arguments"}, "confirm"
+	call := Call{Tool: a.Tool(), ParamsLocation: "arguments"}
+	confirm := "confirm"
 	switch {
 	case surface == Dynamic:
 		call = Call{Tool: ExecuteTool, Action: a.ID, ParamsLocation: "params"}
 	case surface == Meta && !catalog.DomainNamed(a.Domain).Direct:
-		call, confirm = Call{Tool: "gitlab_" + a.Domain, Action: a.Name, ParamsLocation: "params"}, "params.confirm"
+		call = Call{Tool: "gitlab_" + a.Domain, Action: a.Name, ParamsLocation: "params"}
+		confirm = "params.confirm"
 	}
 	if CanDestroy(a) {
 		call.ConfirmLocation = confirm
@@ -85,9 +87,11 @@ func EntryOf(a *catalog.Action, surface string) Entry {
 		ReadOnly:    a.Effect == catalog.Read,
 	}
 	if surface == Dynamic {
-		entry.ID, entry.Kind = a.ID, "dynamic_action"
+		entry.ID = a.ID
+		entry.Kind = "dynamic_action"
 	} else if call.Action != "" {
-		entry.ID, entry.Kind = call.Tool+"."+call.Action, "meta_action"
+		entry.ID = call.Tool + "." + call.Action
+		entry.Kind = "meta_action"
 	}
 	entry.DetailURI = "gitlab://tools/" + entry.ID
 	for _, p := range a.Params() {
@@ -95,18 +99,26 @@ func EntryOf(a *catalog.Action, surface string) Entry {
 			entry.Required = append(entry.Required, typed(&p))
 		}
 	}
+	entry.AnyOf = choices(a)
+	return entry
+}
+
+// choices returns each way to pick one parameter from every set of which the action needs one.
+func choices(a *catalog.Action) [][]Typed {
+	if len(a.AnyOf) == 0 {
+		return nil
+	}
+	groups := [][]Typed{nil}
 	for _, set := range a.AnyOf {
-		groups := entry.AnyOf
-		if entry.AnyOf = nil; groups == nil {
-			groups = [][]Typed{nil}
-		}
+		var longer [][]Typed
 		for _, group := range groups {
 			for _, name := range set {
-				entry.AnyOf = append(entry.AnyOf, append(slices.Clip(group), typed(a.Params().Find(name))))
+				longer = append(longer, append(slices.Clip(group), typed(a.Params().Find(name))))
 			}
 		}
+		groups = longer
 	}
-	return entry
+	return groups
 }
 
 func typed(p *catalog.Param) Typed {
@@ -132,6 +144,7 @@ type Detail struct {
 	Schema   json.RawMessage   `json:"input_schema"`
 	Aliases  []string          `json:"aliases,omitempty"`
 	Usage    Usage             `json:"usage"`
+	Needs    []string          `json:"needs,omitempty"` // the versions of GitLab that it or a parameter needs
 	Hint     string            `json:"hint,omitempty"`
 	Guidance map[string]string `json:"parameter_guidance,omitempty"`
 	Related  []string          `json:"related_actions,omitempty"`
@@ -146,7 +159,8 @@ type Usage struct {
 // DetailOf describes an action to a caller on that surface and tier, who can use the allowed actions.
 func DetailOf(a *catalog.Action, surface string, tier catalog.Tier, allowed func(*catalog.Action) bool) Detail {
 	d := Detail{Entry: EntryOf(a, surface), Call: CallOf(a, surface), Hint: Guidance(a), Guidance: map[string]string{}}
-	d.Schema = AppendSchema(nil, a, Style{Tier: tier, Depth: Explained})
+	d.Schema = explainedSchema(a, tier)
+	d.Needs = a.Needs()
 	if d.ID != a.ID {
 		d.Aliases = []string{a.ID}
 	}
@@ -156,7 +170,7 @@ func DetailOf(a *catalog.Action, surface string, tier catalog.Tier, allowed func
 	for _, p := range a.Params() {
 		text := catalog.Explain(&p)
 		if p.Aliases != nil {
-			text = strings.TrimPrefix(text+". Also taken as "+strings.Join(p.Aliases, ", "), ". ")
+			text = joinSentences(text, "Also taken as "+strings.Join(p.Aliases, ", "))
 		}
 		if text != "" && p.Tier <= tier && (p.Required || p.Common) {
 			d.Guidance[p.Name] = text
@@ -200,7 +214,8 @@ func examples(params catalog.Params) map[string]any {
 }
 
 func example(p *catalog.Param) any {
-	switch kind := jsonType(p); {
+	kind := jsonType(p)
+	switch {
 	case kind == "array":
 		return []any{example(p.Item)}
 	case kind == "object":

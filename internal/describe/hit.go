@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	hitBytes  = 400 // optional parameters are shown while a hit stays within this
-	enumShown = 8
+	hitBytes       = 400 // optional parameters are shown while a hit stays within this
+	separatorBytes = 4   // around a name in a JSON list
+	enumShown      = 8
+	choicesShown   = 3 // of the parameters of which one is needed
 )
 
 // Hit is a search result: short, yet enough to make the call.
@@ -24,6 +26,7 @@ type Hit struct {
 	Optional []string `json:"optional,omitempty"`
 	More     int      `json:"more,omitempty"` // optional parameters that are not shown
 
+	Needs  []string        `json:"needs,omitempty"` // versions of GitLab
 	Hint   string          `json:"hint,omitempty"`
 	Schema json.RawMessage `json:"schema,omitempty"`
 }
@@ -46,10 +49,12 @@ func HitOf(a *catalog.Action, tier catalog.Tier) Hit {
 	}
 	for _, p := range params {
 		wanted := p.Common || p.InPath || !marked && p.Name != "page" && p.Name != "per_page"
-		switch text := signature(&p); {
+		text := signature(&p)
+		switch {
 		case p.Required:
 		case wanted && size+len(text) <= hitBytes:
-			hit.Optional, size = append(hit.Optional, text), size+len(text)+4
+			hit.Optional = append(hit.Optional, text)
+			size += len(text) + separatorBytes
 		default:
 			hit.More++
 		}
@@ -60,7 +65,8 @@ func HitOf(a *catalog.Action, tier catalog.Tier) Hit {
 // FullHitOf describes an action with its whole schema.
 func FullHitOf(a *catalog.Action, tier catalog.Tier) Hit {
 	hit := Hit{ID: a.ID, Summary: a.Summary, Effect: a.Effect.String(), Tier: paidTier(a), Hint: Guidance(a)}
-	hit.Schema = AppendSchema(nil, a, Style{Tier: tier, Depth: Explained})
+	hit.Needs = a.Needs()
+	hit.Schema = explainedSchema(a, tier)
 	return hit
 }
 
@@ -72,13 +78,16 @@ func (h Hit) Markdown() string {
 	if h.More > 0 {
 		optional = append(slices.Clip(optional), fmt.Sprintf("%d more", h.More))
 	}
-	for _, line := range [][2]string{
-		{"required", strings.Join(h.Required, ", ")}, {"optional", strings.Join(optional, ", ")}, {"hint", h.Hint}, {"schema", string(h.Schema)},
-	} {
-		if line[1] != "" {
-			fmt.Fprintf(&text, "  %s: %s\n", line[0], line[1])
+	line := func(label string, values ...string) {
+		if joined := strings.Join(values, ", "); joined != "" {
+			fmt.Fprintf(&text, "  %s: %s\n", label, joined)
 		}
 	}
+	line("required", h.Required...)
+	line("optional", optional...)
+	line("needs", h.Needs...)
+	line("hint", h.Hint)
+	line("schema", string(h.Schema))
 	return text.String()
 }
 
@@ -132,7 +141,7 @@ func Synopsis(a *catalog.Action) string {
 		}
 	}
 	for _, set := range a.AnyOf {
-		names = append(names, strings.Join(set[:min(len(set), 3)], "|"))
+		names = append(names, strings.Join(set[:min(len(set), choicesShown)], "|"))
 	}
 	return a.Name + "(" + strings.Join(names, ",") + ")"
 }

@@ -2,13 +2,67 @@
 package describe
 
 import (
+	"bytes"
+	"encoding/json"
+	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
+
+// Schema is the part of JSON Schema that every client takes: one plain type for each value, and no references.
+type Schema struct {
+	Type        string          `json:"type"`
+	Const       string          `json:"const,omitempty"`
+	Enum        []any           `json:"enum,omitempty"` // strings or json.Numbers
+	Items       *Schema         `json:"items,omitempty"`
+	Properties  Properties      `json:"properties,omitzero"`
+	Required    []string        `json:"required,omitzero"`
+	Open        *bool           `json:"additionalProperties,omitempty"`
+	OneOf       []*Schema       `json:"oneOf,omitempty"`
+	Title       string          `json:"title,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Default     json.RawMessage `json:"default,omitempty"`
+}
+
+// Properties are the members of an object. They keep their order, in which the most useful come first.
+type Properties []Property
+
+// Property is a named member of an object.
+type Property struct {
+	Name   string
+	Schema *Schema
+}
+
+// MarshalJSON writes the properties as an object.
+func (properties Properties) MarshalJSON() ([]byte, error) {
+	var object bytes.Buffer
+	encoder := json.NewEncoder(&object)
+	encoder.SetEscapeHTML(false)
+	object.WriteByte('{')
+	for i, property := range properties {
+		if i > 0 {
+			object.WriteByte(',')
+		}
+		_ = encoder.Encode(property.Name) // a string can always be encoded
+		object.WriteByte(':')
+		if err := encoder.Encode(property.Schema); err != nil {
+			return nil, err
+		}
+	}
+	object.WriteByte('}')
+	return object.Bytes(), nil
+}
+
+// Strings returns texts as the values of an enum.
+func Strings(texts []string) []any {
+	values := make([]any, len(texts))
+	for i, text := range texts {
+		values[i] = text
+	}
+	return values
+}
 
 // Depth is how much a schema says beside names, types and enum values.
 type Depth uint8
@@ -28,80 +82,100 @@ type Style struct {
 	NoOptions bool // the pipeline's options are left out
 }
 
-// AppendSchema appends the JSON Schema of an action's parameters. It has one
-// plain type for each property and no references, since some clients refuse anything else.
-func AppendSchema(b []byte, a *catalog.Action, style Style) []byte {
-	options := a.Options()
-	if style.NoOptions {
-		options = nil
+// SchemaOf returns the schema of an action's parameters.
+func SchemaOf(a *catalog.Action, style Style) *Schema {
+	params := a.Params()
+	if !style.NoOptions {
+		params = slices.Concat(params, a.Options())
 	}
-	b = style.appendFields(append(b, `{"type":"object"`...), a.Params(), options)
+	schema := style.object(params)
 	switch {
 	case a.Variant != "":
-		b = append(b, `,"additionalProperties":true`...)
+		schema.Open = new(true)
 	case style.Closed:
-		b = append(b, `,"additionalProperties":false`...)
+		schema.Open = new(false)
 	}
-	return append(b, '}')
+	return schema
 }
 
-func (s Style) appendFields(b []byte, lists ...catalog.Params) []byte {
-	var required []string
-	b = append(b, `,"properties":{`...)
-	for _, params := range lists {
-		for i := range params {
-			p := &params[i]
-			if p.Tier > s.Tier {
-				continue
-			}
-			if b[len(b)-1] != '{' {
-				b = append(b, ',')
-			}
-			b = s.appendParam(append(AppendString(b, p.Name), ':'), p, s.explain(p))
-			if isRequired(p) && s.Depth > Bare {
-				required = append(required, p.Name)
-			}
+func explainedSchema(a *catalog.Action, tier catalog.Tier) json.RawMessage {
+	return json.RawMessage(jsonobj.Encode(SchemaOf(a, Style{Tier: tier, Depth: Explained})))
+}
+
+// FormSchema returns the schema of a form for the user, with the given values filled in.
+func FormSchema(fields catalog.Params, given jsonobj.Object) *Schema {
+	form := &Schema{Type: "object", Properties: Properties{}, Required: []string{}}
+	for _, p := range fields {
+		field := Style{}.value(&p, catalog.Explain(&p))
+		field.Title = Title(p.Name)
+		if given.Has(p.Name) {
+			field.Default = json.RawMessage(given[p.Name])
+		} else if p.Required {
+			form.Required = append(form.Required, p.Name)
+		}
+		form.Properties = append(form.Properties, Property{p.Name, field})
+	}
+	return form
+}
+
+func (s Style) object(params catalog.Params) *Schema {
+	schema := &Schema{Type: "object", Properties: make(Properties, 0, len(params))}
+	for i := range params {
+		p := &params[i]
+		if p.Tier > s.Tier {
+			continue
+		}
+		schema.Properties = append(schema.Properties, Property{p.Name, s.value(p, s.explain(p))})
+		if isRequired(p) && s.Depth > Bare {
+			schema.Required = append(schema.Required, p.Name)
 		}
 	}
-	if b = append(b, '}'); required != nil {
-		b = AppendStrings(append(b, `,"required":`...), required)
-	}
-	return b
+	return schema
 }
 
 // isRequired leaves a file out, because content_base64 can stand in for it.
 func isRequired(p *catalog.Param) bool { return p.Required && p.Type != catalog.File }
 
 func (s Style) explain(p *catalog.Param) string {
-	if s.Depth == Explained || s.Depth == Brief && (p.Required || p.Common) {
+	// A model may never see the server's instructions, so it must learn here when to confirm.
+	essential := p.Required || p.Common || p.Name == "confirm"
+	if s.Depth == Explained || s.Depth == Brief && essential {
 		return catalog.Explain(p)
 	}
 	return ""
 }
 
-func (s Style) appendParam(b []byte, p *catalog.Param, meaning string) []byte {
-	b = AppendString(append(b, `{"type":`...), jsonType(p))
+func (s Style) value(p *catalog.Param, meaning string) *Schema {
+	schema := &Schema{Type: jsonType(p)}
 	switch {
 	case p.Type == catalog.Array:
-		b = s.appendParam(append(b, `,"items":`...), p.Item, "")
+		schema.Items = s.value(p.Item, "")
 	case p.Type == catalog.Object && p.Fields == nil:
-		b = append(b, `,"additionalProperties":true`...)
+		schema.Open = new(true)
 	case p.Type == catalog.Object:
-		b = s.appendFields(b, p.Fields)
-	case p.Enum != nil && jsonType(p) == "string":
-		b = AppendStrings(append(b, `,"enum":`...), p.Enum)
+		schema = s.object(p.Fields)
+	case p.Enum != nil && schema.Type == "string":
+		schema.Enum = Strings(p.Enum)
 	case p.Enum != nil && s.Depth == Bare:
-		b = append(b, `,"enum":[`+strings.Join(p.Enum, ",")+"]"...)
+		for _, number := range p.Enum {
+			schema.Enum = append(schema.Enum, json.Number(number))
+		}
 	case p.Enum != nil:
 		// Gemini takes enums of strings only.
-		meaning = strings.TrimPrefix(meaning+". One of "+strings.Join(p.Enum, ", "), ". ")
+		meaning = joinSentences(meaning, "One of "+strings.Join(p.Enum, ", "))
 	case meaning == "" && s.Depth > Bare:
 		meaning = formatOf(p.Type)
 	}
-	if meaning != "" {
-		b = AppendString(append(b, `,"description":`...), meaning)
+	schema.Description = meaning
+	return schema
+}
+
+// joinSentences joins a sentence without its full stop, which may be empty, to the next.
+func joinSentences(first, second string) string {
+	if first == "" {
+		return second
 	}
-	return append(b, '}')
+	return first + ". " + second
 }
 
 func formatOf(t catalog.Type) string {
@@ -126,39 +200,4 @@ func jsonType(p *catalog.Param) string {
 		return p.Type.String()
 	}
 	return "string"
-}
-
-// AppendString appends text as a JSON string; bytes that are not UTF-8 become U+FFFD.
-func AppendString(b []byte, text string) []byte {
-	b, _ = jsontext.AppendQuote(b, text)
-	return b
-}
-
-// AppendStrings appends a JSON array of strings.
-func AppendStrings(b []byte, texts []string) []byte {
-	b = append(b, '[')
-	for i, text := range texts {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		b = AppendString(b, text)
-	}
-	return append(b, ']')
-}
-
-// FormSchema returns the schema of a form for the user, with the given values filled in.
-func FormSchema(fields catalog.Params, given jsonobj.Object) []byte {
-	var required []string
-	b := []byte(`{"type":"object","properties":{`)
-	for _, p := range fields {
-		b = Style{}.appendParam(append(AppendString(b, p.Name), ':'), &p, catalog.Explain(&p))
-		b = AppendString(append(b[:len(b)-1], `,"title":`...), Title(p.Name))
-		if given.Has(p.Name) {
-			b = append(b, `,"default":`+given[p.Name]...)
-		} else if p.Required {
-			required = append(required, p.Name)
-		}
-		b = append(b, "},"...)
-	}
-	return append(AppendStrings(append(b[:len(b)-1], `},"required":`...), required), '}')
 }

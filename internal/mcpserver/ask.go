@@ -2,13 +2,9 @@ package mcpserver
 
 import (
 	"context"
-	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,95 +14,177 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/hook"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
-// answerTime is how long a question to the user stays open.
-const answerTime = 10 * time.Minute
+const (
+	// answerTimeout is how long a question to the user stays open.
+	answerTimeout = 10 * time.Minute
+	// maxConfirmations ends a call whose object keeps changing while the user reads the question.
+	maxConfirmations = 4
 
-// inputRequired ends a call with a question, which the client answers by calling again.
-type inputRequired struct{ requests, state string }
+	// The kinds of question, which are also their keys among the input requests.
+	confirmation = "confirm"
+	formFilling  = "form"
+
+	confirmField = "confirm"
+)
+
+// confirmSchema has a required field because some clients accept a form without fields by themselves.
+var confirmSchema = &describe.Schema{
+	Type: "object",
+	Properties: describe.Properties{
+		{Name: confirmField, Schema: &describe.Schema{Type: "boolean", Title: "Yes, do this"}},
+	},
+	Required: []string{confirmField},
+}
+
+var errDeclined = errors.New(
+	"the user declined, so nothing was changed. Do not repeat the call unless they ask for it")
+
+// unanswered is the error for a question that a person may never have seen.
+func unanswered(reason string) error {
+	const advice = "The user may not have seen the question: tell them what is waiting for their approval"
+	return fmt.Errorf("nobody confirmed, so nothing was changed: %s. %s", reason, advice)
+}
+
+// canAsk reports whether the client can show a form.
+// Before modernVersion that takes a session, which HTTP does not keep.
+func (c *toolCall) canAsk() bool {
+	if !c.modern && c.peer.stdio == nil {
+		return false
+	}
+	capabilities := c.ClientCapabilities()
+	if capabilities == nil || capabilities.Elicitation == nil {
+		return false
+	}
+	return capabilities.Elicitation.Form != nil || capabilities.Elicitation.URL == nil
+}
+
+// A dialog runs a call whose client can ask a person. Before modernVersion it asks and waits. From then on
+// a question ends the call, and the client calls again with the answer and the signed dialogState.
+type dialog struct {
+	call   *toolCall
+	signer *signer
+	state  dialogState
+}
+
+// dialogState is what has been asked and answered so far.
+type dialogState struct {
+	Open       question `json:"open"`
+	Approved   string   `json:"approved,omitempty"`    // the digest that the user said yes to
+	FilledForm string   `json:"filled_form,omitempty"` // the digest of the form that the user filled in
+	FormValues string   `json:"form_values,omitempty"` // a JSON object
+}
+
+type question struct {
+	Kind   string `json:"kind"`
+	Digest string `json:"digest"` // of what is asked: the answer holds for that alone
+}
+
+// inputRequired ends a call with a question.
+type inputRequired struct {
+	requests mcp.InputRequestMap
+	state    string
+}
 
 func (*inputRequired) Error() string { return "waiting for the user's answer" }
 
-// canAsk reports whether the client can show a form. Before modernVersion that takes a session, which HTTP does not keep.
-func (c *toolCall) canAsk(p peer) bool {
-	if c.isModern() {
-		elicitation := c.capabilities.Get("elicitation")
-		return elicitation.IsObject() && (elicitation.Get("form").Exists() || !elicitation.Get("url").Exists())
-	}
-	if p.stdio == nil {
-		return false
-	}
-	elicitation := p.stdio.capabilities().Elicitation
-	return elicitation != nil && (elicitation.Form != nil || elicitation.URL == nil)
+func (q *inputRequired) result() *toolResult {
+	return &toolResult{InputRequests: q.requests, RequestState: q.state, ResultType: resultInputRequired}
 }
 
-func (s *Server) confirm(ctx context.Context, c *toolCall, u *engine.Unconfirmed) error {
-	// A form may follow the confirmation, and its answer comes in a third call.
-	if !s.signed(ctx, c.state, "confirmed "+u.Digest) {
-		if _, err := s.ask(ctx, c, "confirm", u.Digest, u.Question, `{"type":"object","properties":{}}`); err != nil {
-			return err
+func (d *dialog) run(ctx context.Context, req engine.Request) (*render.Result, error) {
+	if err := d.resume(ctx); err != nil {
+		return nil, err
+	}
+	req.CanAsk = true
+	withForms := hook.WithAsker(ctx, func(form hook.Form) (gjson.Result, error) { return d.fillIn(ctx, form) })
+	for asked := 0; ; asked++ {
+		req.Approved = d.state.Approved
+		result, err := d.call.peer.session.Run(withForms, req)
+		unconfirmed, ok := errors.AsType[*engine.Unconfirmed](err)
+		if !ok {
+			return result, err
+		}
+		if asked == maxConfirmations {
+			return nil, errors.New("not run: what the user confirmed had changed each time; try again later")
+		}
+		err = d.ask(ctx, question{confirmation, unconfirmed.Digest}, unconfirmed.Question, confirmSchema)
+		if err != nil {
+			return nil, err
 		}
 	}
-	c.granted = s.sign(ctx, "confirmed "+u.Digest, time.Now().Add(answerTime).Unix())
+}
+
+// resume takes the answer that a repeated call brings. An answer without a good state counts for nothing.
+func (d *dialog) resume(ctx context.Context) error {
+	params := d.call.Params
+	if !d.call.modern || params.RequestState == "" {
+		return nil
+	}
+	state, ok := d.signer.redeem(params.RequestState, d.userID(ctx))
+	if !ok {
+		return nil
+	}
+	d.state = state
+	answer, ok := params.InputResponses[state.Open.Kind].(*mcp.ElicitResult)
+	if !ok {
+		return nil
+	}
+	return d.record(answer)
+}
+
+func (d *dialog) fillIn(ctx context.Context, form hook.Form) (gjson.Result, error) {
+	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(form.Message+string(form.Given.JSON()))))
+	if d.state.FilledForm != digest {
+		err := d.ask(ctx, question{formFilling, digest}, form.Message, describe.FormSchema(form.Fields, form.Given))
+		if err != nil {
+			return gjson.Result{}, err
+		}
+	}
+	return gjson.Parse(d.state.FormValues), nil
+}
+
+// ask returns nil once the user has said yes, and their answer is in the state.
+func (d *dialog) ask(ctx context.Context, q question, message string, schema *describe.Schema) error {
+	d.state.Open = q
+	params := &mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: schema}
+	if d.call.modern {
+		state := d.signer.issue(d.state, d.userID(ctx))
+		return &inputRequired{requests: mcp.InputRequestMap{q.Kind: params}, state: state}
+	}
+	answer, err := d.call.peer.stdio.elicit(ctx, params)
+	if err != nil {
+		return unanswered(fmt.Sprintf("the client gave no valid answer (%.200s)", err.Error()))
+	}
+	return d.record(answer)
+}
+
+// record notes the answer to the open question, or returns why the call ends.
+func (d *dialog) record(answer *mcp.ElicitResult) error {
+	if answer.Action == "decline" {
+		return errDeclined
+	}
+	if answer.Action != "accept" {
+		return unanswered("the client cancelled the question")
+	}
+	if d.state.Open.Kind == formFilling {
+		d.state.FilledForm = d.state.Open.Digest
+		d.state.FormValues = jsonobj.Encode(answer.Content)
+		return nil
+	}
+	yes, answered := answer.Content[confirmField].(bool)
+	switch {
+	case !answered:
+		return unanswered("the client accepted the question without a yes in it")
+	case !yes:
+		return errDeclined
+	}
+	d.state.Approved = d.state.Open.Digest
 	return nil
 }
 
-func (s *Server) fillIn(ctx context.Context, c *toolCall, form hook.Form) (gjson.Result, error) {
-	return s.ask(
-		ctx,
-		c,
-		"form",
-		form.Message+string(form.Given.JSON()),
-		form.Message,
-		string(describe.FormSchema(form.Fields, form.Given)),
-	)
-}
-
-// ask returns what the user filled in, or an error if they did not accept.
-func (s *Server) ask(ctx context.Context, c *toolCall, key, subject, message, schema string) (gjson.Result, error) {
-	question := &mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: json.RawMessage(schema)}
-	answer, subject := c.responses.Get(key), key+" "+subject
-	switch {
-	case !c.isModern():
-		result, err := peerOf(ctx).stdio.elicit(ctx, question)
-		if err != nil {
-			return gjson.Result{}, fmt.Errorf(
-				"nothing was changed: the client did not answer the question to the user (%s)",
-				err.Error(),
-			)
-		}
-		answer = gjson.Parse(jsonobj.Encode(result))
-	case !answer.Exists() || !s.signed(ctx, c.state, subject):
-		state := s.sign(ctx, subject, time.Now().Add(answerTime).Unix()) + " " + c.granted
-		return gjson.Result{}, &inputRequired{
-			jsonobj.Encode(mcp.InputRequestMap{key: question}),
-			strings.TrimSpace(state),
-		}
-	}
-	if answer.Get("action").Str != "accept" {
-		return gjson.Result{}, errors.New(
-			"the user declined or cancelled, so nothing was changed. Do not repeat the call unless they ask for it",
-		)
-	}
-	return answer.Get("content"), nil
-}
-
-// sign binds a subject to the user until a time, so that any replica with the key can trust it.
-func (s *Server) sign(ctx context.Context, subject string, expiry int64) string {
-	mac := hmac.New(sha256.New, s.opts.StateKey)
-	fmt.Fprintf(mac, "%d %d %s", sessionOf(ctx).Profile(ctx).UserID, expiry, subject)
-	return fmt.Sprintf("%d.%x", expiry, mac.Sum(nil))
-}
-
-// signed reports whether the state holds a live signature of the subject.
-func (s *Server) signed(ctx context.Context, state, subject string) bool {
-	for _, signature := range strings.SplitN(state, " ", 2) {
-		until, _, _ := strings.Cut(signature, ".")
-		expiry, _ := strconv.ParseInt(until, 10, 64)
-		if time.Now().Unix() < expiry && hmac.Equal([]byte(signature), []byte(s.sign(ctx, subject, expiry))) {
-			return true
-		}
-	}
-	return false
+func (d *dialog) userID(ctx context.Context) int64 {
+	return int64(d.call.peer.session.Profile(ctx).UserID)
 }

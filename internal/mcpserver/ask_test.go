@@ -33,7 +33,7 @@ func answer(
 		if !strings.HasPrefix(req.Params.Message, "Confirm") {
 			return &mcp.ElicitResult{Action: action, Content: content}, nil
 		}
-		return &mcp.ElicitResult{Action: action}, nil
+		return &mcp.ElicitResult{Action: action, Content: map[string]any{"confirm": action == "accept"}}, nil
 	}
 }
 
@@ -86,22 +86,26 @@ func TestOnlyTheAnswerToThisQuestionCounts(t *testing.T) { synctest.Test(t, only
 func onlyTheAnswerCounts(t *testing.T) {
 	w := setup{}.wire(t)
 	call := func(arguments, state string) gjson.Result {
-		return w.request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s,"requestState":%q,"inputResponses":{"confirm":{"action":"accept"}},
+		return w.request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s,"requestState":%q,"inputResponses":{"confirm":{"action":"accept","content":{"confirm":true}}},
 			"_meta":{%q:%q,%q:{"elicitation":{}}}}`, execute, arguments, state, mcp.MetaKeyProtocolVersion, modern, mcp.MetaKeyClientCapabilities)).
 			Get("result")
 	}
 	asked := call(deleteBranch, "")
 	has(t, asked, "resultType", "input_required", "inputRequests.confirm.method", "elicitation/create")
 	state := asked.Get("requestState").Str
-	_, mac, _ := strings.Cut(state, ".")
 	has(t, call(strings.Replace(deleteBranch, "feature/old-branch", "main", 1), state), "resultType", "input_required")
-	has(t, call(deleteBranch, "9999999999."+mac), "resultType", "input_required")
+	has(t, call(deleteBranch, "e30"+state[strings.Index(state, "."):]), "resultType", "input_required")
+	state = call(deleteBranch, "").Get("requestState").Str
 	time.Sleep(11 * time.Minute)
 	asked = call(deleteBranch, state)
 	has(t, asked, "resultType", "input_required")
 	has(t, call(getBranch, ""), "structuredContent.name", "feature/old-branch")
 	has(t, call(deleteBranch, asked.Get("requestState").Str), "resultType", "complete", "isError", "")
 	has(t, call(getBranch, ""), "isError", "true")
+
+	const create = `{"action":"branch.create","params":{"project_id":42,"branch_name":"feature/old-branch","ref":"main"}}`
+	has(t, call(create, ""), "isError", "")
+	has(t, call(deleteBranch, asked.Get("requestState").Str), "resultType", "input_required")
 }
 
 func TestInteractiveFlows(t *testing.T) {
@@ -137,4 +141,43 @@ func TestInteractiveFlows(t *testing.T) {
 			s.connect(t).refused(execute, create, "EXCLUDE_TOOLS")
 		}
 	})
+}
+
+func TestOnlyAnExplicitYesConfirms(t *testing.T) {
+	for _, protocol := range []string{legacy, modern} {
+		for _, reply := range []struct {
+			result mcp.ElicitResult
+			want   string
+		}{
+			{mcp.ElicitResult{Action: "accept"}, "nobody confirmed"},
+			{mcp.ElicitResult{Action: "accept", Content: map[string]any{}}, "nobody confirmed"},
+			{mcp.ElicitResult{Action: "cancel"}, "nobody confirmed"},
+			{mcp.ElicitResult{Action: "accept", Content: map[string]any{"confirm": false}}, "the user declined"},
+			{mcp.ElicitResult{Action: "decline"}, "the user declined"},
+		} {
+			w := setup{}.wire(t)
+			result := w.answering(protocol, deleteBranch, func(question gjson.Result) string {
+				has(t, question.Get("requestedSchema"), "required", `["confirm"]`, "properties.confirm.type", "boolean")
+				return jsonobj.Encode(reply.result)
+			})
+			contains(t, result.Get("content.0.text").Str, reply.want)
+			w.send(message(1, "tools/call", `{"name":"`+read+`","arguments":`+getBranch+`}`))
+			has(t, w.receive(), "result.structuredContent.name", "feature/old-branch")
+		}
+	}
+}
+
+// answering makes a call that asks one question, and returns its result.
+func (w *wire) answering(protocol, arguments string, answer func(question gjson.Result) string) gjson.Result {
+	call := `{"name":"` + execute + `","arguments":` + arguments
+	if protocol != modern {
+		asked := w.request("tools/call", call+`}`)
+		w.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":%s}`, asked.Get("id").Raw, answer(asked.Get("params"))))
+		return w.receive().Get("result")
+	}
+	call += "," + modernMeta
+	asked := w.request("tools/call", call+`}`).Get("result")
+	reply := answer(asked.Get("inputRequests.confirm.params"))
+	again := fmt.Sprintf(`%s,"requestState":%s,"inputResponses":{"confirm":%s}}`, call, asked.Get("requestState").Raw, reply)
+	return w.request("tools/call", again).Get("result")
 }

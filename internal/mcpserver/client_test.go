@@ -33,6 +33,7 @@ type setup struct {
 	url      string
 	gitlab   http.RoundTripper
 	protocol string
+	name     string // the client's
 	client   mcp.ClientOptions
 	roots    []string
 }
@@ -82,7 +83,7 @@ func (s setup) serve(t testing.TB) (io.ReadCloser, io.WriteCloser) {
 func (s setup) connect(t testing.TB) client {
 	t.Helper()
 	reader, writer := s.serve(t)
-	c := mcp.NewClient(&mcp.Implementation{Name: "test"}, &s.client)
+	c := mcp.NewClient(&mcp.Implementation{Name: cmp.Or(s.name, "test")}, &s.client)
 	for _, uri := range s.roots {
 		c.AddRoots(&mcp.Root{URI: uri}) //nolint:staticcheck // Older clients have roots.
 	}
@@ -107,6 +108,9 @@ func (c client) try(tool, arguments string) (*mcp.CallToolResult, string) {
 	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
 	if err != nil {
 		c.t.Fatalf("%s %s: %v", tool, arguments, err)
+	}
+	if len(result.Content) == 0 {
+		return result, ""
 	}
 	return result, result.Content[0].(*mcp.TextContent).Text
 }

@@ -27,7 +27,7 @@ const (
 	weakHits    = 3 // leaves room for the domains
 	maxHits     = 25
 	// A search waits this long to learn the caller's tier and scopes, then assumes the most.
-	findPatience = 250 * time.Millisecond
+	profileTimeout = 250 * time.Millisecond
 )
 
 type findings struct {
@@ -37,39 +37,47 @@ type findings struct {
 	Note    string         `json:"note,omitempty"`
 }
 
-func (s *Server) find(ctx context.Context, arguments gjson.Result) (*render.Result, error) {
+func (f *findings) markdown() string {
+	var text strings.Builder
+	for _, hit := range f.Results {
+		text.WriteString(hit.Markdown())
+	}
+	return strings.TrimSpace(text.String() + "\n" + f.Note)
+}
+
+func (s *Server) find(ctx context.Context, arguments gjson.Result, form render.Form) (*render.Result, error) {
 	query, limit, err := readQuery(arguments)
 	if err != nil {
 		return nil, err
 	}
-	wait, cancel := context.WithTimeout(ctx, findPatience)
+	wait, cancel := context.WithTimeout(ctx, profileTimeout)
 	defer cancel()
 	caller := sessionOf(ctx).Profile(wait).Caller
 
-	found := findings{Query: query, Results: []describe.Hit{}}
-	if a, preset := catalog.Lookup(
-		query,
-	); a != nil && strings.ContainsAny(query, "._") &&
-		!strings.Contains(query, " ") {
-		if err := s.rules.Check(a, caller); err != nil {
+	found := &findings{Query: query, Results: []describe.Hit{}}
+	action, preset := catalog.Lookup(query)
+	looksLikeID := strings.ContainsAny(query, "._") && !strings.Contains(query, " ")
+	if action != nil && looksLikeID {
+		if err := s.rules.Check(action, caller); err != nil {
 			return nil, err
 		}
-		found.Results = append(found.Results, describe.FullHitOf(a, reachOf(caller)))
+		found.Results = append(found.Results, describe.FullHitOf(action, reachOf(caller)))
 		for _, setting := range preset {
-			found.Note += fmt.Sprintf("%s is %s with %s=%s. ", query, a.ID, setting.Name, setting.Value)
+			found.Note += fmt.Sprintf("%s is %s with %s=%s. ", query, action.ID, setting.Name, setting.Value)
 		}
 	} else {
-		s.search(&found, limit, caller)
+		s.search(found, limit, caller)
 	}
 	found.Count = len(found.Results)
-	var text strings.Builder
-	for _, hit := range found.Results {
-		text.WriteString(hit.Markdown())
+
+	result := &render.Result{}
+	if form != render.StructuredOnly {
+		result.Markdown = found.markdown()
 	}
-	return &render.Result{
-		Markdown:   strings.TrimSpace(text.String() + "\n" + found.Note),
-		Structured: jsonobj.Encode(found),
-	}, nil
+	if form != render.TextOnly {
+		result.Structured = jsonobj.Encode(found)
+	}
+	return result, nil
 }
 
 func (s *Server) search(found *findings, limit int, caller policy.Caller) {
@@ -93,7 +101,8 @@ func (s *Server) search(found *findings, limit int, caller policy.Caller) {
 // readQuery returns a limit of 0 if none was given.
 func readQuery(arguments gjson.Result) (query string, limit int, err error) {
 	for name, value := range arguments.Map() {
-		switch text := strings.TrimSpace(value.String()); {
+		text := strings.TrimSpace(value.String())
+		switch {
 		case text == "":
 		case name == "query":
 			query = text

@@ -3,87 +3,100 @@ package mcpserver
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
-	"slices"
-	"strconv"
-	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
+
+func (s *Server) httpHandler(plainJSON bool) *mcp.StreamableHTTPHandler {
+	server := func(*http.Request) *mcp.Server { return s.sdk }
+	return mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{
+		Stateless:                    true,
+		JSONResponse:                 plainJSON,
+		PropagateRequestCancellation: true,
+		MaxRequestBodyBytes:          -1,   // the caller has read the body
+		DisableLocalhostProtection:   true, // package hosting checks Host, and knows the public URL
+	})
+}
 
 // ServePost answers one request of stateless streamable HTTP. The caller has
 // read the body, within its limits, and knows whose credential it brings.
 // If a call fails on GitLab's 401 and rejected says that the credential is to
 // blame, nothing is written, so that the caller can send a challenge.
 func (s *Server) ServePost(
-	w http.ResponseWriter,
-	r *http.Request,
-	body []byte,
-	session *engine.Session,
-	rejected func() bool,
+	w http.ResponseWriter, r *http.Request, body []byte, session *engine.Session, rejected func() bool,
 ) {
-	ctx := context.WithValue(r.Context(), peerKey{}, peer{session: session})
-	answer := httpAnswer{w: w}
-	if json.Valid(body) {
-		id, call := directCall(string(body), func(params []byte) { answer.event(progressMessage(params)) })
-		if call != nil && headersAgree(r.Header, call) {
-			s.reply(ctx, id, call, func(response []byte, err error) {
-				if answer.streaming || !call.unauthorized || !rejected() {
-					answer.finish(response, err != nil && call.isModern())
-				}
-			})
-			return
-		}
-	}
-	r = r.WithContext(ctx)
+	reply := &httpReply{ResponseWriter: w, userAgent: r.UserAgent(), rejected: rejected}
+	serving, stop := context.WithCancel(s.interrupted)
+	defer stop()
+	release := context.AfterFunc(r.Context(), stop)
+	defer release()
+	r = r.WithContext(context.WithValue(r.Context(), peerKey{}, peer{session: session, serving: serving, http: reply}))
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	s.http.ServeHTTP(w, r)
-}
 
-// headersAgree reports whether the headers are plainly those that the protocol asks for.
-func headersAgree(h http.Header, c *toolCall) bool {
-	accept, version := h.Get("Accept"), h.Get("Mcp-Protocol-Version")
-	mediaType, _, _ := strings.Cut(h.Get("Content-Type"), ";")
-	if mediaType != "application/json" || !strings.Contains(accept, mediaType) ||
-		!strings.Contains(accept, "text/event-stream") {
-		return false
+	handler := s.plain
+	if gjson.GetBytes(body, "params._meta.progressToken").Exists() {
+		handler = s.streaming
 	}
-	if c.isModern() {
-		return version == c.version && h.Get("Mcp-Method") == "tools/call" && h.Get("Mcp-Name") == c.name
-	}
-	return version == "" || version < modernVersion && slices.Contains(mcp.SupportedProtocolVersions(), version)
+	handler.ServeHTTP(reply, r)
 }
 
-// An httpAnswer is plain JSON, unless progress comes first and makes it a stream of events.
-type httpAnswer struct {
-	w         http.ResponseWriter
-	streaming bool
+// Interrupt cancels the running and later requests of ServePost. Their responses are still written.
+func (s *Server) Interrupt() { s.interrupt() }
+
+// An httpReply passes the SDK's response on, unless it is withheld in favour of a challenge.
+type httpReply struct {
+	http.ResponseWriter
+	userAgent string
+	rejected  func() bool // may be nil
+
+	mu       sync.Mutex
+	started  bool
+	withheld bool
 }
 
-func (a *httpAnswer) event(message []byte) {
-	if !a.streaming {
-		a.streaming = true
-		a.w.Header().Set("Content-Type", "text/event-stream")
-		a.w.Header().Set("X-Accel-Buffering", "no")
-	}
-	fmt.Fprintf(a.w, "event: message\ndata: %s\n\n", message)
-	_ = http.NewResponseController(a.w).Flush()
-}
-
-func (a *httpAnswer) finish(response []byte, badRequest bool) {
-	if a.streaming {
-		a.event(response)
+// withholdIfRejected is called when GitLab has answered 401. A response that has begun cannot be taken back.
+func (r *httpReply) withholdIfRejected() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.started || r.withheld || r.rejected == nil {
 		return
 	}
-	a.w.Header().Set("Content-Type", "application/json")
-	a.w.Header().Set("Content-Length", strconv.Itoa(len(response)))
-	if badRequest {
-		a.w.WriteHeader(http.StatusBadRequest)
-	}
-	_, _ = a.w.Write(response)
+	r.withheld = r.rejected()
 }
+
+// start reports whether the response may be written.
+func (r *httpReply) start() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.started = true
+	return !r.withheld
+}
+
+func (r *httpReply) WriteHeader(status int) {
+	if r.start() {
+		r.ResponseWriter.WriteHeader(status)
+	}
+}
+
+func (r *httpReply) Write(data []byte) (int, error) {
+	if !r.start() {
+		return len(data), nil
+	}
+	return r.ResponseWriter.Write(data)
+}
+
+// FlushError is what http.ResponseController calls.
+func (r *httpReply) FlushError() error {
+	if !r.start() {
+		return nil
+	}
+	return http.NewResponseController(r.ResponseWriter).Flush()
+}
+
+func (r *httpReply) Unwrap() http.ResponseWriter { return r.ResponseWriter }

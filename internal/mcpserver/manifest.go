@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ type visibleTool struct {
 type toolDetail struct {
 	visibleTool
 	Description string           `json:"description"`
-	Schema      json.RawMessage  `json:"input_schema"`
+	Schema      *describe.Schema `json:"input_schema"`
 	Actions     []describe.Entry `json:"actions,omitempty"`
 }
 
@@ -55,15 +54,12 @@ func (s *Server) addManifest() {
 		}
 		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{Text: text}}}, nil
 	}
-	s.sdk.AddResource(
-		&mcp.Resource{
-			URI:         manifestURI,
-			Name:        "tools",
-			Description: "Every tool and action",
-			MIMEType:    "application/json",
-		},
-		read,
-	)
+	s.sdk.AddResource(&mcp.Resource{
+		URI:         manifestURI,
+		Name:        "tools",
+		Description: "Every tool and action",
+		MIMEType:    "application/json",
+	}, read)
 	s.sdk.AddResourceTemplate(&mcp.ResourceTemplate{
 		URITemplate: manifestURI + "/{id}",
 		Name:        "tool",
@@ -77,7 +73,8 @@ func (s *Server) describe(uri string, caller policy.Caller) (string, error) {
 	if !single {
 		return jsonobj.Encode(s.manifest(caller)), nil
 	}
-	if a, _ := catalog.Lookup(id); a != nil && s.dispatcher(id) == nil {
+	a, _ := catalog.Lookup(id)
+	if a != nil && s.dispatcher(id) == nil {
 		if err := s.rules.Check(a, caller); err != nil {
 			return "", rpcError(jsonrpc.CodeInvalidParams, "%v", err)
 		}
@@ -93,7 +90,7 @@ func (s *Server) describe(uri string, caller policy.Caller) (string, error) {
 		return "", mcp.ResourceNotFoundError(uri)
 	}
 	t := tools[i]
-	return jsonobj.Encode(toolDetail{t.visible(), t.description, t.appendSchema(nil), s.entries(t.actions)}), nil
+	return jsonobj.Encode(toolDetail{t.visible(), t.description, t.schema(), s.entries(t.actions)}), nil
 }
 
 func (s *Server) manifest(caller policy.Caller) manifest {
@@ -105,13 +102,14 @@ func (s *Server) manifest(caller policy.Caller) manifest {
 	for _, t := range s.tools(caller) {
 		m.VisibleTools = append(m.VisibleTools, t.visible())
 		if t.name == describe.GroupsTool && s.opts.Surface != describe.Individual {
-			m.Entries = append(m.Entries, describe.EntryOf(catalog.Get("group.list_groups"), describe.Individual))
+			m.Entries = append(m.Entries, describe.EntryOf(catalog.Get(listGroups), describe.Individual))
 		}
 	}
 	if !s.opts.Minimal {
 		m.Subscriptions = &subscriptions{subscribableURIs()}
 	}
-	m.VisibleToolCount, m.EntryCount = len(m.VisibleTools), len(m.Entries)
+	m.VisibleToolCount = len(m.VisibleTools)
+	m.EntryCount = len(m.Entries)
 	return m
 }
 

@@ -18,25 +18,25 @@ func (s *Server) servePrompts(next mcp.MethodHandler) mcp.MethodHandler {
 		for _, p := range library.Prompts {
 			prompt := &mcp.Prompt{Name: p.Name, Description: p.Description}
 			for _, a := range p.Arguments() {
-				prompt.Arguments = append(
-					prompt.Arguments,
-					&mcp.PromptArgument{Name: a.Name, Description: a.Description(), Required: a.Required},
-				)
+				argument := &mcp.PromptArgument{Name: a.Name, Description: a.Description(), Required: a.Required}
+				prompt.Arguments = append(prompt.Arguments, argument)
 			}
 			s.sdk.AddPrompt(prompt, getPrompt)
 		}
 	})
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		// The library says better than the SDK which argument is missing or misspelt.
+		if req, ok := req.(*mcp.GetPromptRequest); ok && library.PromptNamed(req.Params.Name) != nil {
+			return getPrompt(ctx, req)
+		}
 		if strings.HasPrefix(method, "prompts/") {
 			register()
 		}
 		result, err := next(ctx, method, req)
 		if list, ok := result.(*mcp.ListPromptsResult); ok && err == nil {
+			offered := func(action string) bool { return s.offers(ctx, action) }
 			list.Prompts = slices.DeleteFunc(list.Prompts, func(p *mcp.Prompt) bool {
-				return !slices.ContainsFunc(
-					library.PromptNamed(p.Name).Actions(),
-					func(id string) bool { return s.offers(ctx, id) },
-				)
+				return !slices.ContainsFunc(library.PromptNamed(p.Name).Actions(), offered)
 			})
 		}
 		return result, err

@@ -25,31 +25,38 @@ func (s *Server) serveResources(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		switch list := result.(type) {
 		case *mcp.ListResourcesResult:
-			for _, r := range library.Resources {
-				if !r.IsTemplate() && s.offers(ctx, r.Action()) {
-					list.Resources = append(
-						list.Resources,
-						&mcp.Resource{URI: r.URI(), Name: r.Name, Description: r.Description, MIMEType: r.MIME()},
-					)
-				}
-			}
+			list.Resources = append(list.Resources, s.fixedResources(ctx)...)
 		case *mcp.ListResourceTemplatesResult:
-			for _, r := range library.Resources {
-				if r.IsTemplate() && s.offers(ctx, r.Action()) {
-					list.ResourceTemplates = append(
-						list.ResourceTemplates,
-						&mcp.ResourceTemplate{
-							URITemplate: r.URI(),
-							Name:        r.Name,
-							Description: r.Description,
-							MIMEType:    r.MIME(),
-						},
-					)
-				}
-			}
+			list.ResourceTemplates = append(list.ResourceTemplates, s.resourceTemplates(ctx)...)
 		}
 		return result, nil
 	}
+}
+
+func (s *Server) fixedResources(ctx context.Context) []*mcp.Resource {
+	var resources []*mcp.Resource
+	for _, r := range library.Resources {
+		if !r.IsTemplate() && s.offers(ctx, r.Action()) {
+			resource := &mcp.Resource{URI: r.URI(), Name: r.Name, Description: r.Description, MIMEType: r.MIME()}
+			resources = append(resources, resource)
+		}
+	}
+	return resources
+}
+
+func (s *Server) resourceTemplates(ctx context.Context) []*mcp.ResourceTemplate {
+	var templates []*mcp.ResourceTemplate
+	for _, r := range library.Resources {
+		if r.IsTemplate() && s.offers(ctx, r.Action()) {
+			templates = append(templates, &mcp.ResourceTemplate{
+				URITemplate: r.URI(),
+				Name:        r.Name,
+				Description: r.Description,
+				MIMEType:    r.MIME(),
+			})
+		}
+	}
+	return templates
 }
 
 // offers reports whether to list what needs the action. Without exclusions it spares building the catalog.
@@ -74,8 +81,9 @@ func readResource(ctx context.Context, req *mcp.ReadResourceRequest) (mcp.Result
 	result := &resourceContents{
 		Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: content.MIME, Text: content.Text, Blob: content.Blob}},
 	}
-	if req.ProtocolVersion() >= modernVersion {
-		result.ResultType, result.Cacheable = "complete", &mcp.Cacheable{CacheScope: "private"}
+	if isModern(req.Params.Meta) {
+		result.ResultType = resultComplete
+		result.Cacheable = privateFor(0)
 	}
 	return result, nil
 }

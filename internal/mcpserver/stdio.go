@@ -2,296 +2,229 @@ package mcpserver
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const (
-	maxLine     = 16 << 20
-	maxInFlight = 256
-	// A request beyond maxInFlight waits this long. Longer would hold up the answers and cancellations behind it.
-	slotPatience = 2 * time.Second
+	// outputBuffer holds most replies whole, so that each takes one system call.
+	outputBuffer = 64 << 10
+	// cleanUpTimeout is how long cancelled calls may take to clean up and reply, as when nobody reads the replies.
+	cleanUpTimeout = 15 * time.Second
 )
 
-var errCancelled = errors.New("cancelled by the client")
-
-// stdio is the SDK's transport and connection. The SDK's own ends the
-// session at the first bad line, and drops the replies in flight at the end of input.
+// stdio is a transport and its connection. The SDK's own ends the session at the first
+// bad line, runs any number of calls at once, and drops their replies at the end of input.
 type stdio struct {
-	server   *Server
-	session  *mcp.ServerSession
-	stop     context.CancelCauseFunc
-	incoming chan jsonrpc.Message
-	turn     chan struct{}   // to read
-	input    context.Context // done at the end of input
-	endInput context.CancelFunc
+	session *mcp.ServerSession
 
-	subscribed sync.Map // URI of a resources/subscribe → context.CancelFunc
+	serving context.Context // ends when the server must stop
+	stop    context.CancelCauseFunc
+	input   context.Context // ends with the input, or with serving
+
+	incoming chan jsonrpc.Message
+	requests *requestQueue
 
 	writing sync.Mutex
-	out     io.Writer
+	out     *bufio.Writer
 
-	slots    chan struct{}
-	mu       sync.Mutex
-	inFlight map[jsonrpc.ID]context.CancelCauseFunc // nil for the SDK's requests
-	pending  sync.WaitGroup
+	subscribed sync.Map // URI of a resources/subscribe → context.CancelFunc
 }
 
-// ServeStdio serves one client until its input ends and every reply is written, or until ctx ends.
-func (s *Server) ServeStdio(ctx context.Context, session *engine.Session, in io.Reader, out io.Writer) (err error) {
+// ServeStdio serves one client until its input ends and every request is answered. If ctx ends or the output
+// closes first, the calls in flight are cancelled, and ServeStdio waits for them to say what they had done.
+func (s *Server) ServeStdio(ctx context.Context, session *engine.Session, in io.Reader, out io.Writer) error {
 	session.Probe()
 	t := &stdio{
-		server: s, out: out, incoming: make(chan jsonrpc.Message), turn: make(chan struct{}),
-		slots: make(chan struct{}, maxInFlight), inFlight: map[jsonrpc.ID]context.CancelCauseFunc{},
+		incoming: make(chan jsonrpc.Message),
+		requests: newRequestQueue(),
+		out:      bufio.NewWriterSize(out, outputBuffer),
 	}
-	outer := ctx
-	ctx, t.stop = context.WithCancelCause(context.WithValue(ctx, peerKey{}, peer{session, t}))
-	t.input, t.endInput = context.WithCancel(ctx)
-	if t.session, err = s.sdk.Connect(ctx, connector{t, ctx.Done()}, nil); err != nil {
-		return err
-	}
-	go t.read(ctx, bufio.NewReaderSize(in, 16<<10))
-	<-ctx.Done()
-	_ = t.session.Wait()
-	if err := context.Cause(ctx); outer.Err() == nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	return nil
-}
+	t.serving, t.stop = context.WithCancelCause(ctx)
+	defer t.stop(nil)
+	input, endInput := context.WithCancelCause(t.serving)
+	defer endInput(nil)
+	t.input = input
 
-// read takes lines until one is a tool call. It runs that itself and leaves the reading to another goroutine,
-// so that the call does not wait for a thread to wake. Then it waits for its next turn, with its stack already grown.
-func (t *stdio) read(ctx context.Context, in *bufio.Reader) {
+	ctx = context.WithValue(context.WithoutCancel(ctx), peerKey{}, peer{session: session, serving: t.serving, stdio: t})
 	var err error
-	for err == nil && ctx.Err() == nil {
-		var line []byte
-		if line, err = in.ReadSlice('\n'); errors.Is(err, bufio.ErrBufferFull) {
-			line, err = t.readLongLine(in, bytes.Clone(line))
-		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
-			continue
-		}
-		if run := t.accept(ctx, line); run != nil {
-			select {
-			case t.turn <- struct{}{}:
-			default:
-				go t.read(ctx, in)
-			}
-			run()
-			select {
-			case <-t.turn:
-			case <-t.input.Done():
-				return
-			}
-		}
-	}
-	t.endInput()
-	t.pending.Wait()
-	t.stop(err)
-}
-
-// readLongLine refuses and skips a line over the limit.
-func (t *stdio) readLongLine(in *bufio.Reader, line []byte) ([]byte, error) {
-	var tail []byte
-	for {
-		more, err := in.ReadSlice('\n')
-		if len(line) <= maxLine {
-			line = append(line, more...)
-		}
-		tail = append(tail[max(len(tail)-64, 0):], more[max(len(more)-64, 0):]...)
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		}
-		if len(line) <= maxLine {
-			return line, err
-		}
-		// Some clients write the id last.
-		id := gjson.GetBytes(line[:1024], "id")
-		if at := bytes.LastIndex(tail, []byte(`"id":`)); !id.Exists() && at >= 0 {
-			id = gjson.ParseBytes(tail[at+len(`"id":`):])
-		}
-		t.refuse(
-			id,
-			jsonrpc.CodeInvalidRequest,
-			"the message is longer than %d MiB; pass a large file by its path",
-			maxLine>>20,
-		)
-		return nil, err
-	}
-}
-
-// accept deals with a line, except that it returns a tool call for the caller to run.
-func (t *stdio) accept(ctx context.Context, line []byte) (run func()) {
-	if !json.Valid(line) {
-		t.refuse(
-			gjson.GetBytes(line, "id"),
-			jsonrpc.CodeParseError,
-			"the line is not JSON: %v",
-			json.Unmarshal(line, new(struct{})),
-		)
-		return nil
-	}
-	id, call := directCall(string(line), func(params []byte) { t.send(progressMessage(params)) })
-	if call != nil && (call.isModern() || t.session.InitializeParams() != nil) {
-		return t.prepare(ctx, id, call)
-	}
-	message, err := jsonrpc.DecodeMessage(bytes.Clone(line))
+	t.session, err = s.sdk.Connect(ctx, t, nil)
 	if err != nil {
-		t.refuse(id, jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message: %.200s", err.Error())
-		return nil
+		return err
 	}
-	if req, ok := message.(*jsonrpc.Request); ok {
-		if req.Method == "notifications/cancelled" {
-			t.cancel(gjson.GetBytes(req.Params, "requestId"))
-		}
-		// A subscription is answered only when it ends, so nothing waits for it.
-		if req.IsCall() && req.Method != "subscriptions/listen" && !t.admit(id, req.ID, nil) {
-			return nil
-		}
+	go func() { endInput(t.readMessages(in)) }()
+	return t.wait()
+}
+
+// wait returns when the session has ended, with the cause if that was a failure.
+func (t *stdio) wait() error {
+	ended := make(chan struct{})
+	go func() {
+		_ = t.session.Wait() // its error is the io.EOF of Read
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-t.serving.Done():
 	}
 	select {
-	case t.incoming <- message:
-	case <-ctx.Done():
+	case <-ended:
+	case <-time.After(cleanUpTimeout):
+		return fmt.Errorf("calls were still running %v after they were cancelled", cleanUpTimeout)
+	}
+	for _, cause := range []error{context.Cause(t.serving), context.Cause(t.input)} {
+		if failure, ok := errors.AsType[streamError](cause); ok && !clientLeft(failure) {
+			return failure
+		}
 	}
 	return nil
 }
 
-func (t *stdio) prepare(ctx context.Context, id gjson.Result, call *toolCall) (run func()) {
-	key := keyOf(id)
-	ctx, cancel := context.WithCancelCause(ctx)
-	if !t.admit(id, key, cancel) {
-		cancel(nil)
-		return nil
-	}
-	send := func(response []byte, _ error) {
-		defer cancel(nil)
-		if errors.Is(context.Cause(ctx), errCancelled) {
-			response = nil
+// A streamError is why the input or the output ended.
+type streamError struct{ error }
+
+func (e streamError) Unwrap() error { return e.error }
+
+func clientLeft(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe) ||
+		errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET)
+}
+
+// readMessages hands each message to Read, and answers each bad line with one error.
+func (t *stdio) readMessages(in io.Reader) error {
+	lines := bufio.NewReader(in)
+	for {
+		line, err := readLine(lines)
+		message, refusal := line.decode()
+		switch {
+		case refusal != nil:
+			t.refuse(line.id(), refusal)
+		case message != nil:
+			select {
+			case t.incoming <- message:
+			case <-t.serving.Done():
+				return nil
+			}
 		}
-		t.finish(key, response)
+		if err != nil {
+			return streamError{fmt.Errorf("reading from the client: %w", err)}
+		}
 	}
-	return func() { t.server.reply(ctx, id, call, send) }
 }
 
-func keyOf(id gjson.Result) jsonrpc.ID {
-	key, _ := jsonrpc.MakeID(id.Value())
-	return key
+func (t *stdio) Connect(context.Context) (mcp.Connection, error) { return t, nil }
+
+func (t *stdio) SessionID() string { return "" }
+
+func (t *stdio) Close() error {
+	t.stop(nil)
+	return nil
 }
 
-// admit counts a request as in flight, or refuses it.
-func (t *stdio) admit(id gjson.Result, key jsonrpc.ID, cancel context.CancelCauseFunc) bool {
-	select {
-	case t.slots <- struct{}{}:
-	case <-time.After(slotPatience):
-		t.refuse(
-			id,
-			jsonrpc.CodeInternalError,
-			"%d requests are in flight already; send this one again when some have ended",
-			maxInFlight,
-		)
+// Read gives the SDK its next message. A request past the limit waits in the queue while
+// reading goes on, so cancellations and the user's answers are never held up.
+func (t *stdio) Read(context.Context) (jsonrpc.Message, error) {
+	inputEnded := t.input.Done()
+	for {
+		request := t.requests.next()
+		if request != nil {
+			return request, nil
+		}
+		if inputEnded == nil && t.requests.isIdle() {
+			return nil, io.EOF // only now, because the SDK writes nothing after it
+		}
+
+		select {
+		case <-t.requests.finished:
+		case <-inputEnded:
+			inputEnded = nil
+		case message := <-t.incoming:
+			if !t.holdBack(message) {
+				return message, nil
+			}
+		}
+	}
+}
+
+// holdBack queues or refuses a request. It returns false for a message that the SDK should see at once.
+func (t *stdio) holdBack(message jsonrpc.Message) bool {
+	request, ok := message.(*jsonrpc.Request)
+	if !ok {
 		return false
 	}
-	t.mu.Lock()
-	_, used := t.inFlight[key]
-	if !used {
-		t.inFlight[key] = cancel
-		t.pending.Add(1)
+	if request.Method == "notifications/cancelled" {
+		t.requests.cancel(cancelledID(request))
 	}
-	t.mu.Unlock()
-	if used {
-		<-t.slots
-		t.refuse(id, jsonrpc.CodeInvalidRequest, "a request with this id is still in flight")
+	// A subscription is answered only when it ends, so nothing waits for it.
+	if !request.IsCall() || request.Method == "subscriptions/listen" {
+		return false
 	}
-	return !used
+	if refusal := t.requests.add(request); refusal != nil {
+		t.refuse(request.ID.Raw(), refusal)
+	}
+	return true
 }
 
-// finish frees the id before it writes the response, if any, since the client may use the id again at once.
-func (t *stdio) finish(id jsonrpc.ID, response []byte) {
-	t.mu.Lock()
-	_, counted := t.inFlight[id]
-	delete(t.inFlight, id)
-	t.mu.Unlock()
-	if response != nil {
-		t.send(response)
-	}
-	if counted {
-		<-t.slots
-		t.pending.Done()
-	}
-}
-
-func (t *stdio) cancel(id gjson.Result) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if cancel := t.inFlight[keyOf(id)]; cancel != nil {
-		cancel(errCancelled)
-	}
-}
-
-func (t *stdio) refuse(id gjson.Result, code int64, format string, a ...any) {
-	t.send(errorMessage(id, rpcError(code, format, a...)))
-}
-
-func (t *stdio) send(message []byte) {
-	t.writing.Lock()
-	defer t.writing.Unlock()
-	if _, err := t.out.Write(append(message, '\n')); err != nil {
-		t.stop(fmt.Errorf("writing to the client: %w", err))
-	}
-}
-
-// connector shows the SDK its part of the traffic.
-type connector struct {
-	*stdio
-	done <-chan struct{}
-}
-
-func (c connector) Connect(context.Context) (mcp.Connection, error) { return c, nil }
-func (c connector) SessionID() string                               { return "" }
-func (c connector) Close() error                                    { c.stop(io.EOF); return nil }
-
-func (c connector) Read(context.Context) (jsonrpc.Message, error) {
-	select {
-	case message := <-c.incoming:
-		return message, nil
-	case <-c.done:
-		return nil, io.EOF
-	}
-}
-
-func (c connector) Write(_ context.Context, message jsonrpc.Message) error {
-	response, isResponse := message.(*jsonrpc.Response)
-	if isResponse && response.Error == nil {
-		// EncodeMessage would scan a large list once more.
-		c.finish(
-			response.ID,
-			fmt.Appendf(
-				nil,
-				`{"jsonrpc":"2.0","id":%s,"result":%s}`,
-				jsonobj.Encode(response.ID.Raw()),
-				response.Result,
-			),
-		)
+// Write never reports a failure of the output: the SDK would stop calling it, and Read counts the responses.
+func (t *stdio) Write(_ context.Context, message jsonrpc.Message) error {
+	if response, ok := message.(*jsonrpc.Response); ok {
+		t.respond(response)
 		return nil
 	}
-	data, err := jsonrpc.EncodeMessage(message)
-	if isResponse {
-		c.finish(response.ID, data)
-	} else if err == nil {
-		c.send(data)
+	return t.send(message)
+}
+
+func (t *stdio) respond(response *jsonrpc.Response) {
+	// The id is free before the response is written, since the client may use it again at once.
+	cancelled, done := t.requests.finish(response.ID)
+	defer done()
+	switch {
+	case cancelled:
+	case response.Error != nil:
+		_ = t.send(response) // an error can always be encoded
+	default:
+		// jsonrpc.EncodeMessage would validate and copy the result, which the SDK has just encoded.
+		t.writeLine(`{"jsonrpc":"2.0","id":%s,"result":%s}`, jsonobj.Encode(response.ID.Raw()), response.Result)
 	}
-	return err
+}
+
+func (t *stdio) send(message jsonrpc.Message) error {
+	data, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	t.writeLine("%s", data)
+	return nil
+}
+
+// refuse answers what the SDK will not see. Unlike the SDK, it writes an unknown id as null.
+func (t *stdio) refuse(id any, refusal *jsonrpc.Error) {
+	response, _ := json.Marshal(struct {
+		Version string         `json:"jsonrpc"`
+		ID      any            `json:"id"`
+		Error   *jsonrpc.Error `json:"error"`
+	}{"2.0", id, refusal})
+	t.writeLine("%s", response)
+}
+
+func (t *stdio) writeLine(format string, a ...any) {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	fmt.Fprintf(t.out, format, a...)
+	_ = t.out.WriteByte('\n') // Flush reports the first failure
+	if err := t.out.Flush(); err != nil {
+		t.stop(streamError{fmt.Errorf("writing to the client: %w", err)})
+	}
 }

@@ -8,16 +8,22 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 )
 
 const (
-	hello    = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{"elicitation":{}},"clientInfo":{"name":"test","version":"1"}}}`
-	getIssue = `{"name":"gitlab_execute_action","arguments":{"action":"issue.get","params":{"project_id":"42","issue_iid":2}}}`
+	hello = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-11-25",` +
+		`"capabilities":{"elicitation":{}},"clientInfo":{"name":"test","version":"1"}}}`
+	getIssue = `{"name":"gitlab_execute_action",` +
+		`"arguments":{"action":"issue.get","params":{"project_id":"42","issue_iid":2}}}`
+	modernMeta = `"_meta":{"` + mcp.MetaKeyProtocolVersion + `":"` + modern + `",` +
+		`"` + mcp.MetaKeyClientCapabilities + `":{"elicitation":{}}}`
 )
 
 // wire is a client that writes its own lines.
@@ -145,20 +151,106 @@ func TestTheDynamicListDoesNotWaitAndCancellingEndsTheRequest(t *testing.T) {
 	<-ended
 }
 
-func TestCallsInFlightAreBounded(t *testing.T) {
+// hanging is a GitLab on which issue 2 takes until release closes. It counts the requests that wait.
+func hanging(release <-chan bool, waiting *atomic.Int32) http.RoundTripper {
+	return sampleBut("/issues/2", func(r *http.Request) (*http.Response, error) {
+		waiting.Add(1)
+		defer waiting.Add(-1)
+		select {
+		case <-release:
+			return answering("application/json", `{"iid":2}`)(r)
+		case <-r.Context().Done():
+			return nil, r.Context().Err()
+		}
+	})
+}
+
+func TestCallsPastTheLimitWaitButCancellationsDoNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		release := make(chan bool)
-		w := setup{gitlab: sampleBut("/issues/2", func(r *http.Request) (*http.Response, error) {
-			<-release
-			return answering("application/json", `{"iid":2}`)(r)
-		})}.wire(t)
-		for id := range 257 {
+		var waiting atomic.Int32
+		w := setup{gitlab: hanging(release, &waiting)}.wire(t)
+		began := time.Now()
+		for id := range 261 {
 			w.send(message(id, "tools/call", getIssue))
 		}
-		has(t, w.receive(), "id", "256", "error.code", "-32603")
+		synctest.Wait()
+		if waiting.Load() > 256 {
+			t.Errorf("%d calls run at once", waiting.Load())
+		}
+		for id := 259; id > 0; id-- {
+			w.send(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, id))
+		}
+		synctest.Wait()
+		if waiting.Load() != 2 || time.Since(began) > 0 {
+			t.Errorf("%d calls run after %v, want 2 at once", waiting.Load(), time.Since(began))
+		}
 		close(release)
-		has(t, w.receive(), "result.structuredContent.iid", "2")
+		if sum := w.receive().Get("id").Int() + w.receive().Get("id").Int(); sum != 260 {
+			t.Errorf("the replies' ids add up to %d, want those of calls 0 and 260", sum)
+		}
+		has(t, w.request("ping", `{}`), "result", "{}")
 	})
+}
+
+func TestLargeRequestsAreBoundedByTheirBytes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var waiting atomic.Int32
+		release := make(chan bool)
+		w := setup{gitlab: hanging(release, &waiting)}.wire(t)
+		large := `{"padding":"` + strings.Repeat("x", 12<<20) + `",` + getIssue[1:]
+		for id := range 8 {
+			w.send(message(id, "tools/call", large))
+		}
+		refusal := w.receive()
+		has(t, refusal, "id", "7")
+		contains(t, refusal.Get("error.message").Str, "not started")
+		synctest.Wait()
+		if waiting.Load() != 2 {
+			t.Errorf("%d calls of 12 MiB run at once, want 2", waiting.Load())
+		}
+		close(release)
+		for range 7 {
+			has(t, w.receive(), "result.structuredContent.iid", "2")
+		}
+	})
+}
+
+func TestStoppingCancelsCallsAndWritesTheirReplies(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var waiting atomic.Int32
+		server, session := setup{gitlab: hanging(nil, &waiting)}.server(t)
+		stdin, client := io.Pipe()
+		defer client.Close()
+		go func() {
+			fmt.Fprintln(client, hello)
+			for id := range 300 {
+				fmt.Fprintln(client, message(id, "tools/call", getIssue))
+			}
+		}()
+		ctx, stop := context.WithTimeout(t.Context(), time.Second)
+		defer stop()
+		var out strings.Builder
+		if err := server.ServeStdio(ctx, session, stdin, &out); err != nil {
+			t.Fatal(err)
+		}
+		cancelled := strings.Count(out.String(), `"isError":true`)
+		notStarted := strings.Count(out.String(), "did not start")
+		if cancelled != 256 || notStarted != 44 || waiting.Load() != 0 {
+			t.Errorf("%d cancelled, %d not started, %d still running", cancelled, notStarted, waiting.Load())
+		}
+	})
+}
+
+func TestInitializeAfterDiscover(t *testing.T) {
+	reader, writer := setup{}.serve(t)
+	w := &wire{t: t, in: bufio.NewReader(reader), out: writer}
+	discovered := w.request("server/discover", `{`+modernMeta+`}`).Get("result")
+	has(t, discovered, "supportedVersions.0", modern, "resultType", "complete", "ttlMs", "3600000")
+	w.send(hello)
+	has(t, w.receive(), "result.protocolVersion", legacy)
+	yes := func(gjson.Result) string { return `{"action":"accept","content":{"confirm":true}}` }
+	has(t, w.answering(legacy, deleteBranch, yes), "isError", "", "resultType", "", "content.#", "1")
 }
 
 func TestProgress(t *testing.T) {

@@ -75,7 +75,7 @@ func (b *subscribers) subscribe(ctx context.Context, req *mcp.SubscribeRequest) 
 			modernVersion,
 		)
 	}
-	ctx, stop := context.WithCancel(client.input)
+	ctx, stop := context.WithCancel(context.WithValue(client.input, peerKey{}, peerOf(ctx)))
 	if _, already := client.subscribed.LoadOrStore(req.Params.URI, stop); already {
 		stop()
 		return nil

@@ -1,6 +1,7 @@
 package mcpserver_test
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"regexp"
@@ -321,7 +322,7 @@ func TestDescriptionsNameRealActions(t *testing.T) {
 			continue
 		}
 		for _, param := range regexp.MustCompile(`(\w+)(\[\{.*?\}\])?`).FindAllStringSubmatch(call[2], -1) {
-			p := a.Params().Find(param[1])
+			p := cmp.Or(a.Params().Find(param[1]), a.Options().Find(param[1]))
 			if p == nil {
 				t.Errorf("%s has no %s", a.ID, param[1])
 				continue
@@ -460,5 +461,8 @@ func TestImageResult(t *testing.T) {
 		string(image.Data) != string(png) ||
 		image.MIMEType != "image/png" {
 		t.Errorf("no image: %s", text)
+	}
+	if result.StructuredContent != nil {
+		t.Error("structured content would hide the image from some clients")
 	}
 }

@@ -3,72 +3,121 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/describe"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
 
-// A tool is one entry of tools/list.
+// listGroups is the one action with a tool of its own on the dynamic surface.
+const listGroups = "group.list_groups"
+
+// A tool is what is known of an entry of tools/list before its schema is built.
 type tool struct {
-	name, description     string
-	readOnly, destructive bool
-	actions               []*catalog.Action // of a meta-tool
-	appendSchema          func([]byte) []byte
+	name        string
+	description string
+	readOnly    bool
+	destructive bool
+	offline     bool              // it shows nothing that other people wrote
+	actions     []*catalog.Action // of a meta-tool
+	schema      func() *describe.Schema
 }
 
-// renderedTools returns the caller's list as JSON. Callers of the same kind share one.
-func (s *Server) renderedTools(ctx context.Context) json.RawMessage {
+// listedTool stands in for mcp.Tool, which spends tokens on hints that have their default value.
+type listedTool struct {
+	Name        string           `json:"name"`
+	Title       string           `json:"title"`
+	Description string           `json:"description"`
+	Schema      *describe.Schema `json:"inputSchema"`
+	Annotations annotations      `json:"annotations"`
+}
+
+type annotations struct {
+	ReadOnly    bool  `json:"readOnlyHint,omitempty"`
+	Destructive *bool `json:"destructiveHint,omitempty"` // true if left out
+	OpenWorld   bool  `json:"openWorldHint"`
+}
+
+type toolList struct {
+	mcp.ResultBase
+	*mcp.Cacheable
+	ResultType string          `json:"resultType,omitempty"`
+	Tools      json.RawMessage `json:"tools"`
+}
+
+// listTools answers tools/list. The dynamic list is the same for everyone, so it does not wait for GitLab.
+func (s *Server) listTools(ctx context.Context, req *mcp.ListToolsRequest) *toolList {
 	var caller policy.Caller
+	lifetime := fixedListLifetime
 	if s.opts.Surface != describe.Dynamic {
-		caller = sessionOf(ctx).Profile(ctx).Caller
-	}
-	list, _ := s.lists.LoadOrStore(caller, sync.OnceValue(func() json.RawMessage {
-		b := []byte{'['}
-		for i, t := range s.tools(caller) {
-			if i > 0 {
-				b = append(b, ',')
-			}
-			b = t.appendTo(b)
+		profile := sessionOf(ctx).Profile(ctx)
+		caller = profile.Caller
+		lifetime = callerListLifetime
+		if profile.Err != nil {
+			lifetime = 0 // the list is a guess
 		}
-		return append(b, ']')
-	}))
-	return list.(func() json.RawMessage)()
+	}
+	list := &toolList{Tools: s.encodedTools(caller)}
+	if req.Params != nil && isModern(req.Params.Meta) {
+		list.ResultType = resultComplete
+		list.Cacheable = privateFor(lifetime)
+	}
+	return list
 }
 
-func (t tool) appendTo(b []byte) []byte {
-	b = describe.AppendString(append(b, `{"name":"`+t.name+`","description":`...), t.description)
-	b = t.appendSchema(append(b, `,"inputSchema":`...))
-	if t.readOnly {
-		return append(b, `,"annotations":{"readOnlyHint":true}}`...)
+// encodedTools returns the caller's list as JSON. Callers of the same kind share one.
+func (s *Server) encodedTools(caller policy.Caller) json.RawMessage {
+	encode := sync.OnceValue(func() json.RawMessage {
+		listed := []listedTool{}
+		for _, t := range s.tools(caller) {
+			listed = append(listed, t.listed())
+		}
+		return json.RawMessage(jsonobj.Encode(listed))
+	})
+	shared, _ := s.lists.LoadOrStore(caller, encode)
+	return shared.(func() json.RawMessage)()
+}
+
+func (t tool) listed() listedTool {
+	hints := annotations{ReadOnly: t.readOnly, OpenWorld: !t.offline}
+	if !t.readOnly {
+		hints.Destructive = &t.destructive
 	}
-	return fmt.Appendf(b, `,"annotations":{"destructiveHint":%t}}`, t.destructive)
+	return listedTool{t.name, describe.Title(t.name), t.description, t.schema(), hints}
 }
 
 func (s *Server) tools(caller policy.Caller) []tool {
 	var tools []tool
 	if s.opts.Surface == describe.Dynamic {
 		tools = dynamicTools(s.rules.ReadOnly)
-		for _, a := range s.listed([]*catalog.Action{catalog.Get("group.list_groups")}, caller) {
-			tools = append(tools, ownTool(a, describe.Style{Depth: describe.Brief, NoOptions: true}))
+		if action := catalog.Get(listGroups); s.rules.Lists(action, caller) {
+			tools = append(tools, ownTool(action, describe.Style{Depth: describe.Brief, NoOptions: true}))
 		}
 	} else {
-		for _, d := range catalog.Domains() {
-			actions := s.listed(d.Actions(), caller)
-			if len(actions) > 0 && s.dispatcher("gitlab_"+d.Name) != nil {
-				tools = append(tools, s.metaTool(d, actions, caller.Tier))
-			}
-			for _, a := range actions {
-				if s.hasOwnTool(a) {
-					tools = append(tools, ownTool(a, describe.Style{Tier: caller.Tier, Depth: describe.Brief}))
-				}
-			}
+		for _, domain := range catalog.Domains() {
+			tools = append(tools, s.toolsOf(domain, caller)...)
 		}
 	}
 	return slices.DeleteFunc(tools, func(t tool) bool { return s.rules.ExcludesTool(t.name) })
+}
+
+func (s *Server) toolsOf(domain *catalog.Domain, caller policy.Caller) []tool {
+	var tools []tool
+	actions := s.listed(domain.Actions(), caller)
+	if len(actions) > 0 && s.dispatcher("gitlab_"+domain.Name) != nil {
+		tools = append(tools, s.metaTool(domain, actions, caller.Tier))
+	}
+	for _, action := range actions {
+		if s.hasOwnTool(action) {
+			tools = append(tools, ownTool(action, describe.Style{Tier: caller.Tier, Depth: describe.Brief}))
+		}
+	}
+	return tools
 }
 
 func (s *Server) listed(actions []*catalog.Action, caller policy.Caller) []*catalog.Action {
@@ -76,53 +125,109 @@ func (s *Server) listed(actions []*catalog.Action, caller policy.Caller) []*cata
 }
 
 func (s *Server) hasOwnTool(a *catalog.Action) bool {
-	return s.opts.Surface == describe.Individual || a.ID == "group.list_groups" ||
-		s.opts.Surface == describe.Meta && catalog.DomainNamed(a.Domain).Direct
+	switch {
+	case s.opts.Surface == describe.Individual, a.Is(catalog.OwnTool):
+		return true
+	case s.opts.Surface == describe.Meta:
+		return catalog.DomainNamed(a.Domain).Direct
+	}
+	return false
 }
 
 func ownTool(a *catalog.Action, style describe.Style) tool {
-	description := a.Summary + "."
+	t := tool{
+		name:        a.Tool(),
+		description: a.Summary + ".",
+		readOnly:    a.Effect == catalog.Read,
+		destructive: describe.CanDestroy(a),
+		schema:      func() *describe.Schema { return describe.SchemaOf(a, style) },
+	}
 	if guidance := describe.Guidance(a); guidance != "" {
-		description += " " + guidance
+		t.description += " " + guidance
 	}
-	return tool{
-		name:         a.Tool(),
-		description:  description,
-		readOnly:     a.Effect == catalog.Read,
-		destructive:  describe.CanDestroy(a),
-		appendSchema: func(b []byte) []byte { return describe.AppendSchema(b, a, style) },
+	if t.readOnly && a.Is(catalog.Everyday) && !style.NoOptions {
+		t.description += " " + quotedRule
 	}
+	return t
 }
 
-func (s *Server) metaTool(d *catalog.Domain, actions []*catalog.Action, tier catalog.Tier) tool {
-	t := tool{name: "gitlab_" + d.Name, description: d.Summary + ".", readOnly: true, actions: actions}
+func (s *Server) metaTool(domain *catalog.Domain, actions []*catalog.Action, tier catalog.Tier) tool {
+	t := tool{name: "gitlab_" + domain.Name, description: domain.Summary + ".", readOnly: true, actions: actions}
+	everyday := false
 	for _, a := range actions {
-		t.readOnly, t.destructive = t.readOnly && a.Effect == catalog.Read, t.destructive || describe.CanDestroy(a)
+		t.readOnly = t.readOnly && a.Effect == catalog.Read
+		t.destructive = t.destructive || describe.CanDestroy(a)
 		if a.Is(catalog.Everyday) {
+			everyday = true
 			t.description += " " + describe.Synopsis(a)
 		}
 	}
-	t.appendSchema = func(b []byte) []byte {
-		b = describe.AppendStrings(
-			append(b, `{"type":"object","properties":{"action":{"type":"string","enum":`...),
-			namesOf(actions),
-		)
-		b = append(b, `},"params":`+openObject+`},"required":["action"]`...)
-		style, inlined := map[string]describe.Style{
-			"compact": {Tier: tier, Depth: describe.Bare},
-			"full":    {Tier: tier, Depth: describe.Explained, Closed: true},
-		}[s.opts.Schema]
-		if !inlined {
-			return append(b, '}')
-		}
-		b = append(b, `,"oneOf":[`...)
-		for _, a := range actions {
-			b = append(b, `{"type":"object","properties":{"action":{"type":"string","const":"`+a.Name+`"},"params":`...)
-			b = append(describe.AppendSchema(b, a, style), `},"required":["action","params"]},`...)
-		}
-		return append(b[:len(b)-1], "]}"...)
+	rules := metaRules(everyday, t.destructive)
+	t.schema = func() *describe.Schema {
+		action := &describe.Schema{Type: "string", Enum: describe.Strings(namesOf(actions))}
+		schema := envelope(action, openObject(rules))
+		schema.OneOf = s.actionSchemas(actions, tier)
+		return schema
 	}
 	return t
+}
+
+// actionSchemas returns a branch for each action of a meta-tool, unless its params are opaque.
+func (s *Server) actionSchemas(actions []*catalog.Action, tier catalog.Tier) []*describe.Schema {
+	var style describe.Style
+	switch s.opts.Schema {
+	case "compact":
+		style = describe.Style{Tier: tier, Depth: describe.Bare}
+	case "full":
+		style = describe.Style{Tier: tier, Depth: describe.Explained, Closed: true}
+	default:
+		return nil
+	}
+	var branches []*describe.Schema
+	for _, a := range actions {
+		branch := envelope(&describe.Schema{Type: "string", Const: a.Name}, describe.SchemaOf(a, style))
+		branch.Required = append(branch.Required, "params")
+		branches = append(branches, branch)
+	}
+	return branches
+}
+
+// envelope returns the schema of {action, params}.
+func envelope(action, params *describe.Schema) *describe.Schema {
+	return &describe.Schema{
+		Type:       "object",
+		Properties: describe.Properties{{Name: "action", Schema: action}, {Name: "params", Schema: params}},
+		Required:   []string{"action"},
+	}
+}
+
+func openObject(description string) *describe.Schema {
+	return &describe.Schema{Type: "object", Open: new(true), Description: description}
+}
+
+func dynamicTools(readOnly bool) []tool {
+	text := &describe.Schema{Type: "string"}
+	find := tool{name: describe.FindTool, description: findDescription, readOnly: true, offline: true}
+	find.schema = func() *describe.Schema {
+		limit := &describe.Schema{Type: "integer"}
+		properties := describe.Properties{{Name: "query", Schema: text}, {Name: "limit", Schema: limit}}
+		return &describe.Schema{Type: "object", Properties: properties, Required: []string{"query"}}
+	}
+
+	read := tool{name: describe.ReadTool, description: readDescription, readOnly: true}
+	read.schema = func() *describe.Schema { return envelope(text, openObject(paramRules)) }
+
+	execute := tool{name: describe.ExecuteTool, description: executeDescription, destructive: true}
+	if readOnly {
+		execute = tool{name: describe.ExecuteTool, description: readOnlyDescription, readOnly: true}
+	}
+	execute.schema = func() *describe.Schema {
+		schema := envelope(text, openObject(""))
+		confirm := &describe.Schema{Type: "boolean", Description: confirmRule}
+		schema.Properties = append(schema.Properties, describe.Property{Name: "confirm", Schema: confirm})
+		return schema
+	}
+	return []tool{find, read, execute}
 }
 
 func namesOf(actions []*catalog.Action) []string {
