@@ -179,7 +179,7 @@ func (a *Action) Variants() []string {
 	prefix := strings.TrimSuffix(a.Routes[0].Shape(), "{}")
 	var values []string
 	for _, f := range facts {
-		if value, ok := strings.CutPrefix(f.route, prefix); ok && !strings.ContainsAny(value, "/{") {
+		if value, ok := strings.CutPrefix(f.Shape, prefix); ok && !strings.ContainsAny(value, "/{") {
 			values = append(values, value)
 		}
 	}
@@ -190,7 +190,7 @@ func (a *Action) Variants() []string {
 func (a *Action) For(variant string) *Action {
 	own := factOf(strings.TrimSuffix(a.Routes[0].Shape(), "{}") + variant)
 	params := slices.Clone(a.Params())
-	for _, p := range mustParse(own.params) {
+	for _, p := range mustParse(own.Params) {
 		if params.Find(p.Name) == nil {
 			params = append(params, p)
 		}

@@ -4,10 +4,11 @@ var domains = [...]*Domain{
 	{Name: "access", rows: accessRows, Summary: "Access tokens, deploy keys and tokens, access requests, invitations"},
 	{Name: "achievement", rows: achievementRows, Summary: "Achievements and their awards"},
 	{
-		Name:    "admin",
-		rows:    adminRows,
-		traits:  AdminMode,
-		Summary: "Instance administration: settings, licenses, features, system hooks, imports, agents, Terraform states",
+		Name:   "admin",
+		rows:   adminRows,
+		traits: AdminMode,
+		Summary: "Instance administration: settings, licenses, features, system hooks, imports, agents, Terraform " +
+			"states",
 	},
 	{Name: "attestation", rows: attestationRows, Tier: Ultimate, Summary: "Build provenance attestations"},
 	{Name: "audit_event", rows: auditEventRows, Tier: Premium, Summary: "Audit events"},

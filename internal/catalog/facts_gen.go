@@ -2,7 +2,7 @@
 
 package catalog
 
-var facts = [...]fact{
+var facts = [...]Fact{
 	{"DELETE /admin/ci/variables/{}", "key", ""},
 	{"DELETE /admin/clusters/{}", "cluster_id:int", ""},
 	{"DELETE /admin/knowledge_graph/namespaces/{}", "id:id", ""},

@@ -8,18 +8,23 @@ import (
 //go:generate go run ./gen facts
 //go:generate go run ./gen reference
 
-// A fact holds what GitLab's API descriptions say of one route.
-type fact struct{ route, path, params string }
+// A Fact holds what GitLab's API descriptions say of one route, in the notation of ParseParams.
+type Fact struct {
+	Shape  string // see Route.Shape
+	Path   string // the placeholders, under GitLab's names
+	Params string
+}
+
+// Facts returns the generated facts, ordered by shape.
+func Facts() []Fact { return facts[:] }
 
 // factOf returns no parameters for a route that the descriptions lack.
-func factOf(shape string) fact {
-	i, found := slices.BinarySearchFunc(
-		facts[:],
-		shape,
-		func(f fact, shape string) int { return strings.Compare(f.route, shape) },
-	)
+func factOf(shape string) Fact {
+	i, found := slices.BinarySearchFunc(facts[:], shape, func(f Fact, shape string) int {
+		return strings.Compare(f.Shape, shape)
+	})
 	if !found {
-		return fact{}
+		return Fact{}
 	}
 	return facts[i]
 }
@@ -29,7 +34,7 @@ func (r Route) Takes(p *Param) bool {
 	if p.InPath {
 		return slices.Contains(r.Placeholders(), p.Name)
 	}
-	return mustParse(factOf(r.Shape()).params).Find(p.WireName()) != nil
+	return mustParse(factOf(r.Shape()).Params).Find(p.WireName()) != nil
 }
 
 // Params returns the action's own parameters: the facts of its routes, as the row corrects them.
@@ -41,7 +46,7 @@ func (a *Action) Params() Params {
 func (a *Action) join() {
 	params := a.pathParams()
 	for _, route := range a.Routes {
-		described := mustParse(factOf(route.Shape()).params)
+		described := mustParse(factOf(route.Shape()).Params)
 		params = slices.Grow(params, len(described))
 		for _, p := range described {
 			known := slices.ContainsFunc(params, func(q Param) bool { return q.Name == p.Name && !q.InPath })
@@ -62,10 +67,8 @@ func (a *Action) join() {
 	}
 	params = withTransferParams(a, params)
 	if params.Find("pagination") != nil && params.Find("page_token") == nil && params.Find("cursor") == nil {
-		params = append(
-			params,
-			Param{Name: "cursor"},
-		) // keyset paging hands one out, whether or not the route declares it
+		// Keyset paging hands out a cursor, whether or not the route declares it.
+		params = append(params, Param{Name: "cursor"})
 	}
 	for i := range params {
 		applyConventions(a, &params[i])
@@ -77,7 +80,7 @@ func (a *Action) join() {
 func (a *Action) pathParams() (params Params) {
 	for _, route := range a.Routes {
 		f := factOf(route.Shape())
-		theirs := mustParse(f.path)
+		theirs := mustParse(f.Path)
 		for i, name := range route.Placeholders() {
 			if params.Find(name) != nil {
 				continue
@@ -155,5 +158,5 @@ func (a *Action) ParamText() string {
 		return ""
 	}
 	f := factOf(a.Routes[0].Shape())
-	return f.params
+	return f.Params
 }

@@ -41,6 +41,16 @@ func onTier(tier Tier, family rows) rows {
 	return family
 }
 
+// addedIn says from which version all routes of a family exist, unless a row names a later one itself.
+func addedIn(version string, family rows) rows {
+	for _, a := range family {
+		if a.Since() == "" {
+			a.since(version)
+		}
+	}
+	return family
+}
+
 func (a *Action) shows(v *View) *Action      { a.View = v; return a }
 func (a *Action) tier(t Tier) *Action        { a.Tier = t; return a }
 func (a *Action) is(t Trait) *Action         { a.traits |= t; return a }
@@ -52,6 +62,9 @@ func (a *Action) or(r Route) *Action         { a.Routes = append(a.Routes, r); r
 
 // paged is for a list that GitLab pages although its description does not say so.
 func (a *Action) paged() *Action { return a.takes("page:int per_page:int") }
+
+// with applies modifiers that several rows share.
+func (a *Action) with(modifiers func(*Action) *Action) *Action { return modifiers(a) }
 
 // pageSize limits the pages that the pipeline asks for.
 func (a *Action) pageSize(size int) *Action { a.PageSize = size; return a }

@@ -4,9 +4,10 @@ import "slices"
 
 var (
 	deployKeyView = &View{
-		Name:   "deploy_key",
-		Row:    "id title can_push fingerprint_sha256 expires_at:day last_used_at:day",
-		Detail: "key created_at projects_with_write_access.path_with_namespace projects_with_readonly_access.path_with_namespace",
+		Name: "deploy_key",
+		Row: `id title can_push fingerprint_sha256 expires_at:day last_used_at:day
+			projects_with_write_access.path_with_namespace projects_with_readonly_access.path_with_namespace`,
+		Detail: "key created_at",
 	}
 	deployTokenView = &View{
 		Name: "deploy_token",
@@ -17,8 +18,13 @@ var (
 const rotatesOwnToken = "The token that this server runs with stops working: store the new one in its settings."
 
 func accessRows() rows {
-	const keys, key = "/projects/:project_id/deploy_keys", "/projects/:project_id/deploy_keys/:key_id"
-	const tokens, token, own = "/personal_access_tokens", "/personal_access_tokens/:token_id", "/personal_access_tokens/self"
+	const (
+		keys   = "/projects/:project_id/deploy_keys"
+		key    = "/projects/:project_id/deploy_keys/:key_id"
+		tokens = "/personal_access_tokens"
+		token  = "/personal_access_tokens/:token_id"
+		own    = "/personal_access_tokens/self"
+	)
 	return slices.Concat(
 		ownerAccessRows("project", "/projects/:project_id"),
 		ownerAccessRows("group", "/groups/:group_id"),
@@ -28,28 +34,37 @@ func accessRows() rows {
 				shows(tokenView).
 				is(Anywhere).
 				common("state search expires_before").
+				with(tokenExpiryFilters).
+				paramSince("17.9", "sort").
 				words("pat expiring my active"),
 			read("token_personal_get", "GET "+token, "Get a personal access token's scopes and expiry").
 				or("GET " + own).
 				shows(tokenView).
 				is(Anywhere).
 				common("token_id").
-				words("current my permissions valid token-expire token-using token-scopes my-token").
-				hint("Without token_id, describes the token in use."),
+				hint("Without token_id, describes the token in use.").
+				words("current my permissions valid token-expire token-using token-scopes my-token"),
 			read("token_personal_associations", "GET "+own+"/associations",
 				"List the groups and projects that this token reaches").
-				shows(&View{Name: "association", Row: "groups:place projects:place", Nested: map[string]*View{"place": {Name: "place", Row: "id web_url access_levels"}}}).
+				shows(&View{
+					Name:   "association",
+					Row:    "groups:place projects:place",
+					Nested: map[string]*View{"place": {Name: "place", Row: "id web_url access_levels"}},
+				}).
+				since("17.4").
 				words("access"),
 			destroy("token_personal_rotate", "POST "+token+"/rotate", "Replace a personal access token with a new one").
 				shows(tokenView).
-				is(ShowsSecret | Anywhere).
+				is(ShowsSecret|Anywhere).
 				common("expires_at").
+				paramSince("16.6", "expires_at").
 				words("pat renew my"),
 			destroy("token_personal_rotate_self", "POST "+own+"/rotate", "Replace the personal access token in use").
 				shows(tokenView).
 				is(ShowsSecret | Anywhere).
 				common("expires_at").
 				hint(rotatesOwnToken).
+				since("16.10").
 				words("my renew expire current"),
 			destroy("token_personal_revoke", "DELETE "+token, "Revoke a personal access token by its id").
 				is(Anywhere).
@@ -90,7 +105,10 @@ func accessRows() rows {
 
 // ownerAccessRows are the ways into a project or a group.
 func ownerAccessRows(owner string, base Route) rows {
-	tokens, deployTokens, requests, invitations := base+"/access_tokens", base+"/deploy_tokens", base+"/access_requests", base+"/invitations"
+	tokens := base + "/access_tokens"
+	deployTokens := base + "/deploy_tokens"
+	requests := base + "/access_requests"
+	invitations := base + "/invitations"
 	request := &View{Name: "access_request", Row: "user_id=id username name access_level requested_at:day"}
 	invitation := &View{
 		Name: "invitation",
@@ -98,29 +116,37 @@ func ownerAccessRows(owner string, base Route) rows {
 	}
 	token := "token_" + owner
 	return rows{
-		read(token+"_list", "GET "+tokens, "List a "+owner+"'s access tokens").
-			shows(tokenView).
-			takes("page:int per_page:int").
+		read(token+"_list", "GET "+tokens, "List a "+owner+"'s access tokens").shows(tokenView).paged().
 			common("state").
-			words("expiring"),
+			with(tokenExpiryFilters).
+			paramSince("17.2", "state=active", omitted()).
+			words("expiring"). // before, only active tokens were listed
+			paramSince("17.2", "state=inactive").
+			paramSince("17.10", "sort").
+			paramSince("18.0", "created_after", filteredBy("created_at >= $value")).
+			paramSince("18.0", "created_before", filteredBy("created_at <= $value")).
+			paramSince("18.0", "last_used_after", filteredBy("last_used_at >= $value")).
+			paramSince("18.0", "last_used_before", filteredBy("last_used_at <= $value")).
+			paramSince("18.0", "revoked", filteredBy("revoked = $value")).
+			paramSince("18.0", "search", filteredBy("name ~ $value")),
 		read(token+"_get", "GET "+tokens+"/:token_id", "Get a "+owner+" access token's scopes and expiry").
 			shows(tokenView),
-		destroy(token+"_create", "POST "+tokens, "Issue a "+owner+" access token").
-			shows(tokenView).
-			is(ShowsSecret).
+		destroy(token+"_create", "POST "+tokens, "Issue a "+owner+" access token").shows(tokenView).is(ShowsSecret).
 			common("access_level expires_at").
-			words("bot api key generate").
-			hint("Usual scopes: api, read_api, read_repository, write_repository, read_registry, write_registry."),
+			hint("Usual scopes: api, read_api, read_repository, write_repository, read_registry, write_registry.").
+			words("bot api key generate"),
 		destroy(token+"_rotate", "POST "+tokens+"/:token_id/rotate", "Replace a "+owner+" access token with a new one").
 			shows(tokenView).
 			is(ShowsSecret).
 			common("expires_at").
+			paramSince("16.6", "expires_at").
 			words("renew regenerate expire leaked"),
 		destroy(token+"_rotate_self", "POST "+tokens+"/self/rotate", "Replace the "+owner+" access token in use").
 			shows(tokenView).
 			is(ShowsSecret).
 			common("expires_at").
 			hint(rotatesOwnToken).
+			since("17.9").
 			words("renew current"),
 		destroy(token+"_revoke", "DELETE "+tokens+"/:token_id", "Revoke one of a "+owner+"'s access tokens").
 			words("leaked"),
@@ -133,7 +159,8 @@ func ownerAccessRows(owner string, base Route) rows {
 			shows(deployTokenView).
 			is(ShowsSecret).
 			common("expires_at").
-			hint("Usual scopes: read_repository, read_registry, write_registry, read_package_registry, write_package_registry.").
+			hint("Usual scopes: read_repository, read_registry, write_registry, read_package_registry, " +
+				"write_package_registry.").
 			words("registry-credentials pull-image"),
 		destroy("deploy_token_delete_"+owner, "DELETE "+deployTokens+"/:token_id",
 			"Revoke one of a "+owner+"'s deploy tokens"),
@@ -167,4 +194,10 @@ func ownerAccessRows(owner string, base Route) rows {
 		destroy("invite_delete_"+owner, "DELETE "+invitations+"/:email", "Withdraw an invitation to a "+owner).
 			words("cancel rescind uninvite"),
 	}
+}
+
+func tokenExpiryFilters(a *Action) *Action {
+	return a.
+		paramSince("18.0", "expires_after", filteredBy("expires_at >= $value")).
+		paramSince("18.0", "expires_before", filteredBy("expires_at <= $value"))
 }

@@ -5,15 +5,15 @@ func achievementRows() rows {
 	achievement := &View{Name: "achievement", Row: "id name description created_at:day"}
 	award := &View{
 		Name: "user_achievement",
-		Row:  "id achievement.name achievement_id=achievement.id user.username awarded_by=awarded_by_user.username created_at:day revoked_at:day show_on_profile priority",
+		Row: `id achievement.name achievement_id=achievement.id user.username awarded_by=awarded_by_user.username
+			created_at:day revoked_at:day show_on_profile priority`,
 	}
 	return rows{
-		read("list", "GQL listAchievements", "List a group's achievements").
-			root("namespace.achievements").
+		read("list", "GQL listAchievements", "List a group's achievements").root("namespace.achievements").
 			shows(achievement).
 			accepts(namespace).
-			words("badges awards").
-			then("award recipients"),
+			then("award recipients").
+			words("badges awards"),
 		read("recipients", "GQL listAchievementAwards", "List each award of an achievement").
 			root("namespace.achievements.nodes.0.userAchievements").
 			shows(award).

@@ -24,16 +24,18 @@ func instanceRows() rows {
 			"Count the instance's users, projects, issues and more").
 			words("totals server many"),
 		read("settings_get", "GET /application/settings", "Get the instance's settings").
-			words("configuration application signup instance-settings").
-			hint("There are hundreds: name those you need in fields."),
+			hint("There are hundreds: name those you need in fields.").
+			words("configuration application signup instance-settings"),
 		read("appearance_get", "GET /application/appearance", "Get the instance's branding and banners"),
 		write("appearance_update", "PUT /application/appearance", "Change the instance's branding and banners").
 			words("logo title login-page favicon header footer"),
 		read("plan_limits_get", "GET /application/plan_limits", "Get a plan's size and count limits").words("quota"),
 		write("plan_limits_change", "PUT /application/plan_limits", "Change a plan's size and count limits").
+			takes("cargo_max_file_size:int").
+			takes("service_desk_outbound_emails_per_day:int service_desk_outbound_emails_per_hour:int").
 			words("quota maximum increase"),
-		read("application_list", "GET /applications", "List the instance's OAuth applications").
-			shows(application).
+		read("application_list", "GET /applications", "List the instance's OAuth applications").shows(application).
+			paged().
 			words("clients"),
 		destroy("application_create", "POST /applications", "Register an OAuth application and get its secret").
 			shows(application).
@@ -45,16 +47,20 @@ func instanceRows() rows {
 			is(ShowsSecret).
 			words("rotate"),
 		destroy("application_delete", "DELETE /applications/:application_id", "Remove an OAuth application"),
-		read("feature_list", "GET /features", "List GitLab's own feature flags that are set").
-			is(PlainValues), // its gates look like variables
+		// Its gates look like variables.
+		read("feature_list", "GET /features", "List GitLab's own feature flags that are set").is(PlainValues | List),
 		read("feature_list_definitions", "GET /features/definitions", "List all feature flags that GitLab defines").
-			shows(&View{Name: "definition", Row: "name type milestone default_enabled"}),
+			shows(&View{Name: "definition", Row: "name type milestone default_enabled"}).
+			is(List),
 		read("ldap_group_list", "GET /ldap/:provider/groups", "Search the groups in LDAP").
 			or("GET /ldap/groups").
 			tier(Premium).
-			common("search"),
-		read("web_commit_key_get", "GET /web_commits/public_key", "Get the public key that signs web commits"),
-		write("organization_create", "POST /organizations", "Create an organization above top-level groups"),
+			common("search").
+			paged(),
+		read("web_commit_key_get", "GET /web_commits/public_key", "Get the public key that signs web commits").
+			since("17.4"),
+		write("organization_create", "POST /organizations", "Create an organization above top-level groups").
+			since("17.5"),
 	}
 }
 
@@ -65,7 +71,8 @@ func licenseRows() rows {
 			or("GET /license").
 			shows(license).
 			words("subscription current expire renewal tier details"),
-		read("license_list", "GET /licenses", "List all licenses added to the instance").shows(license).tier(Premium),
+		read("license_list", "GET /licenses", "List all licenses added to the instance").shows(license).tier(Premium).
+			paged(),
 		write("license_add", "POST /license", "Activate a license key").shows(license).words("install upload-license"),
 		destroy("license_delete", "DELETE /license/:license_id", "Remove a license from the instance"),
 		write("license_refresh_billable_users", "PUT /license/:license_id/refresh_billable_users",
@@ -82,7 +89,11 @@ func licenseRows() rows {
 
 // noticeRows are what every user of the instance sees: broadcast messages and topics.
 func noticeRows() rows {
-	const messages, message, topic = "/broadcast_messages", "/broadcast_messages/:message_id", "/topics/:topic_id"
+	const (
+		messages = "/broadcast_messages"
+		message  = "/broadcast_messages/:message_id"
+		topic    = "/topics/:topic_id"
+	)
 	messageView := &View{
 		Name:   "broadcast_message",
 		Row:    "id message:prose broadcast_type active starts_at ends_at",
@@ -124,17 +135,19 @@ func diagnosticRows() rows {
 		read("sidekiq_compound_metrics", "GET /sidekiq/compound_metrics",
 			"Get Sidekiq's queues, processes and counts together"),
 		read("usage_data_service_ping", "GET /usage_data/service_ping", "Get the latest Service Ping report").
+			since("16.9").
 			words("telemetry payload"),
 		read("usage_data_metric_definitions", "GET /usage_data/metric_definitions",
 			"Download the definitions of usage metrics as YAML").
 			is(Download),
 		read("usage_data_non_sql_metrics", "GET /usage_data/non_sql_metrics", "Get the usage metrics that need no SQL"),
 		read("usage_data_queries", "GET /usage_data/queries", "Get the SQL behind the usage metrics"),
-		write("usage_data_track_event", "POST /usage_data/track_event", "Record one usage event"),
-		write("usage_data_track_events", "POST /usage_data/track_events", "Record several usage events"),
+		write("usage_data_track_event", "POST /usage_data/track_event", "Record one usage event").since("16.2"),
+		write("usage_data_track_events", "POST /usage_data/track_events", "Record several usage events").since("17.3"),
 		read("db_table_list", "GET /databases/:database_name/dictionary/tables",
 			"List a database's tables with their size class").
-			shows(table),
+			shows(table).
+			is(List),
 		read("db_table_get", "GET /admin/databases/:database_name/dictionary/tables/:table_name",
 			"Get the features that own a database table").
 			shows(table),
@@ -143,7 +156,7 @@ func diagnosticRows() rows {
 
 func systemHookRows() rows {
 	const hook = "/hooks/:hook_id"
-	view := &View{Name: "hook", Row: "id name url alert_status", Detail: "*"}
+	view := hookView
 	return rows{
 		read("system_hook_list", "GET /hooks", "List the instance-wide webhooks").shows(view),
 		read("system_hook_get", "GET "+hook, "Get one instance-wide webhook").shows(view),
@@ -183,8 +196,7 @@ func importRows() rows {
 			shows(view).
 			words("direct-transfer"),
 		read("bulk_import_get", "GET "+migration, "Get a migration's status").shows(view).words("progress import"),
-		write("bulk_import_cancel", "POST "+migration+"/cancel", "Stop a running migration").
-			shows(view).
+		write("bulk_import_cancel", "POST "+migration+"/cancel", "Stop a running migration").shows(view).since("17.1").
 			words("abort direct-transfer"),
 		read("bulk_import_entity_list", "GET "+migration+"/entities", "List the groups and projects being migrated").
 			or("GET /bulk_imports/entities").
@@ -195,6 +207,8 @@ func importRows() rows {
 			shows(entity),
 		read("bulk_import_entity_failures", "GET "+migration+"/entities/:entity_id/failures",
 			"List what failed to migrate").
+			paged().
+			since("16.6").
 			words("direct-transfer errors migration wrong"),
 		destroy("offline_export_start", "POST /offline_exports", "Export groups or projects to an S3 bucket").
 			words("air-gapped"),
@@ -210,6 +224,7 @@ func importRows() rows {
 		write("import_gists", "POST /import/github/gists", "Import your GitHub gists as snippets"),
 		write("import_bitbucket", "POST /import/bitbucket", "Import a repository from Bitbucket Cloud").
 			common("bitbucket_email bitbucket_api_token").
+			since("17.0").
 			words("migrate"),
 		write("import_bitbucket_server", "POST /import/bitbucket_server", "Import a repository from Bitbucket Server").
 			naming(Namespace, "new_namespace"),
@@ -218,9 +233,11 @@ func importRows() rows {
 
 func infrastructureRows() rows {
 	const (
-		agents, agent = "/projects/:project_id/cluster_agents", "/projects/:project_id/cluster_agents/:agent_id"
-		files, file   = "/projects/:project_id/secure_files", "/projects/:project_id/secure_files/:secure_file_id"
-		state         = "/projects/:project_id/terraform/state/:name"
+		agents = "/projects/:project_id/cluster_agents"
+		agent  = "/projects/:project_id/cluster_agents/:agent_id"
+		files  = "/projects/:project_id/secure_files"
+		file   = "/projects/:project_id/secure_files/:secure_file_id"
+		state  = "/projects/:project_id/terraform/state/:name"
 		// These files hold secrets that no mask would find, so they go to disk and never into a result.
 		toDisk = "output_path!"
 	)
@@ -228,29 +245,36 @@ func infrastructureRows() rows {
 		Name: "agent",
 		Row:  "id name config_project.path_with_namespace is_receptive:flag created_at:day",
 	}
-	token, address, secureFile := &View{Name: "token"}, &View{Name: "url_configuration"}, &View{Name: "secure_file"}
+	token := &View{Name: "token"}
+	address := &View{Name: "url_configuration"}
+	secureFile := &View{Name: "secure_file"}
 	return slices.Concat(clusterRows("cluster_", "/admin/clusters", "/add", "the instance"), onTier(Ultimate, rows{
 		read("cluster_agent_url_list", "GET "+agent+"/url_configurations", "List the addresses of a receptive agent").
-			shows(address),
+			shows(address).
+			paged().
+			since("17.4"),
 		read("cluster_agent_url_get", "GET "+agent+"/url_configurations/:url_configuration_id",
 			"Get one address of a receptive agent").
-			shows(address),
+			shows(address).
+			since("17.4"),
 		destroy("cluster_agent_url_create", "POST "+agent+"/url_configurations",
 			"Make GitLab connect to an agent at a URL").
-			shows(address),
+			shows(address).
+			since("17.4"),
 		destroy("cluster_agent_url_delete", "DELETE "+agent+"/url_configurations/:url_configuration_id",
-			"Remove an address of a receptive agent"),
+			"Remove an address of a receptive agent").
+			since("17.4"),
 	}), rows{
 		read("cluster_discover", "GET /discover-cert-based-clusters",
-			"Find the certificate-based clusters anywhere under a group"),
+			"Find the certificate-based clusters anywhere under a group").
+			since("17.9"),
 		read("cluster_agent_list", "GET "+agents, "List a project's Kubernetes agents").
 			shows(agentView).
 			words("k8s connected"),
 		read("cluster_agent_get", "GET "+agent, "Get one Kubernetes agent").shows(agentView),
-		write("cluster_agent_register", "POST "+agents, "Add a Kubernetes agent to a project").
-			shows(agentView).
-			words("k8s connect install").
-			then("cluster_agent_token_create"),
+		write("cluster_agent_register", "POST "+agents, "Add a Kubernetes agent to a project").shows(agentView).
+			then("cluster_agent_token_create").
+			words("k8s connect install"),
 		destroy("cluster_agent_delete", "DELETE "+agent, "Remove a Kubernetes agent"),
 		read("cluster_agent_token_list", "GET "+agent+"/tokens", "List a Kubernetes agent's tokens").shows(token),
 		read("cluster_agent_token_get", "GET "+agent+"/tokens/:token_id", "Get when an agent's token was last used").
@@ -289,7 +313,9 @@ func infrastructureRows() rows {
 			takes("serial:int"),
 		read("terraform_protection_rule_list", "GET /projects/:project_id/terraform/state_protection_rules",
 			"List who may write each Terraform state").
-			shows(&View{Name: "rule"}),
+			shows(&View{Name: "rule"}).
+			paged().
+			since("18.11"),
 		destroy("dependency_proxy_delete", "DELETE /groups/:group_id/dependency_proxy/cache",
 			"Purge a group's dependency proxy cache").
 			words("clear docker flush"),
@@ -304,7 +330,7 @@ func clusterRows(prefix string, all, adding Route, owner string) rows {
 		Detail: "managed namespace_per_environment provider_type created_at management_project.path_with_namespace",
 	}
 	return rows{
-		read(prefix+"list", "GET "+all, "List the certificate-based Kubernetes clusters of "+owner).shows(view),
+		read(prefix+"list", "GET "+all, "List the certificate-based Kubernetes clusters of "+owner).paged().shows(view),
 		read(prefix+"get", "GET "+all+"/:cluster_id", "Get one certificate-based cluster of "+owner).shows(view),
 		destroy(prefix+"add", "POST "+all+adding, "Connect a Kubernetes cluster to "+owner+" by certificate").
 			shows(view),
@@ -316,10 +342,12 @@ func clusterRows(prefix string, all, adding Route, owner string) rows {
 }
 
 func monitoringRows() rows {
-	const images, tracking = "/projects/:project_id/alert_management_alerts/:alert_iid/metric_images", "/projects/:project_id/error_tracking"
-	image, key := &View{Name: "metric_image"}, &View{Name: "client_key"}
+	const images = "/projects/:project_id/alert_management_alerts/:alert_iid/metric_images"
+	const tracking = "/projects/:project_id/error_tracking"
+	image := &View{Name: "metric_image"}
+	key := &View{Name: "client_key"}
 	return rows{
-		read("alert_metric_image_list", "GET "+images, "List the charts attached to an alert").shows(image),
+		read("alert_metric_image_list", "GET "+images, "List the charts attached to an alert").shows(image).paged(),
 		write("alert_metric_image_upload", "POST "+images, "Attach a chart to an alert").shows(image),
 		write("alert_metric_image_update", "PUT "+images+"/:metric_image_id", "Change the link on an alert's chart").
 			shows(image),
@@ -333,6 +361,7 @@ func monitoringRows() rows {
 			words("sentry enable disable"),
 		read("error_tracking_list", "GET "+tracking+"/client_keys", "List the keys that report a project's errors").
 			shows(key).
+			paged().
 			words("sentry dsn"),
 		destroy("error_tracking_create", "POST "+tracking+"/client_keys", "Issue a key for reporting errors").
 			shows(key).

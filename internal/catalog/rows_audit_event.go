@@ -5,8 +5,9 @@ import "slices"
 func auditEventRows() rows {
 	view := &View{
 		Name: "audit_event",
-		Row: `id created_at event_name author=details.author_name entity=details.entity_path target=details.target_details
-			change=details.custom_message|details.change|details.add|details.remove from=details.from to=details.to`,
+		Row: `id created_at event_name author=details.author_name entity=details.entity_path
+			target=details.target_details change=details.custom_message|details.change|details.add|details.remove
+			from=details.from to=details.to`,
 		Detail: "author_id entity_type entity_id details",
 	}
 	family := func(level string, base Route, whose string) rows {

@@ -8,12 +8,10 @@ func ciCatalogRows() rows {
 		Nested: map[string]*View{"version": {Name: "version"}},
 	}
 	return rows{
-		read("list", "GQL listCatalogResources", "Search the CI/CD Catalog").
-			root("ciCatalogResources").
-			shows(resource).
+		read("list", "GQL listCatalogResources", "Search the CI/CD Catalog").root("ciCatalogResources").shows(resource).
 			common("search").
-			words("reusable pipeline components actions marketplace templates published").
-			then("get"),
+			then("get").
+			words("reusable pipeline components actions marketplace templates published"),
 		read("get", "GQL getCatalogResource", "Get a catalog project's components and their inputs").
 			root("ciCatalogResource").
 			shows(resource).

@@ -17,44 +17,45 @@ func ciVariableRows() rows {
 
 func ownedVariableRows(prefix string, base Route, whose string, traits Trait) rows {
 	const words = "secret env environment"
-	all, one := base+"/variables", base+"/variables/:key"
+	all := base + "/variables"
+	one := base + "/variables/:key"
 	return rows{
-		read(prefix+"list", "GET "+all, "List "+whose+" CI/CD variables").shows(ciVariableView).is(traits).words(words),
-		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").
-			shows(ciVariableView).
-			is(traits).
-			words(words + " value").
-			accepts("key=name"),
-		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").
-			shows(ciVariableView).
-			is(traits).
-			words(words + " set store save password credential").
+		read(prefix+"list", "GET "+all, "List "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
+			words(words),
+		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
+			accepts("key=name").
+			words(words + " value"),
+		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
 			accepts("key=name").
 			takes("value:text!").
-			common("masked protected"),
-		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").
-			shows(ciVariableView).
-			is(traits).
-			words(words + " mask protect rotate new-value").
+			common("masked protected").
+			paramSince("16.2", "description").
+			words(words + " set store save password credential"),
+		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
 			accepts("key=name").
-			common("value masked protected"),
-		destroy(prefix+"delete", "DELETE "+one, "Delete one of "+whose+" CI/CD variables").
-			is(traits).
-			words(words).
-			accepts("key=name"),
+			common("value masked protected").
+			paramSince("16.2", "description").
+			words(words + " mask protect rotate new-value"),
+		destroy(prefix+"delete", "DELETE "+one, "Delete one of "+whose+" CI/CD variables").is(traits).
+			accepts("key=name").
+			words(words),
 	}
 }
 
 // scopedByEnvironment lets a caller choose among variables that share a key.
 func scopedByEnvironment(family rows) rows {
 	const filter = "filter:{environment_scope}"
-	get, create, update, remove := family[1], family[2], family[3], family[4]
-	create.common("environment_scope")
-	update.takes(filter).
-		common("filter").
+	get := family[1]
+	create := family[2]
+	update := family[3]
+	remove := family[4]
+	create.common("environment_scope").paramSince("17.4", "masked_and_hidden=true")
+	update.takes(filter).common("filter").
 		hint("filter.environment_scope picks among variables that share a key; environment_scope moves the variable.")
 	for _, a := range (rows{get, remove}) {
-		a.takes(filter).local("environment_scope").common("environment_scope").via("variable_scope")
+		a.takes(filter).local("environment_scope").
+			common("environment_scope").
+			via("variable_scope")
 	}
 	return family
 }

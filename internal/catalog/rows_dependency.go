@@ -22,15 +22,15 @@ func dependencyRows() rows {
 			"Start exporting a pipeline's SBOM").
 			shows(exportView).
 			defaults("export_type=sbom").
-			words("cyclonedx bill of materials software").
-			then("export_get"),
+			then("export_get").
+			words("cyclonedx bill of materials software"),
 		write("export_create_project", "POST /projects/:project_id/dependency_list_exports",
 			"Start exporting a project's dependencies").
 			shows(exportView).
 			takes("export_type:(dependency_list|csv|cyclonedx_1_6_json)").
 			common("export_type").
-			words("sbom").
-			then("export_get"),
+			then("export_get").
+			words("sbom"),
 		write("export_create_group", "POST /groups/:group_id/dependency_list_exports",
 			"Start exporting a group's dependencies").
 			shows(exportView).

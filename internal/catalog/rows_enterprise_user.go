@@ -1,7 +1,8 @@
 package catalog
 
 func enterpriseUserRows() rows {
-	const users, user = "/groups/:group_id/enterprise_users", "/groups/:group_id/enterprise_users/:user_id"
+	const users = "/groups/:group_id/enterprise_users"
+	const user = "/groups/:group_id/enterprise_users/:user_id"
 	return rows{
 		read("list", "GET "+users, "List the accounts that a group manages").
 			shows(userView).

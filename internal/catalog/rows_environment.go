@@ -6,46 +6,48 @@ var (
 	deploymentView = &View{
 		Name: "deployment",
 		Row:  "id iid status environment=environment.name ref sha user created_at job_id=deployable.id",
-		Detail: `updated_at job=deployable.name pipeline_id=deployable.pipeline.id commit_title=deployable.commit.title web_url=deployable.web_url
-			pending_approval_count:flag approvals approval_summary`,
+		Detail: `updated_at job=deployable.name pipeline_id=deployable.pipeline.id
+			commit_title=deployable.commit.title web_url=deployable.web_url pending_approval_count:flag approvals
+			approval_summary`,
 	}
 	environmentView = &View{
-		Name:   "environment",
-		Row:    "id name state tier external_url updated_at:day",
-		Detail: "slug description:prose auto_stop_at auto_stop_setting kubernetes_namespace flux_resource_path cluster_agent=cluster_agent.name last_deployment:deployment",
+		Name: "environment",
+		Row:  "id name state tier external_url updated_at:day",
+		Detail: `slug description:prose auto_stop_at auto_stop_setting kubernetes_namespace flux_resource_path
+			cluster_agent=cluster_agent.name last_deployment:deployment`,
 		Nested: map[string]*View{"deployment": deploymentView},
 	}
 )
 
 func environmentRows() rows {
 	const (
-		environments, environment = "/projects/:project_id/environments", "/projects/:project_id/environments/:environment_id"
-		deployments, deployment   = "/projects/:project_id/deployments", "/projects/:project_id/deployments/:deployment_id"
-		freezes, freeze           = "/projects/:project_id/freeze_periods", "/projects/:project_id/freeze_periods/:freeze_period_id"
+		environments = "/projects/:project_id/environments"
+		environment  = "/projects/:project_id/environments/:environment_id"
+		deployments  = "/projects/:project_id/deployments"
+		deployment   = "/projects/:project_id/deployments/:deployment_id"
+		freezes      = "/projects/:project_id/freeze_periods"
+		freeze       = "/projects/:project_id/freeze_periods/:freeze_period_id"
 	)
 	freezeView := &View{Name: "freeze_period", Row: "id freeze_start freeze_end cron_timezone"}
 	deployed := &View{Name: "merge_request", Row: "iid title state author labels merged_at:day web_url"}
 	return slices.Concat(protectedEnvironmentRows("protected_", "/projects/:project_id", "project"), rows{
-		read("list", "GET "+environments, "List a project's environments").
-			shows(environmentView).
-			is(Everyday).
+		read("list", "GET "+environments, "List a project's environments").shows(environmentView).is(Everyday).
 			common("search states").
-			words("staging production review apps").
-			then("get deployment_list"),
+			then("get deployment_list").
+			words("staging production review apps"),
 		read("get", "GET "+environment, "Get an environment and what is deployed there").
 			shows(environmentView).
 			is(Everyday).
 			then("deployment_list stop").
 			words("running live version current url deployed-now"),
-		write("create", "POST "+environments, "Add an environment to a project").
-			shows(environmentView).
-			without("slug").
+		write("create", "POST "+environments, "Add an environment to a project").shows(environmentView).without("slug").
 			common("external_url tier").
+			paramSince("17.8", "auto_stop_setting").
 			words("new"),
-		write("update", "PUT "+environment, "Change an environment's URL, tier or description").
-			shows(environmentView).
+		write("update", "PUT "+environment, "Change an environment's URL, tier or description").shows(environmentView).
 			without("slug").
 			common("external_url tier description").
+			paramSince("17.8", "auto_stop_setting").
 			words("external"),
 		destroy("stop", "POST "+environment+"/stop", "Stop an environment, running its teardown job").
 			shows(environmentView).
@@ -57,13 +59,11 @@ func environmentRows() rows {
 			"Schedule stopped review apps for deletion").
 			common("before dry_run").
 			hint("Nothing is deleted unless dry_run is false."),
-		read("deployment_list", "GET "+deployments, "List a project's deployments").
-			shows(deploymentView).
-			is(Everyday).
+		read("deployment_list", "GET "+deployments, "List a project's deployments").shows(deploymentView).is(Everyday).
 			defaults("sort=desc").
 			common("environment status").
-			words("deployed deploys history last went-out who releases").
-			then("deployment_get deployment_merge_requests"),
+			then("deployment_get deployment_merge_requests").
+			words("deployed deploys history last went-out who releases"),
 		read("deployment_get", "GET "+deployment, "Get a deployment with its job and approvals").
 			shows(deploymentView).
 			words("details"),
@@ -89,18 +89,20 @@ func environmentRows() rows {
 			shows(freezeView).
 			words("window period blackout"),
 		read("freeze_get", "GET "+freeze, "Get one deploy freeze").shows(freezeView),
-		write("freeze_create", "POST "+freezes, "Add a deploy freeze between two cron times").
-			shows(freezeView).
+		write("freeze_create", "POST "+freezes, "Add a deploy freeze between two cron times").shows(freezeView).
 			common("cron_timezone").
-			words("window period block prevent holiday weekend blackout block-deploy stop-deploy prevent-deploy no-deploy"),
+			words(`window period block prevent holiday weekend blackout block-deploy stop-deploy prevent-deploy
+				no-deploy`),
 		write("freeze_update", "PUT "+freeze, "Change a deploy freeze's times").shows(freezeView),
 		destroy("freeze_delete", "DELETE "+freeze, "Remove a deploy freeze").words("end lift"),
 	})
 }
 
-// protectedEnvironmentRows serves projects, which protect an environment by name, and groups, which protect a deployment tier.
+// protectedEnvironmentRows serves projects, which protect an environment by name, and groups, which protect a
+// deployment tier.
 func protectedEnvironmentRows(prefix string, base Route, owner string) rows {
-	all, one := base+"/protected_environments", base+"/protected_environments/:name"
+	all := base + "/protected_environments"
+	one := base + "/protected_environments/:name"
 	view := &View{
 		Name: "protected_environment",
 		Row:  "name deploy_access_levels:rule required_approval_count:flag approval_rules:rule",

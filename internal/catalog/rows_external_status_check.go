@@ -1,7 +1,8 @@
 package catalog
 
 func externalStatusCheckRows() rows {
-	const checks, mr = "/projects/:project_id/external_status_checks", "/projects/:project_id/merge_requests/:merge_request_iid"
+	const checks = "/projects/:project_id/external_status_checks"
+	const mr = "/projects/:project_id/merge_requests/:merge_request_iid"
 	view := &View{Name: "status_check", Row: "id name status external_url protected_branches.name hmac:flag"}
 	return rows{
 		read("list_project", "GET "+checks, "List the outside services that check a project's merge requests").
@@ -18,6 +19,7 @@ func externalStatusCheckRows() rows {
 		read("list_project_mr_checks", "GET "+mr+"/status_checks",
 			"List a merge request's status checks with their results").
 			shows(view).
+			paged().
 			words("passed"),
 		write("set_project_mr_status", "POST "+mr+"/status_check_responses",
 			"Report a status check's result for a merge request").

@@ -7,7 +7,8 @@ func geoRows() rows {
 		Name:   "status",
 		Plural: "statuses",
 		Detail: "*",
-		Row:    "site_id=geo_node_id healthy health db_replication_lag_seconds project_repositories_synced_in_percentage project_repositories_failed_count version updated_at",
+		Row: `site_id=geo_node_id healthy health db_replication_lag_seconds project_repositories_synced_in_percentage
+			project_repositories_failed_count version updated_at`,
 	}
 	return rows{
 		read("list", "GET /geo_sites", "List the primary and secondary sites").shows(view).words("nodes replicas"),

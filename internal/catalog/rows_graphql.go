@@ -10,8 +10,7 @@ func groupHierarchyRows() rows {
 		Home: "full_path",
 	}
 	return rows{
-		read("list_groups", "GQL listGroups", "Browse groups and subgroups, level by level").
-			root("groups").
+		read("list_groups", "GQL listGroups", "Browse groups and subgroups, level by level").root("groups").
 			via("list_groups").
 			shows(group).
 			is(Everyday|OwnTool).
@@ -19,11 +18,11 @@ func groupHierarchyRows() rows {
 			rename("parent_path=parent_id visibility_level=visibility").
 			accepts("parent_id=group_id,parent").
 			common("parent_id search visibility include_subgroups first after").
-			words("hierarchy tree organization navigate structure").
 			hint("Without parent_id: your top-level groups, or with search your groups at any depth.").
 			then("get projects").
 			naming(Group, "parent_id").
-			asTool("list_groups"),
+			asTool("list_groups").
+			words("hierarchy tree organization navigate structure"),
 		read("rest_groups", children+"subgroups", "List subgroups, or the caller's groups").
 			or("GET /groups").
 			shows(group).
@@ -32,15 +31,22 @@ func groupHierarchyRows() rows {
 	}
 }
 
+var branchRuleView = &View{
+	Name: "rule",
+	Row: `name is_default:flag is_protected matching_branches_count
+		push=branch_protection.push_access_levels.access_level_description
+		merge=branch_protection.merge_access_levels.access_level_description
+		allow_force_push=branch_protection.allow_force_push
+		code_owner_approval_required=branch_protection.code_owner_approval_required approval_rules:all
+		external_status_checks:all`,
+	Nested: map[string]*View{"all": {Name: "item"}},
+}
+
 func branchRuleRow() *Action {
-	const protection = "=branch_protection."
 	return read("rule_list", "GQL listBranchRules", "List branch rules with their protection and approvals").
 		root("project.branchRules").
-		words("rulesets overview").
-		shows(&View{Name: "rule", Nested: map[string]*View{"all": {Name: "item"}}, Row: "name is_default:flag is_protected matching_branches_count" +
-			" push" + protection + "push_access_levels.access_level_description merge" + protection + "merge_access_levels.access_level_description" +
-			" allow_force_push" + protection + "allow_force_push code_owner_approval_required" + protection + "code_owner_approval_required" +
-			" approval_rules:all external_status_checks:all"})
+		shows(branchRuleView).
+		words("rulesets overview")
 }
 
 func targetBranchRuleRows() rows {
@@ -64,9 +70,10 @@ func targetBranchRuleRows() rows {
 
 func terraformStateReadRows() rows {
 	state := &View{
-		Name:   "state",
-		Row:    "name serial=latest_version.serial locked_by=locked_by_user.username locked_at updated_at deleted_at",
-		Detail: "created_at updated_by=latest_version.created_by_user.username job_id=latest_version.job.id download_path=latest_version.download_path",
+		Name: "state",
+		Row:  "name serial=latest_version.serial locked_by=locked_by_user.username locked_at updated_at deleted_at",
+		Detail: `created_at updated_by=latest_version.created_by_user.username job_id=latest_version.job.id
+			download_path=latest_version.download_path`,
 	}
 	return rows{
 		read("terraform_state_list", "GQL listTerraformStates", "List a project's Terraform states").
@@ -86,6 +93,6 @@ func graphQLQueryRow() *Action {
 		common("variables").
 		via("graphql_query").
 		aka("graphql").
-		words("raw custom api gql arbitrary").
-		hint("Queries only, of at most 10,000 characters. Secrets and every field named value are masked.")
+		hint("Queries only, of at most 10,000 characters. Secrets and every field named value are masked.").
+		words("raw custom api gql arbitrary")
 }

@@ -5,7 +5,8 @@ import "slices"
 var (
 	seatView = &View{
 		Name: "member",
-		Row:  "id username name email state membership_type removable last_activity_on last_login_at:day approved invited:flag",
+		Row: `id username name email state membership_type removable last_activity_on last_login_at:day approved
+			invited:flag`,
 	}
 	seatSourceView = &View{
 		Name: "membership",
@@ -22,8 +23,11 @@ var (
 )
 
 func groupSeatRows() rows {
-	const group = "/groups/:group_id"
-	const billable, member = group + "/billable_members", group + "/members/:user_id"
+	const (
+		group    = "/groups/:group_id"
+		billable = group + "/billable_members"
+		member   = group + "/members/:user_id"
+	)
 	return rows{
 		read("group_billable_members_list", "GET "+billable, "List who takes a paid seat in a top-level group").
 			shows(seatView).
@@ -75,12 +79,17 @@ func groupDefaultRows() rows {
 }
 
 func groupIdentityRows() rows {
-	const group = "/groups/:group_id"
-	const ldap, saml, certificates = group + "/ldap_group_links", group + "/saml_group_links", group + "/ssh_certificates"
+	const (
+		group        = "/groups/:group_id"
+		ldap         = group + "/ldap_group_links"
+		saml         = group + "/saml_group_links"
+		certificates = group + "/ssh_certificates"
+	)
 	return rows{
 		read("ldap_link_list", "GET "+ldap, "List a group's LDAP links").
 			shows(groupLinkView).
-			hint("GitLab answers 404 for a group without any."),
+			hint("GitLab answers 404 for a group without any.").
+			is(List),
 		destroy("ldap_link_add", "POST "+ldap, "Give an LDAP group or filter access to a group").
 			anyOf("cn filter").
 			gates(Ultimate, "member_role_id").
@@ -89,7 +98,8 @@ func groupIdentityRows() rows {
 		destroy("ldap_link_delete_for_provider", "DELETE "+ldap+"/:provider/:cn",
 			"Remove one provider's LDAP link by its CN"),
 		write("ldap_sync", "POST "+group+"/ldap_sync", "Sync a group's members with LDAP now").words("resync"),
-		read("saml_link_list", "GET "+saml, "List a group's SAML links").shows(groupLinkView).words("sso"),
+		read("saml_link_list", "GET "+saml, "List a group's SAML links").shows(groupLinkView).is(List).
+			words("sso"),
 		read("saml_link_get", "GET "+saml+"/:saml_group_name", "Get a group's SAML link"),
 		destroy("saml_link_add", "POST "+saml, "Give a SAML group access to a group").
 			gates(Ultimate, "member_role_id").
@@ -97,6 +107,7 @@ func groupIdentityRows() rows {
 		destroy("saml_link_delete", "DELETE "+saml+"/:saml_group_name", "Remove a group's SAML link"),
 		read("saml_identity_list", "GET "+group+"/saml/identities", "List a group's SAML identities").
 			shows(samlIdentityView).
+			is(List).
 			words("sso nameid"),
 		read("saml_identity_get", "GET "+group+"/saml/:uid", "Get the user behind a SAML identity").
 			shows(samlIdentityView),
@@ -137,6 +148,7 @@ func groupPlanningRows() rows {
 				shows(boardListView),
 			read("epic_get_links", "GET /groups/:group_id/epics/:epic_iid/epics", "List an epic's child epics").
 				shows(childEpicView).
+				is(List).
 				words("sub"),
 			count("analytics_issues_count", "issues_count", "Count the issues lately opened in a group"),
 			count("analytics_mr_count", "merge_requests_count", "Count the merge requests lately opened in a group"),
@@ -146,11 +158,15 @@ func groupPlanningRows() rows {
 }
 
 func groupCredentialRows() rows {
-	const manage = "/groups/:group_id/manage"
-	const personal, resource = manage + "/personal_access_tokens", manage + "/resource_access_tokens"
+	const (
+		manage   = "/groups/:group_id/manage"
+		personal = manage + "/personal_access_tokens"
+		resource = manage + "/resource_access_tokens"
+	)
 	return onTier(Ultimate, rows{
 		read("credential_list_pats", "GET "+personal, "List the personal tokens of a group's enterprise users").
 			shows(tokenView).
+			since("17.8").
 			words("inventory audit enterprise"),
 		destroy("credential_revoke_pat", "DELETE "+personal+"/:token_id", "Revoke an enterprise user's personal token"),
 		destroy("credential_rotate_pat", "POST "+personal+"/:token_id/rotate",
@@ -159,6 +175,7 @@ func groupCredentialRows() rows {
 			is(ShowsSecret),
 		read("credential_list_resource_tokens", "GET "+resource, "List every group and project token under a group").
 			shows(tokenView).
+			since("17.10").
 			words("inventory"),
 		destroy("credential_revoke_resource_token", "DELETE "+resource+"/:token_id",
 			"Revoke a token in a group's credentials inventory").
@@ -169,6 +186,7 @@ func groupCredentialRows() rows {
 			is(ShowsSecret),
 		read("credential_list_ssh_keys", "GET "+manage+"/ssh_keys", "List the SSH keys of a group's enterprise users").
 			shows(sshKeyView).
+			since("17.9").
 			words("inventory"),
 		destroy("credential_delete_ssh_key", "DELETE "+manage+"/ssh_keys/:key_id",
 			"Delete an enterprise user's SSH key"),

@@ -3,7 +3,8 @@ package catalog
 func interactiveRows() rows {
 	// Every parameter but project_id is a field of the form, which the caller may fill in beforehand.
 	form := func(name, summary, params string) *Action {
-		return write(name, composed, summary).via("interactive").local(params).words("guided form wizard prompt")
+		return write(name, composed, summary).via("interactive").local(params).
+			words("guided form wizard prompt")
 	}
 	return rows{
 		form(
@@ -19,7 +20,8 @@ func interactiveRows() rows {
 		form(
 			"project_create",
 			"Show the user a form for a new project",
-			"name namespace_id description visibility:(private|internal|public) initialize_with_readme:bool default_branch",
+			`name namespace_id description visibility:(private|internal|public) initialize_with_readme:bool
+				default_branch`,
 		),
 		form(
 			"release_create",

@@ -6,7 +6,8 @@ func memberRoleRows() rows {
 	view := &View{Name: "member_role"}
 	family := func(level string, all Route, kind string) rows {
 		return rows{
-			read("list_"+level, "GET "+all, "List the custom "+kind).shows(view).words("permissions"),
+			read("list_"+level, "GET "+all, "List the custom "+kind).is(List).shows(view).
+				words("permissions"),
 			write("create_"+level, "POST "+all, "Add to the custom "+kind).
 				shows(view).
 				requires("name").

@@ -10,13 +10,16 @@ const (
 func modelRegistryRows() rows { return slices.Concat(modelRows(), experimentRows()) }
 
 func modelRows() rows {
-	const models, versions, files = mlflow + "/registered-models", mlflow + "/model-versions", "/projects/:project_id/packages/ml_models/:model_version_id/files"
+	const (
+		models   = mlflow + "/registered-models"
+		versions = mlflow + "/model-versions"
+		files    = "/projects/:project_id/packages/ml_models/:model_version_id/files"
+	)
 	version := &View{Name: "version"}
 	return rows{
-		read("list", "GET "+models+"/search", "List or search a project's machine learning models").
-			common("filter").
-			words("ml mlflow").
-			hint("filter looks like name='my-model'."),
+		read("list", "GET "+models+"/search", "List or search a project's machine learning models").common("filter").
+			hint("filter looks like name='my-model'.").
+			words("ml mlflow"),
 		read("get", "GET "+models+"/get", "Get a registered model by name").root("registered_model").requires("name"),
 		write("create", "POST "+models+"/create", "Register a machine learning model").
 			root("registered_model").
@@ -64,7 +67,8 @@ func modelRows() rows {
 }
 
 func experimentRows() rows {
-	const experiments, runs = mlflow + "/experiments", mlflow + "/runs"
+	const experiments = mlflow + "/experiments"
+	const runs = mlflow + "/runs"
 	experiment := &View{Name: "experiment"}
 	return rows{
 		read("experiment_list", "GET "+experiments+"/list", "List a project's machine learning experiments").

@@ -24,30 +24,28 @@ func orbitRows() rows {
 			common("expand").
 			via("orbit_schema").
 			is(Anywhere).
-			words("ontology").
 			hint("expand names the nodes whose properties are shown.").
-			then("dsl query"),
+			then("dsl query").
+			words("ontology"),
 		read("tools", composed, "List the tools that Orbit offers to agents").
 			shows(&View{Name: "tool"}).
 			local(format).
 			via("orbit_tools").
 			is(Anywhere).
 			words("knowledge graph"),
-		read("dsl", composed, "Explain the knowledge graph's query language").
-			local(format).
+		read("dsl", composed, "Explain the knowledge graph's query language").local(format).
 			shows(&View{Name: "language", Row: "language:code"}).
 			via("orbit_language").
 			is(Anywhere).
-			words("grammar syntax").
-			then("schema query"),
-		read("query", "POST /orbit/query", "Query the knowledge graph of code and work").
-			declares("query:json!").
+			then("schema query").
+			words("grammar syntax"),
+		read("query", "POST /orbit/query", "Query the knowledge graph of code and work").declares("query:json!").
 			local(format).
-			words("cypher traverse").
-			hint("The query is text such as MATCH (p:Project) RETURN p.name LIMIT 5, or an object in the older JSON language."),
-		anyNamespace(
-			read("graph_status", "GQL getOrbitIndexing", "See how far Orbit has indexed a group or project"),
-		).root("[project.orbit,group.orbit].0.indexing").
+			hint("The query is text such as MATCH (p:Project) RETURN p.name LIMIT 5, or an object in the older JSON " +
+				"language.").
+			words("cypher traverse"),
+		anyNamespace(read("graph_status", "GQL getOrbitIndexing", "See how far Orbit has indexed a group or project")).
+			root("[project.orbit,group.orbit].0.indexing").
 			local(format).
 			words("knowledge graph progress"),
 		read("rpc", "POST /orbit/mcp", "Call Orbit's own MCP endpoint").

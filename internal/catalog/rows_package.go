@@ -4,6 +4,7 @@ import "slices"
 
 func packageRows() rows {
 	const project = "/projects/:project_id"
+	tagRules := registryProtectionRows("registry_tag_rule_", project+"/registry/protection/tag/rules", "image tags")
 	return slices.Concat(
 		packageFileRows(),
 		genericPackageRows(),
@@ -14,7 +15,7 @@ func packageRows() rows {
 			project+"/registry/protection/repository/rules",
 			"container repositories",
 		),
-		registryProtectionRows("registry_tag_rule_", project+"/registry/protection/tag/rules", "image tags"),
+		addedIn("18.7", tagRules),
 		debianRows("debian_distribution_", project, "project"),
 		debianRows("group_debian_distribution_", "/groups/:group_id/-", "group"),
 	)
@@ -26,7 +27,8 @@ var packageFileView = &View{
 }
 
 func packageFileRows() rows {
-	const one, filters = "/projects/:project_id/packages/:package_id", "package_name package_type"
+	const one = "/projects/:project_id/packages/:package_id"
+	const filters = "package_name package_type"
 	view := &View{
 		Name:   "package",
 		Row:    "id name version package_type status project_path created_at:day last_downloaded_at:day",
@@ -37,18 +39,20 @@ func packageFileRows() rows {
 		},
 	}
 	return rows{
-		read("list", "GET /projects/:project_id/packages", "List the packages published in a project").
-			shows(view).
+		read("list", "GET /projects/:project_id/packages", "List the packages published in a project").shows(view).
 			common(filters).
-			words("npm maven pypi nuget helm registry versions published library").
-			then("get file_list"),
+			then("get file_list").
+			words("npm maven pypi nuget helm registry versions published library"),
 		read("group_list", "GET /groups/:group_id/packages", "List the packages published across a group").
 			shows(view).
 			common(filters).
 			words("npm maven pypi"),
-		read("get", "GET "+one, "Get a package and its other versions").shows(view).then("file_list").words("details"),
+		read("get", "GET "+one, "Get a package and its other versions").shows(view).then("file_list").
+			words("details"),
 		read("pipelines", "GET "+one+"/pipelines", "List the pipelines that published a package").
 			shows(view.Nested["pipeline"]).
+			since("16.1").
+			takes("cursor").
 			words("built"),
 		destroy("delete", "DELETE "+one, "Delete one version of a package").words("unpublish yank"),
 		read("file_list", "GET "+one+"/package_files", "List the files in a package").
@@ -57,14 +61,18 @@ func packageFileRows() rows {
 			words("assets"),
 		read("file_download", "GET "+one+"/package_files/:package_file_id/download",
 			"Download a file of any package by its id").
-			is(Download),
+			is(Download).
+			since("18.4"),
 		destroy("file_delete", "DELETE "+one+"/package_files/:package_file_id", "Delete one file from a package"),
 	}
 }
 
 func genericPackageRows() rows {
-	const version = "/projects/:project_id/packages/generic/:package_name/:package_version"
-	const inFolder, atTop = version + "/*path/:file_name", version + "/*file_name"
+	const (
+		version  = "/projects/:project_id/packages/generic/:package_name/:package_version"
+		inFolder = version + "/*path/:file_name"
+		atTop    = version + "/*file_name"
+	)
 	upload := func(name, summary string) *Action {
 		return write(name, "PUT "+inFolder, summary).
 			or("PUT " + atTop).
@@ -80,16 +88,14 @@ func genericPackageRows() rows {
 			is(Download).
 			words("fetch"),
 		upload("publish", "Upload a file as a generic package").words("binary artifact push registry"),
-		upload(
-			"publish_and_link",
-			"Upload a file and attach it to a release",
-		).local("tag_name! link_name link_type:(other|runbook|image|package)").
+		upload("publish_and_link", "Upload a file and attach it to a release").
+			local("tag_name! link_name link_type:(other|runbook|image|package)").
 			via("publish_and_link").
 			words("asset binary tarball installer"),
-		write("publish_directory", composed, "Upload a folder's files as one generic package").
-			via("publish_directory").
+		write("publish_directory", composed, "Upload a folder's files as one generic package").via("publish_directory").
 			shows(packageFileView).
-			local("project_id:id! package_name! package_version! directory_path! include_pattern status:(default|hidden)").
+			local(`project_id:id! package_name! package_version! directory_path! include_pattern
+				status:(default|hidden)`).
 			accepts("directory_path=directory,dir,path").
 			common("include_pattern").
 			hint("include_pattern is a glob over file names, such as *.tar.gz."),
@@ -97,7 +103,8 @@ func genericPackageRows() rows {
 }
 
 func containerRegistryRows() rows {
-	const repository, words = "/projects/:project_id/registry/repositories/:repository_id", "docker container images"
+	const repository = "/projects/:project_id/registry/repositories/:repository_id"
+	const words = "docker container images"
 	view := &View{
 		Name:   "repository",
 		Plural: "repositories",
@@ -110,8 +117,8 @@ func containerRegistryRows() rows {
 			"List a project's container image repositories").
 			shows(view).
 			common("tags_count").
-			words(words).
-			then("registry_tag_list"),
+			then("registry_tag_list").
+			words(words),
 		read("registry_list_group", "GET /groups/:group_id/registry/repositories",
 			"List a group's container image repositories").
 			shows(view).
@@ -131,8 +138,9 @@ func containerRegistryRows() rows {
 			requires("name_regex_delete").
 			accepts("name_regex_delete=name_regex").
 			common("keep_n older_than name_regex_keep").
-			words(words + " cleanup prune old").
-			hint("older_than looks like 7d or 1month."),
+			hint("older_than looks like 7d or 1month. GitLab deletes in the background, and takes one such call an " +
+				"hour.").
+			words(words + " cleanup prune old"),
 	}
 }
 
@@ -140,7 +148,7 @@ func registryProtectionRows(prefix string, all Route, what string) rows {
 	const levels = "minimum_access_level_for_push minimum_access_level_for_delete"
 	view := &View{Name: "rule"}
 	return rows{
-		read(prefix+"list", "GET "+all, "List the rules that protect "+what).shows(view),
+		read(prefix+"list", "GET "+all, "List the rules that protect "+what).is(List).shows(view),
 		write(prefix+"create", "POST "+all, "Restrict who may push or delete "+what).
 			shows(view).
 			common(levels).
@@ -153,7 +161,8 @@ func registryProtectionRows(prefix string, all Route, what string) rows {
 }
 
 func debianRows(prefix string, base Route, owner string) rows {
-	all, one := base+"/debian_distributions", base+"/debian_distributions/:codename"
+	all := base + "/debian_distributions"
+	one := base + "/debian_distributions/:codename"
 	view := &View{Name: "distribution"}
 	return rows{
 		read(prefix+"list", "GET "+all, "List a "+owner+"'s Debian distributions").shows(view).words("apt"),

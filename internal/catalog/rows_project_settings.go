@@ -8,12 +8,14 @@ var (
 	}
 	pagesDomainView = &View{
 		Name: "domain",
-		Row:  "domain url project_id verified verification_code auto_ssl_enabled enabled_until expires=certificate.expiration|certificate_expiration.expiration",
+		Row: `domain url project_id verified verification_code auto_ssl_enabled enabled_until
+			expires=certificate.expiration|certificate_expiration.expiration`,
 	}
 	integrationView = &View{Name: "integration", Row: "id slug title active inherited:flag", Detail: "*"}
 	projectRuleView = &View{
-		Name:   "approval_rule",
-		Row:    "id name rule_type approvals_required users groups.full_path protected_branches.name applies_to_all_protected_branches:flag",
+		Name: "approval_rule",
+		Row: `id name rule_type approvals_required users groups.full_path protected_branches.name
+			applies_to_all_protected_branches:flag`,
 		Detail: "eligible_approvers report_type contains_hidden_groups:flag",
 	}
 )
@@ -60,7 +62,8 @@ func projectSettingRows() rows {
 }
 
 func mirrorRows() rows {
-	const push, pull = "/projects/:project_id/remote_mirrors", "/projects/:project_id/mirror/pull"
+	const push = "/projects/:project_id/remote_mirrors"
+	const pull = "/projects/:project_id/mirror/pull"
 	return rows{
 		read("mirror_list", "GET "+push, "List a project's push mirrors").shows(mirrorView).words("remote status"),
 		read("mirror_get", "GET "+push+"/:mirror_id", "Get a push mirror and its last outcome").
@@ -91,6 +94,7 @@ func mirrorRows() rows {
 			without("only_protected_branches").
 			common("url enabled").
 			confirmIf("url enabled mirror_overwrites_diverged_branches").
+			since("17.5").
 			words("sync automatically keep"),
 		write("start_mirroring", "POST "+pull, "Update a pull mirror now").
 			tier(Premium).
@@ -103,7 +107,7 @@ func pagesRows() rows {
 	const pages = "/projects/:project_id/pages"
 	const domain = pages + "/domains/:domain"
 	return rows{
-		read("pages_get", "GET "+pages, "Get a project's Pages address, settings and deployments").
+		read("pages_get", "GET "+pages, "Get a project's Pages address, settings and deployments").since("16.8").
 			words("static site website url hosted"),
 		write("pages_update", "PATCH "+pages, "Change a project's Pages settings").words("https site redirect domain"),
 		destroy("pages_unpublish", "DELETE "+pages, "Take a project's Pages site down").words("website offline"),
@@ -127,13 +131,15 @@ func pagesRows() rows {
 }
 
 func projectApprovalRows() rows {
-	const config, rule = "/projects/:project_id/approvals", "/projects/:project_id/approval_rules/:approval_rule_id"
+	const config = "/projects/:project_id/approvals"
+	const rule = "/projects/:project_id/approval_rules/:approval_rule_id"
 	return onTier(Premium, rows{
 		read("approval_config_get", "GET "+config, "Get a project's merge request approval options"),
 		write("approval_config_change", "POST "+config, "Change a project's merge request approval options").
-			words("author self reset prevent approve-own").
-			confirmIf(`merge_requests_author_approval merge_requests_disable_committers_approval=false reset_approvals_on_push=false
-				disable_overriding_approvers_per_merge_request=false require_password_to_approve=false require_reauthentication_to_approve=false`),
+			confirmIf(`merge_requests_author_approval merge_requests_disable_committers_approval=false
+				reset_approvals_on_push=false disable_overriding_approvers_per_merge_request=false
+				require_password_to_approve=false require_reauthentication_to_approve=false`).
+			words("author self reset prevent approve-own"),
 		read("approval_rule_get", "GET "+rule, "Get a project's approval rule and who may approve").
 			shows(projectRuleView),
 		destroy("approval_rule_delete", "DELETE "+rule, "Delete a project's approval rule").words("required"),
@@ -144,8 +150,8 @@ func projectApprovalRows() rows {
 func (o owner) integrationRows(suffix string) rows {
 	all := o.path + "/integrations"
 	return rows{
-		read("integration_list"+suffix, "GET "+all, o.say("List a %'s active integrations")).
-			shows(integrationView).
+		read("integration_list"+suffix, "GET "+all, o.say("List a %'s active integrations")).shows(integrationView).
+			is(List).
 			words("services apps connected configured installed third-party"),
 		read("integration_get"+suffix, "GET "+all+"/:slug", o.say("Get the settings of a %'s integration")).
 			shows(integrationView).
@@ -154,8 +160,8 @@ func (o owner) integrationRows(suffix string) rows {
 			o.say("Set up a %'s integration, such as Slack or Jenkins")).
 			shows(integrationView).
 			variesBy("slug").
-			words("connect configure service discord mattermost telegram notifications channel msteams post").
-			hint("Each slug takes its own settings; a call with the slug alone names the required ones."),
+			hint("Each slug takes its own settings; a call with the slug alone names the required ones.").
+			words("connect configure service discord mattermost telegram notifications channel msteams post"),
 		destroy("integration_delete"+suffix, "DELETE "+all+"/:slug",
 			o.say("Turn off a %'s integration and forget its settings")).
 			words("disable disconnect service remove"),
@@ -167,7 +173,8 @@ func namedIntegrationRows() rows {
 	return rows{
 		destroy("integration_set_jira", "PUT /projects/:project_id/integrations/jira", "Connect a project to Jira").
 			shows(integrationView).
-			common("username"),
+			common("username").
+			takes("jira_issue_transition_automatic:bool"),
 		read("integration_get_group_datadog", "GET "+datadog, "Get a group's Datadog settings").
 			shows(integrationView).
 			declares(""),

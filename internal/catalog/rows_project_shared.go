@@ -18,7 +18,8 @@ var (
 )
 
 const (
-	delayedDeletion = "GitLab usually keeps it for some days, during which restore brings it back; permanently_remove with full_path ends that wait."
+	delayedDeletion = "GitLab usually keeps it for some days, during which restore brings it back; " +
+		"permanently_remove with full_path ends that wait."
 	delayedTransfer = "GitLab may finish the move in the background, so the answer can still show the old path."
 )
 
@@ -54,8 +55,9 @@ var (
 		Row:  "id username name access_level role=access_level:role expires_at status message",
 	}
 	labelView = &View{
-		Name:   "label",
-		Row:    "id name color description priority archived:flag subscribed:flag open_issues_count closed_issues_count open_merge_requests_count",
+		Name: "label",
+		Row: `id name color description priority archived:flag subscribed:flag open_issues_count closed_issues_count
+			open_merge_requests_count`,
 		Detail: "is_project_label",
 	}
 	milestoneView = &View{
@@ -67,7 +69,8 @@ var (
 	burndownView  = &View{Name: "event"}
 	boardListView = &View{
 		Name: "list",
-		Row:  "id position list_type title label.name assignee milestone.title iteration.id max_issue_count:flag max_issue_weight:flag",
+		Row: `id position list_type title label.name assignee milestone.title iteration.id max_issue_count:flag
+			max_issue_weight:flag`,
 	}
 	boardView = &View{
 		Name:   "board",
@@ -103,7 +106,8 @@ func (o owner) sharedRows() rows {
 }
 
 func (o owner) memberRows() rows {
-	members, name := o.path+"/members", o.prefix+"member_"
+	members := o.path + "/members"
+	name := o.prefix + "member_"
 	return rows{
 		read("members", "GET "+members+"/all", o.say("List a %'s members and roles, inherited ones included")).
 			shows(memberView).
@@ -113,8 +117,8 @@ func (o owner) memberRows() rows {
 			common("query").
 			accepts("query=search").
 			gates(Premium, "state").
-			words("who access people team collaborators permissions owners maintainers team-member").
-			then(name + "add " + name + "edit"),
+			then(name + "add " + name + "edit").
+			words("who access people team collaborators permissions owners maintainers team-member"),
 		read("members_direct", "GET "+members, o.say("List only the members added to the % itself")).
 			shows(memberView).
 			gates(Premium, "with_saml_identity"),
@@ -133,13 +137,13 @@ func (o owner) memberRows() rows {
 			common("expires_at").
 			gates(Ultimate, "member_role_id").
 			words("grant onboard give-access need-access"),
-		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).
-			shows(memberView).
+		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).shows(memberView).
 			aka(name+"update").
 			takes("expires_at:date").
 			common("expires_at").
 			gates(Ultimate, "member_role_id").
-			words("promote demote access level permission upgrade downgrade make-maintainer make-owner end-access expire-access extend"),
+			words(`promote demote access level permission upgrade downgrade make-maintainer make-owner end-access
+				expire-access extend`),
 		destroy(name+either(o, "delete", "remove"), "DELETE "+members+"/:user_id", o.say("Remove a member from a %")).
 			aka(name + either(o, "remove", "delete")).
 			words("kick leave offboard left revoke-access remove-access contractor"),
@@ -147,11 +151,14 @@ func (o owner) memberRows() rows {
 }
 
 func (o owner) labelRows() rows {
-	labels, name := o.path+"/labels", o.prefix+"label_"
+	labels := o.path + "/labels"
+	name := o.prefix + "label_"
 	label := labels + "/:label_id"
 	named := func(a *Action) *Action { return a.takes("label_id").accepts("label_id=label,label_name") }
 	all := rows{
 		read(name+"list", "GET "+labels, o.say("List a %'s labels")).
+			paramSince("18.10", "archived=true", filteredBy("archived")).
+			paramSince("18.10", "archived=false", filteredBy("not archived")).
 			shows(labelView).
 			is(Everyday).
 			aka("labels").
@@ -159,35 +166,31 @@ func (o owner) labelRows() rows {
 			then(name + "create").
 			words("available"),
 		named(read(name+"get", "GET "+label, o.say("Get a % label by name or id"))).shows(labelView),
-		write(name+"create", "POST "+labels, o.say("Create a % label")).
-			shows(labelView).
-			is(Everyday).
+		write(name+"create", "POST "+labels, o.say("Create a % label")).shows(labelView).is(Everyday).
+			paramSince("18.3", "archived=true").
 			common("description").
 			hint("color is #RRGGBB or a CSS colour name.").
 			words("scoped color"),
-		named(
-			write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label")),
-		).shows(labelView).
-			aka(name + "edit").
+		named(write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label"))).shows(labelView).
+			aka(name+"edit").
 			common("new_name color description").
+			paramSince("18.3", "archived=true").
 			words("color description red green blue"),
 		named(destroy(name+"delete", "DELETE "+label, o.say("Delete a % label"))),
-		named(
-			write(name+"subscribe", "POST "+label+"/subscribe", o.say("Get notified about a % label")),
-		).shows(labelView).
+		named(write(name+"subscribe", "POST "+label+"/subscribe", o.say("Get notified about a % label"))).
+			shows(labelView).
 			accepts("label_id=name").
 			words("watch follow"),
-		named(
-			write(name+"unsubscribe", "POST "+label+"/unsubscribe", o.say("Stop notifications about a % label")),
-		).shows(labelView).
+		named(write(name+"unsubscribe", "POST "+label+"/unsubscribe", o.say("Stop notifications about a % label"))).
+			shows(labelView).
 			accepts("label_id=name"),
 	}
 	if o == projectOwner {
 		all = append(
 			all,
-			named(
-				destroy("label_promote", "PUT "+label+"/promote", "Turn a project label into a group label, for good"),
-			).shows(labelView).
+			named(destroy("label_promote", "PUT "+label+"/promote",
+				"Turn a project label into a group label, for good")).
+				shows(labelView).
 				words("whole"),
 		)
 	}
@@ -195,11 +198,11 @@ func (o owner) labelRows() rows {
 }
 
 func (o owner) milestoneRows() rows {
-	milestones, name := o.path+"/milestones", o.prefix+"milestone_"
+	milestones := o.path + "/milestones"
+	name := o.prefix + "milestone_"
 	milestone := milestones + "/:milestone_id"
 	one := func(a *Action) *Action {
-		return a.takes("milestone_id:int").
-			optional("milestone_id").
+		return a.takes("milestone_id:int").optional("milestone_id").
 			local("milestone_iid:int milestone_title").
 			accepts("milestone_title=milestone").
 			anyOf("milestone_iid milestone_title milestone_id").
@@ -212,14 +215,14 @@ func (o owner) milestoneRows() rows {
 			shows(milestoneView).
 			is(Everyday).
 			aka("milestones").
-			without("include_parent_milestones").
+			without("include_ancestors").
+			rename("include_parent_milestones=include_ancestors"). // every version takes the older name
+			with(milestoneFilters).
+			with(either(o, unchanged, groupMilestoneFilters)).
 			common("state search include_ancestors").
 			words("sprints due roadmap upcoming active").
 			then(name + "issues " + name + "create"),
-		one(
-			read(name+"get", "GET "+milestone, o.say("Get a % milestone")),
-		).shows(milestoneView).
-			accepts(byTitle).
+		one(read(name+"get", "GET "+milestone, o.say("Get a % milestone"))).shows(milestoneView).accepts(byTitle).
 			then(name + "issues " + name + "merge_requests").
 			words("due details"),
 		write(name+"create", "POST "+milestones, o.say("Create a % milestone")).
@@ -227,28 +230,24 @@ func (o owner) milestoneRows() rows {
 			is(Everyday).
 			common("due_date start_date description").
 			words("sprint due"),
-		one(
-			write(name+"update", "PUT "+milestone, o.say("Change, close or reopen a % milestone")),
-		).shows(milestoneView).
+		one(write(name+"update", "PUT "+milestone, o.say("Change, close or reopen a % milestone"))).
+			shows(milestoneView).
 			common("title due_date state_event").
 			aka(name+"close", "state_event=close").
 			aka(name+"reopen", "state_event=activate").
 			words("deadline rename extend postpone due-date finished complete"),
 		one(destroy(name+"delete", "DELETE "+milestone, o.say("Delete a % milestone"))).accepts(byTitle),
-		one(
-			read(name+"issues", "GET "+milestone+"/issues", o.say("List the issues in a % milestone")),
-		).shows(either(o, issueView, issueAnywhereView)).
+		one(read(name+"issues", "GET "+milestone+"/issues", o.say("List the issues in a % milestone"))).
+			shows(either(o, issueView, issueAnywhereView)).
 			accepts(byTitle).
 			words("progress remaining left open planned"),
-		one(
-			read(name+"merge_requests", "GET "+milestone+"/merge_requests",
-				o.say("List the merge requests in a % milestone")),
-		).shows(either(o, mergeRequestView, mergeRequestAnywhereView)).
+		one(read(name+"merge_requests", "GET "+milestone+"/merge_requests",
+			o.say("List the merge requests in a % milestone"))).
+			shows(either(o, mergeRequestView, mergeRequestAnywhereView)).
 			accepts(byTitle),
-		one(
-			read(name+"burndown", "GET "+milestone+"/burndown_events",
-				o.say("List the events behind a % milestone's burndown chart")),
-		).shows(burndownView).
+		one(read(name+"burndown", "GET "+milestone+"/burndown_events",
+			o.say("List the events behind a % milestone's burndown chart"))).
+			shows(burndownView).
 			tier(Premium).
 			takes("page:int per_page:int").
 			accepts(byTitle).
@@ -257,17 +256,17 @@ func (o owner) milestoneRows() rows {
 	if o == projectOwner {
 		all = append(
 			all,
-			one(
-				destroy("milestone_promote", "POST "+milestone+"/promote",
-					"Turn a project milestone into a group milestone, for good"),
-			).accepts(byTitle),
+			one(destroy("milestone_promote", "POST "+milestone+"/promote",
+				"Turn a project milestone into a group milestone, for good")).
+				accepts(byTitle),
 		)
 	}
 	return all
 }
 
 func (o owner) boardRows() rows {
-	boards, name := o.path+"/boards", o.prefix+"board_"
+	boards := o.path + "/boards"
+	name := o.prefix + "board_"
 	board := boards + "/:board_id"
 	column := func(verb string) string { return either(o, "board_list_"+verb, name+verb+"_list") }
 	return rows{
@@ -291,8 +290,10 @@ func (o owner) boardRows() rows {
 		read(column("get"), "GET "+board+"/lists/:list_id", o.say("Get one column of a %'s board")).
 			shows(boardListView),
 		write(column("create"), "POST "+board+"/lists", o.say("Add a column to a %'s board")).shows(boardListView).
-			anyOf("label_id assignee_id milestone_id iteration_id").
-			gates(Premium, "assignee_id milestone_id iteration_id").words("lane"),
+			takes("status_id:int").
+			anyOf("label_id assignee_id milestone_id iteration_id status_id").
+			gates(Premium, "assignee_id milestone_id iteration_id status_id").
+			words("lane"),
 		write(column("update"), "PUT "+board+"/lists/:list_id", o.say("Move a column of a %'s board")).
 			shows(boardListView).
 			words("reorder"),
@@ -319,34 +320,59 @@ func (o owner) badgeRows() rows {
 }
 
 func (o owner) fileRows() rows {
-	uploads, name := o.path+"/uploads", o.prefix+"upload"
+	uploads := o.path + "/uploads"
+	name := o.prefix + "upload"
 	return rows{
 		write(name, "POST "+uploads, o.say("Upload a file to a %, to link in Markdown")).
+			with(either(o, unchanged, since("19.0"))).
 			shows(uploadView).
-			words("attach attachment image screenshot embed").
-			hint("Put the returned markdown in a description or comment."),
+			hint("Put the returned markdown in a description or comment.").
+			words("attach attachment image screenshot embed"),
 		read(name+"_get", "GET "+uploads+"/:secret/:filename", o.say("View an image or file attached in a %")).
-			or("GET " + uploads + "/:upload_id").
+			or("GET "+uploads+"/:upload_id").
 			is(Download).
-			aka(name + "_download").
-			words("attachment screenshot picture download issue comment look").
-			hint("url takes the /uploads/... link as it stands in a description or comment."),
-		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).
-			shows(uploadView).
+			aka(name+"_download").
+			hint("url takes the /uploads/... link as it stands in a description or comment.").
+			since("17.2").
+			paramSince("17.4", "secret").
+			words("attachment screenshot picture download issue comment look"),
+		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).shows(uploadView).since("17.2").
+			newestFirst("created_at").
 			words("attachments uploads"),
 		destroy(name+either(o, "_delete", "_delete_by_id"), "DELETE "+uploads+"/:upload_id",
-			o.say("Delete a %'s attachment by id")),
+			o.say("Delete a %'s attachment by id")).
+			since("17.2"),
 		destroy(name+"_delete_by_secret", "DELETE "+uploads+"/:secret/:filename",
-			o.say("Delete a %'s attachment by the parts of its link")),
+			o.say("Delete a %'s attachment by the parts of its link")).
+			since("17.4"),
 		write("upload_avatar", "PUT "+o.path, o.say("Set a %'s avatar")).
 			shows(avatarOwnerView).
 			keeps("avatar").
 			requires("avatar").
 			words("logo icon picture"),
 		read("download_avatar", "GET "+o.path+"/avatar", o.say("View a %'s avatar")).
+			with(either(o, since("16.9"), unchanged)).
 			is(Download).
 			words("logo icon picture"),
 	}
 }
 
 var avatarOwnerView = &View{Name: "avatar", Row: "id name avatar_url web_url"}
+
+func unchanged(a *Action) *Action { return a }
+
+// since is the modifier of that name, for a row whose version depends on its owner.
+func since(version string) func(*Action) *Action {
+	return func(a *Action) *Action { return a.since(version) }
+}
+
+// milestoneFilters are missing from GitLab's description: since 16.7 its route hands every parameter to the finder.
+func milestoneFilters(a *Action) *Action {
+	return a.takes("search_title containing_date:date start_date:date end_date:date").
+		paramSince("16.7", "search_title", filteredBy("title ~ $value")).
+		paramSince("16.7", "containing_date", filteredBy("start_date <= $value and due_date >= $value")).
+		ignores("start_date", filteredBy("due_date >= $value")). // GitLab drops one end of a period that comes alone
+		ignores("end_date", filteredBy("start_date <= $value"))
+}
+
+func groupMilestoneFilters(a *Action) *Action { return a.paramSince("16.7", "include_descendants") }

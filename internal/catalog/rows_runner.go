@@ -5,23 +5,26 @@ import "slices"
 var runnerView = &View{
 	Name: "runner",
 	Row:  "id description runner_type status paused:flag job_execution_status",
-	Detail: `tag_list run_untagged locked access_level maximum_timeout version platform architecture contacted_at maintenance_note
-		projects.path_with_namespace groups.web_url`,
+	Detail: `tag_list run_untagged locked access_level maximum_timeout version platform architecture contacted_at
+		maintenance_note projects.path_with_namespace groups.web_url`,
 }
 
 func runnerRows() rows {
-	const runner, project, group = "/runners/:runner_id", "/projects/:project_id/runners", "/groups/:group_id/runners"
+	const (
+		runner  = "/runners/:runner_id"
+		project = "/projects/:project_id/runners"
+		group   = "/groups/:group_id/runners"
+	)
 	list := func(name string, path Route, summary string) *Action {
-		return read(name, "GET "+path, summary).
-			shows(runnerView).
-			common("status tag_list type").
-			words("online offline agents shared status picking").
-			then("get jobs")
+		return read(name, "GET "+path, summary).shows(runnerView).common("status tag_list type").
+			then("get jobs").
+			words("online offline agents shared status picking")
 	}
 	job := &View{
 		Name: "job",
 		Home: "web_url",
-		Row:  "id name status ref project=project.path_with_namespace pipeline_id=pipeline.id started_at duration web_url",
+		Row: `id name status ref project=project.path_with_namespace pipeline_id=pipeline.id started_at duration
+			web_url`,
 	}
 	return slices.Concat(onTier(Ultimate, runnerControllerRows()), rows{
 		list("list", "/runners", "List the runners that you manage").without("scope"),
@@ -37,6 +40,7 @@ func runnerRows() rows {
 			words("busy running picked"),
 		read("list_managers", "GET "+runner+"/managers", "List the machines behind a runner").
 			shows(&View{Name: "manager"}).
+			is(List).
 			words("hosts versions"),
 		read("projects", "GET "+runner+"/projects", "List the projects that a runner serves").
 			shows(&View{Name: "project", Home: "web_url", Row: "id path_with_namespace web_url"}),
@@ -47,7 +51,7 @@ func runnerRows() rows {
 			aka("pause", "paused=true").
 			aka("resume", "paused=false").
 			words("unpause tags disable description service maintenance concurrency timeout"),
-		destroy("remove", "DELETE "+runner, "Delete a runner by its id").words("unregister decommission").aka("delete"),
+		destroy("remove", "DELETE "+runner, "Delete a runner by its id").aka("delete").words("unregister decommission"),
 		destroy("delete_registered", "DELETE "+runner, "Same as remove"),
 		destroy("enable_project", "POST "+project, "Let an existing runner take a project's jobs").
 			shows(runnerView).
@@ -79,9 +83,14 @@ func runnerRows() rows {
 }
 
 func runnerControllerRows() rows {
-	const controller = "/runner_controllers/:controller_id"
-	const everywhere, oneRunner, token = controller + "/scopes/instance", controller + "/scopes/runners/:runner_id", controller + "/tokens/:token_id"
-	view, tokens := &View{Name: "controller"}, &View{Name: "token"}
+	const (
+		controller = "/runner_controllers/:controller_id"
+		everywhere = controller + "/scopes/instance"
+		oneRunner  = controller + "/scopes/runners/:runner_id"
+		token      = controller + "/tokens/:token_id"
+	)
+	view := &View{Name: "controller"}
+	tokens := &View{Name: "token"}
 	return rows{
 		read("controller_list", "GET /runner_controllers", "List the controllers that admit jobs to runners").
 			shows(view),

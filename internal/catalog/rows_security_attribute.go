@@ -20,8 +20,8 @@ func securityAttributeRows() rows {
 			"Add or remove one project's security attributes").
 			root("securityAttributeProjectUpdate").
 			anyOf("add_attribute_ids remove_attribute_ids").
-			words("classify tag").
-			is(Edits),
+			is(Edits).
+			words("classify tag"),
 		write("bulk_update", "GQL bulkUpdateSecurityAttributes", "Set security attributes on many projects and groups").
 			local("project_ids:[int] group_ids:[int]").
 			anyOf("project_ids group_ids").

@@ -2,8 +2,7 @@ package catalog
 
 func securityScanProfileRows() rows {
 	targets := func(a *Action) *Action {
-		return a.takes("profile_id:id<Security::ScanProfile>!").
-			accepts("profile_id=security_scan_profile_id").
+		return a.takes("profile_id:id<Security::ScanProfile>!").accepts("profile_id=security_scan_profile_id").
 			anyOf("project_ids group_ids").
 			hint("A built-in profile's id is its scan type, such as secret_detection.")
 	}
@@ -14,12 +13,14 @@ func securityScanProfileRows() rows {
 			then("attach"),
 		read("list_project_statuses", "GQL listScanProfileStatuses", "See how a project's scan profiles are doing").
 			root("project.scanProfileStatuses").
-			shows(&View{Name: "profile", Row: "id=scan_profile.id name=scan_profile.name scan_type=scan_profile.scan_type status consecutive_failure_count:flag"}),
-		targets(
-			write("attach", "GQL attachScanProfile", "Turn a scan profile on for projects or groups"),
-		).words("enable scanner"),
-		targets(
-			destroy("detach", "GQL detachScanProfile", "Turn a scan profile off for projects or groups"),
-		).words("disable scanner"),
+			shows(&View{
+				Name: "profile",
+				Row: `id=scan_profile.id name=scan_profile.name scan_type=scan_profile.scan_type status
+					consecutive_failure_count:flag`,
+			}),
+		targets(write("attach", "GQL attachScanProfile", "Turn a scan profile on for projects or groups")).
+			words("enable scanner"),
+		targets(destroy("detach", "GQL detachScanProfile", "Turn a scan profile off for projects or groups")).
+			words("disable scanner"),
 	}
 }

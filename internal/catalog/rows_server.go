@@ -3,7 +3,8 @@ package catalog
 func serverRows() rows {
 	view := &View{
 		Name: "server",
-		Row:  "status gitlab_url gitlab_version=version revision enterprise authenticated username tier scopes token_expires_at response_time_ms error",
+		Row: `status gitlab_url gitlab_version=version revision enterprise authenticated username tier scopes
+			token_expires_at response_time_ms error`,
 	}
 	return rows{
 		read("status", "GET /metadata", "Show GitLab's version, who I am and the token's scopes").

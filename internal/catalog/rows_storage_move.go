@@ -5,14 +5,12 @@ import "slices"
 func storageMoveRows() rows {
 	view := &View{
 		Name: "move",
-		Row:  "id state source_storage_name destination_storage_name of=project.path_with_namespace|group.web_url|snippet.web_url created_at error_message",
+		Row: `id state source_storage_name destination_storage_name
+			of=project.path_with_namespace|group.web_url|snippet.web_url created_at error_message`,
 	}
 	family := func(owner string) rows {
-		all, own := Route(
-			"/"+owner+"_repository_storage_moves",
-		), Route(
-			"/"+owner+"s/:"+owner+"_id/repository_storage_moves",
-		)
+		all := Route("/" + owner + "_repository_storage_moves")
+		own := Route("/" + owner + "s/:" + owner + "_id/repository_storage_moves")
 		return rows{
 			read("retrieve_all_"+owner, "GET "+all, "List the storage moves of all "+owner+"s").shows(view),
 			read("retrieve_"+owner, "GET "+own, "List one "+owner+"'s storage moves").shows(view),
@@ -23,7 +21,7 @@ func storageMoveRows() rows {
 				shows(view).
 				common("destination_storage_name").
 				words("gitaly shard migrate"),
-			write("schedule_all_"+owner, "POST "+all, "Move all "+owner+" repositories off a storage").
+			destroy("schedule_all_"+owner, "POST "+all, "Move all "+owner+" repositories off a storage").
 				common("destination_storage_name").
 				words("gitaly shard drain"),
 		}

@@ -3,7 +3,8 @@ package catalog
 import "slices"
 
 func templateRows() rows {
-	const lint, templates = "/projects/:project_id/ci/lint", "/projects/:project_id/templates/:type"
+	const lint = "/projects/:project_id/ci/lint"
+	const templates = "/projects/:project_id/templates/:type"
 	view := &View{
 		Name:   "template",
 		Row:    "key name",
@@ -29,21 +30,17 @@ func templateRows() rows {
 		family("license", "licenses", "license"),
 	)
 	return slices.Concat(builtIn, rows{
-		read("lint", "POST "+lint, "Validate CI/CD YAML that you pass in").
-			shows(verdict).
-			is(FullScope | Everyday).
+		read("lint", "POST "+lint, "Validate CI/CD YAML that you pass in").shows(verdict).is(FullScope | Everyday).
 			common("dry_run include_jobs").
 			accepts("content=yaml").
-			words("valid errors check syntax pipeline config paste content before works").
-			hint(merged),
-		read("lint_project", "GET "+lint, "Validate a project's committed .gitlab-ci.yml").
-			shows(verdict).
-			is(Everyday).
+			hint(merged).
+			words("valid errors check syntax pipeline config paste content before works"),
+		read("lint_project", "GET "+lint, "Validate a project's committed .gitlab-ci.yml").shows(verdict).is(Everyday).
 			without("ref sha").
 			accepts("content_ref=ref,sha,branch").
 			common("content_ref dry_run include_jobs").
-			words("valid errors check syntax pipeline config yaml merged expanded").
-			hint(merged),
+			hint(merged).
+			words("valid errors check syntax pipeline config yaml merged expanded"),
 		read("project_template_list", "GET "+templates, "List a project's issue, merge request or file templates").
 			shows(view).
 			accepts("type=template_type").

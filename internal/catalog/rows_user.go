@@ -6,19 +6,22 @@ var (
 	userView = &View{
 		Name: "user",
 		Row:  "id username name state bot:flag locked:flag web_url",
-		Detail: `email public_email job_title organization location pronouns local_time bio:prose website_url is_admin:flag external:flag
-			two_factor_enabled can_create_group can_create_project last_activity_on created_at:day identities custom_attributes note`,
+		Detail: `email public_email job_title organization location pronouns local_time bio:prose website_url
+			is_admin:flag external:flag two_factor_enabled can_create_group can_create_project last_activity_on
+			created_at:day identities custom_attributes note`,
 	}
 	todoView = &View{
 		Name: "todo",
 		Home: "target_url",
-		Row: `id action=action_name target_type target_iid=target.iid title=target.title project=project.path_with_namespace group=group.full_path
-			author state created_at:day body:prose target_url`,
+		Row: `id action=action_name target_type target_iid=target.iid title=target.title
+			project=project.path_with_namespace group=group.full_path author state created_at:day body:prose
+			target_url`,
 	}
 	eventView = &View{
 		Name: "event",
-		Row: `created_at author=author_username action=action_name target_type=note.noteable_type|target_type target_iid=note.noteable_iid|target_iid
-			title=target_title|push_data.commit_title|wiki_page.title ref=push_data.ref commits=push_data.commit_count project_id note=note.body:prose`,
+		Row: `created_at author=author_username action=action_name target_type=note.noteable_type|target_type
+			target_iid=note.noteable_iid|target_iid title=target_title|push_data.commit_title|wiki_page.title
+			ref=push_data.ref commits=push_data.commit_count project_id note=note.body:prose`,
 	}
 	namespaceView = &View{
 		Name:   "namespace",
@@ -28,12 +31,13 @@ var (
 	}
 	sshKeyView = &View{
 		Name:   "key",
-		Row:    "id title usage_type created_at:day expires_at:day last_used_at:day",
-		Detail: "key user",
+		Row:    "id title usage_type user user_id created_at:day expires_at:day last_used_at:day",
+		Detail: "key",
 	}
 	tokenView = &View{
-		Name:   "token",
-		Row:    "id name scopes access_level user_id active revoked:flag expires_at last_used_at:day token",
+		Name: "token",
+		Row: `id name scopes access_level user_id resource_type resource_id active revoked:flag expires_at
+			last_used_at:day token`,
 		Detail: "description created_at last_used_ips granular_scopes",
 	}
 	statusView         = &View{Name: "status", Row: "emoji message availability clear_status_at"}
@@ -65,14 +69,17 @@ func anywhere(families ...rows) rows {
 func peopleRows() rows {
 	const user = "/users/:user_id"
 	return rows{
-		read("list", "GET /users", "List or search users").
-			takes(keyset).
-			shows(userView).
+		read("list", "GET /users", "List or search users").takes(keyset).shows(userView).
 			is(Everyday).
 			common("search username active").
-			words("find lookup username email accounts blocked admins find-user").
 			then("get").
-			aka("search"),
+			aka("search").
+			paramSince("16.5", "pagination", omitted()).
+			paramSince("16.2", "auditors=true").
+			paramSince("17.9", "exclude_active=true", filteredBy("state != active")).
+			paramSince("17.3", "humans=true exclude_humans=true").
+			paramSince("18.2", "public_email", sentAs("search")).
+			words("find lookup username email accounts blocked admins find-user"),
 		read("get", "GET "+user, "Get a user's profile").
 			shows(userView).
 			is(Everyday).
@@ -100,7 +107,9 @@ func peopleRows() rows {
 func accountRows() rows {
 	return rows{
 		read("current", "GET /user", "Get the signed-in user").shows(userView).is(Everyday).
-			words("whoami who-my profile account authenticated username id").aka("whoami").then("todo_list"),
+			aka("whoami").
+			then("todo_list").
+			words("whoami who-my profile account authenticated username id"),
 		read("me", "GET /user", "Same as current").shows(userView),
 		read("counts", "GET /user_counts", "Count your assigned issues, reviews and to-dos").words("many open"),
 		read("current_user_status", "GET /user/status", "Get your status message").shows(statusView),
@@ -114,6 +123,7 @@ func accountRows() rows {
 			takes("availability:(not_set|busy)"),
 		write("upload_avatar", "PUT /user/avatar", "Replace your profile picture").
 			shows(&View{Name: "avatar", Row: "avatar_url"}).
+			since("17.0").
 			words("photo"),
 		read("preferences_get", "GET /user/preferences", "Get your diff and CI preferences"),
 		write("preferences_update", "PUT /user/preferences", "Change your diff and CI preferences").words("whitespace"),
@@ -127,6 +137,8 @@ func accountRows() rows {
 			is(ShowsSecret).
 			common("expires_at").
 			hint("GitLab allows only the k8s_proxy and self_rotate scopes here.").
+			since("16.5").
+			with(granularScopes).
 			words("new generate need script"),
 	}
 }
@@ -135,7 +147,8 @@ var supportPINView = &View{Name: "support_pin", Row: "pin:secret expires_at"}
 
 // credentialRows are the keys and addresses of an account: the caller's own, or anyone's.
 func credentialRows(suffix string, base Route, whose string) rows {
-	gpgKey, email := &View{Name: "gpg_key", Row: "id created_at:day", Detail: "key:code"}, &View{Name: "email"}
+	gpgKey := &View{Name: "gpg_key", Row: "id created_at:day", Detail: "key:code"}
+	email := &View{Name: "email"}
 	return rows{
 		read("ssh_keys"+suffix, "GET "+base+"/keys", "List "+whose+" SSH keys").shows(sshKeyView).words("my"),
 		read("get_ssh_key"+suffix, "GET "+base+"/keys/:key_id", "Get one of "+whose+" SSH keys").shows(sshKeyView),
@@ -161,12 +174,12 @@ func credentialRows(suffix string, base Route, whose string) rows {
 }
 
 func userAdminRows() rows {
-	const user, impersonation = "/users/:user_id", "/users/:user_id/impersonation_tokens"
+	const user = "/users/:user_id"
+	const impersonation = "/users/:user_id/impersonation_tokens"
 	return rows{
-		write("create", "POST /users", "Create a user account").
+		destroy("create", "POST /users", "Create a user account").
 			shows(userView).
 			common("password reset_password").
-			confirmIf("admin auditor").
 			words("onboard employee hire"),
 		write("modify", "PUT "+user, "Change a user's account").
 			shows(userView).
@@ -185,7 +198,7 @@ func userAdminRows() rows {
 		destroy("unban", "POST "+user+"/unban", "Lift a user's ban"),
 		destroy("deactivate", "POST "+user+"/deactivate", "Deactivate a dormant user, freeing the seat").
 			words("inactive"),
-		write("activate", "POST "+user+"/activate", "Reactivate a dormant user").words("enable"),
+		destroy("activate", "POST "+user+"/activate", "Reactivate a dormant user").words("enable"),
 		destroy("disable_two_factor", "PATCH "+user+"/disable_two_factor",
 			"Turn off a user's two-factor authentication").
 			words("2fa mfa lost phone locked reset"),
@@ -204,6 +217,7 @@ func userAdminRows() rows {
 			shows(tokenView).
 			is(ShowsSecret).
 			common("expires_at").
+			with(granularScopes).
 			words("pat"),
 		read("list_impersonation_tokens", "GET "+impersonation, "List a user's impersonation tokens").shows(tokenView),
 		read("get_impersonation_token", "GET "+impersonation+"/:token_id", "Get one impersonation token's details").
@@ -211,20 +225,26 @@ func userAdminRows() rows {
 		destroy("create_impersonation_token", "POST "+impersonation, "Create a token that acts as a user").
 			shows(tokenView).
 			is(ShowsSecret).
-			requires("scopes").
 			common("expires_at").
+			with(granularScopes).
 			words("sudo impersonate"),
 		destroy("revoke_impersonation_token", "DELETE "+impersonation+"/:token_id",
 			"Revoke a token that acts as a user"),
 		read("list_service_accounts", "GET /service_accounts", "List the instance's service accounts").
 			shows(serviceAccountUser).
+			since("17.1").
 			words("bot"),
 		write("create_service_account", "POST /service_accounts", "Create an instance-wide service account").
 			shows(serviceAccountUser).
 			common("name username").
+			since("16.1").
+			paramSince("17.9", "email").
+			with(externalAccount).
 			words("bot"),
 		write("update_service_account", "PATCH /service_accounts/:user_id", "Change an instance-wide service account").
-			shows(serviceAccountUser),
+			shows(serviceAccountUser).
+			since("18.2").
+			with(externalAccount),
 	}
 }
 
@@ -232,13 +252,11 @@ func userAdminRows() rows {
 func namespacedUserRows() rows {
 	const events = "action target_type after before"
 	return rows{
-		read("todo_list", "GET /todos", "List your to-do items").
-			shows(todoView).
-			is(Everyday).
+		read("todo_list", "GET /todos", "List your to-do items").shows(todoView).is(Everyday).
 			common("state type action project_id").
-			words("notifications mentions pending mentioned-me").
 			then("todo_mark_done").
-			aka("todos"),
+			aka("todos").
+			words("notifications mentions pending mentioned-me"),
 		write("todo_mark_done", "POST /todos/:todo_id/mark_as_done", "Mark one to-do item as done").
 			shows(&View{Name: "todo", Row: "id state"}).
 			is(Everyday | Anywhere).
@@ -250,9 +268,9 @@ func namespacedUserRows() rows {
 			shows(eventView).
 			common(events).
 			words("contributions history did yesterday week did-my"),
-		read("contribution_events", "GET /users/:user_id/events", "List a user's recent activity").
-			shows(eventView).
+		read("contribution_events", "GET /users/:user_id/events", "List a user's recent activity").shows(eventView).
 			common(events).
+			takes("scope:(all)").
 			words("contributions history working lately doing done did been-doing week"),
 		read("event_list_project", "GET /projects/:project_id/events", "List a project's recent activity").
 			shows(eventView).
@@ -269,8 +287,8 @@ func namespacedUserRows() rows {
 			requires("search").
 			rename("search=query"),
 		read("namespace_get", "GET /namespaces/:namespace_id", "Get a group's or user's namespace and plan").
-			words("ci-minutes compute quota").
-			shows(namespaceView),
+			shows(namespaceView).
+			words("ci-minutes compute quota"),
 		read("namespace_exists", "GET /namespaces/:path/exists", "Check whether a namespace path is taken").
 			is(Anywhere).
 			accepts("path=id,namespace").
@@ -321,4 +339,11 @@ func duoFlowRows() rows {
 		read("duo_flow_privileges", "GET "+flows+"/agent_privileges", "List the privileges that a Duo agent can get").
 			is(Anywhere),
 	}
+}
+
+// granularScopes make a fine-grained token, which has no scopes of the usual kind.
+func granularScopes(a *Action) *Action {
+	return a.takes("granular_scopes:[{access! permissions:[string]! group_ids:[int] project_ids:[int]}]").
+		optional("scopes").
+		anyOf("scopes granular_scopes")
 }

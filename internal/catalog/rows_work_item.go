@@ -2,8 +2,9 @@ package catalog
 
 import "slices"
 
-const workItemRow = `iid type=work_item_type.name title state full_path=namespace.full_path author.username assignees.username labels.title milestone.title
-	start_date due_date parent_iid=parent.iid parent_path=parent.namespace.full_path confidential:flag updated_at:day web_url`
+const workItemRow = `iid type=work_item_type.name title state full_path=namespace.full_path author.username
+	assignees.username labels.title milestone.title start_date due_date parent_iid=parent.iid
+	parent_path=parent.namespace.full_path confidential:flag updated_at:day web_url`
 
 // The work item views serve epics too.
 func workItemView(name string) *View {
@@ -11,14 +12,16 @@ func workItemView(name string) *View {
 		Name: name,
 		Row:  workItemRow,
 		Home: "web_url",
-		Detail: `id parent_title=parent.title status.name weight health_status iteration:iteration color created_at updated_at closed_at threads=user_discussions_count
-			children:child more_children:flag linked_items:link more_linked_items:flag description:prose`,
+		Detail: `id parent_title=parent.title status.name weight health_status iteration:iteration color created_at
+			updated_at closed_at threads=user_discussions_count children:child more_children:flag linked_items:link
+			more_linked_items:flag description:prose`,
 		Nested: map[string]*View{
 			"iteration": {Name: "iteration", Row: "id title start_date:day due_date:day"},
 			"child":     {Name: "child", Row: "iid full_path=namespace.full_path title state"},
 			"link": {
 				Name: "link",
-				Row:  "link_type iid=work_item.iid full_path=work_item.namespace.full_path title=work_item.title state=work_item.state",
+				Row: `link_type iid=work_item.iid full_path=work_item.namespace.full_path title=work_item.title
+					state=work_item.state`,
 			},
 		},
 	}
@@ -31,8 +34,7 @@ func anyNamespace(a *Action) *Action {
 
 // editsWorkItem takes by name and iid what GitLab wants as global ids.
 func editsWorkItem(parent Entity, a *Action) *Action {
-	return a.local("labels:[string] parent_iid:int parent_path:path status").
-		naming(parent, "parent_path").
+	return a.local("labels:[string] parent_iid:int parent_path:path status").naming(parent, "parent_path").
 		optional("description assignee_ids color").
 		accepts("description=body").
 		gates(Premium, "weight iteration_id color status").
@@ -48,43 +50,37 @@ func workItemRows() rows {
 	)
 	item := workItemView("work_item")
 	return slices.Concat(rows{
-		anyNamespace(
-			read("work_item_list", "GQL listWorkItems", "List work items of any type in a project or group"),
-		).root("namespace.workItems").
+		anyNamespace(read("work_item_list", "GQL listWorkItems", "List work items of any type in a project or group")).
+			root("namespace.workItems").
 			shows(item).
 			common("types state search labels assignee_usernames").
 			gates(Premium, "weight status").
 			gates(Ultimate, "health_status").
-			words("tasks objectives key results okr epics").
 			hint("For a group, include_descendants adds its subgroups and projects.").
-			then("work_item_get"),
-		anyNamespace(
-			read("work_item_get", "GQL getWorkItem", "Get a work item with its parent, children and links"),
-		).root("namespace.workItem").
+			then("work_item_get").
+			words("tasks objectives key results okr epics"),
+		anyNamespace(read("work_item_get", "GQL getWorkItem", "Get a work item with its parent, children and links")).
+			root("namespace.workItem").
 			shows(item).
 			accepts(oneItem).
-			words("task objective hierarchy subtasks status children list-subtask").
-			then("work_item_update"),
-		editsWorkItem(
-			Namespace,
-			anyNamespace(
-				write("work_item_create", "GQL createWorkItem", "Create a task, objective or other work item"),
-			),
-		).root("workItemCreate.workItem").
+			then("work_item_update").
+			words("task objective hierarchy subtasks status children list-subtask"),
+		editsWorkItem(Namespace, anyNamespace(write("work_item_create", "GQL createWorkItem",
+			"Create a task, objective or other work item"))).
+			root("workItemCreate.workItem").
 			shows(item).
 			local("type").
 			accepts("type=work_item_type,work_item_type_id").
 			common("type description labels parent_iid").
-			words("subtask child key result okr").
 			hint("type is a name such as Task; by default Issue. A group takes Epic. " + parent).
-			then("work_item_get"),
-		editsWorkItem(
-			Namespace,
-			anyNamespace(
-				write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").local(itemArgs).
-					is(Edits),
-			),
-		).root("workItemUpdate.workItem").
+			then("work_item_get").
+			words("subtask child key result okr"),
+		editsWorkItem(Namespace, anyNamespace(
+			write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").
+				local(itemArgs).
+				is(Edits),
+		)).
+			root("workItemUpdate.workItem").
 			shows(item).
 			local("add_labels:[string] remove_labels:[string]").
 			accepts(oneItem).
@@ -92,16 +88,14 @@ func workItemRows() rows {
 			common("title description state_event add_labels parent_iid status").
 			aka("work_item_close", "state_event=CLOSE").
 			aka("work_item_reopen", "state_event=REOPEN").
-			words("task status parent child").
-			hint(parent),
-		anyNamespace(
-			destroy("work_item_delete", "GQL deleteWorkItem", "Delete a work item for good").local(itemArgs),
-		).accepts(oneItem).
+			hint(parent).
+			words("task status parent child"),
+		anyNamespace(destroy("work_item_delete", "GQL deleteWorkItem", "Delete a work item for good").local(itemArgs)).
+			accepts(oneItem).
 			via("work_item"),
-		anyNamespace(
-			read("work_item_type_list", "GQL listWorkItemTypes",
-				"List the work item types and the fields that each has"),
-		).root("namespace.workItemTypes").
+		anyNamespace(read("work_item_type_list", "GQL listWorkItemTypes",
+			"List the work item types and the fields that each has")).
+			root("namespace.workItemTypes").
 			shows(&View{Name: "type", Row: "id name widgets=widget_definitions.type"}),
 		read("work_item_locate", "GQL locateWorkItem", "Find a work item's global id, labels and parent").
 			root("namespace.workItem").
@@ -113,7 +107,7 @@ func workItemRows() rows {
 			root("namespace.workItemTypes").
 			is(Step).
 			tier(Premium),
-	}, savedViewRows())
+	}, addedIn("18.7", savedViewRows()))
 }
 
 func savedViewRows() rows {
@@ -124,18 +118,15 @@ func savedViewRows() rows {
 		Detail: "filters display_settings updated_at",
 	}
 	return rows{
-		anyNamespace(
-			read(name+"list", "GQL listSavedViews", "List the saved views of work items"),
-		).root("namespace.savedViews").
+		anyNamespace(read(name+"list", "GQL listSavedViews", "List the saved views of work items")).
+			root("namespace.savedViews").
 			shows(view).
 			words("filters searches"),
-		anyNamespace(
-			read(name+"get", "GQL getSavedView", "Get a saved view with its filters"),
-		).root("namespace.savedViews.nodes.0").
+		anyNamespace(read(name+"get", "GQL getSavedView", "Get a saved view with its filters")).
+			root("namespace.savedViews.nodes.0").
 			shows(view),
-		anyNamespace(
-			write(name+"create", "GQL createSavedView", "Save work item filters as a view"),
-		).root("workItemSavedViewCreate.savedView").
+		anyNamespace(write(name+"create", "GQL createSavedView", "Save work item filters as a view")).
+			root("workItemSavedViewCreate.savedView").
 			shows(view).
 			common("filters is_private"),
 		write(name+"update", "GQL updateSavedView", "Change a saved view").

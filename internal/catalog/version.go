@@ -9,6 +9,9 @@ import (
 // This file is the part of the row vocabulary that says what an older GitLab lacks, and what stands in for it.
 // A row says nothing of what version.Minimum already has.
 
+// Never is the version of what every GitLab lacks.
+const Never = "never"
+
 // Part is the kind of thing that a version of GitLab added to an action.
 type Part uint8
 
@@ -41,6 +44,10 @@ const (
 	UseAction
 	UseRoute
 )
+
+func (r Remedy) String() string {
+	return [...]string{"refused", "sent as", "filtered by", "omitted", "in a hook", "action", "route"}[r]
+}
 
 // A StandIn is a remedy with what it needs.
 type StandIn struct {
@@ -97,6 +104,11 @@ func (a *Action) since(version string, standIn ...StandIn) *Action {
 // Before that the stand-in is used, or else a call that gives one is refused. A default of the row is just left out.
 func (a *Action) paramSince(version string, names string, standIn ...StandIn) *Action {
 	return a.gained(version, ParamPart, names, standIn)
+}
+
+// ignores is paramSince for what no version applies as a caller would expect.
+func (a *Action) ignores(names string, standIn StandIn) *Action {
+	return a.paramSince(Never, names, standIn)
 }
 
 // fieldSince says from which version the answer has the fields. A caller who asks for one of them is told so.

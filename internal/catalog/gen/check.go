@@ -3,12 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/version"
 )
 
 func everyRow() []*catalog.Action {
@@ -19,67 +19,21 @@ func everyRow() []*catalog.Action {
 	return all
 }
 
-// matchRows drops the facts that are declared as left out, and reports rows and operations that lack each other.
-func matchRows(facts map[string]fact) error {
-	var faults []error
-	used := map[string]bool{}
-	for _, a := range everyRow() {
-		described := 0
-		for _, route := range a.Routes {
-			shapes := []string{route.Shape()}
-			if a.Variant != "" {
-				prefix := strings.TrimSuffix(route.Shape(), "{}")
-				shapes = slices.DeleteFunc(slices.Collect(maps.Keys(facts)), func(shape string) bool {
-					value, ok := strings.CutPrefix(shape, prefix)
-					return !ok || strings.Contains(value, "/")
-				})
-			}
-			if slices.ContainsFunc(shapes, func(shape string) bool { _, ok := facts[shape]; return ok }) {
-				described++
-			}
-			for _, shape := range shapes {
-				used[shape] = true
-			}
-		}
-		if complete := described == len(a.Routes); complete == a.Undescribed {
-			faults = append(
-				faults,
-				fmt.Errorf(
-					"%s: a row uses declares exactly when GitLab's description lacks its route: %v",
-					a.ID,
-					a.Routes,
-				),
-			)
-		}
-	}
-	unused := slices.DeleteFunc(slices.Sorted(maps.Keys(facts)), func(shape string) bool { return used[shape] })
-	for _, out := range catalog.LeftOut {
-		pattern, before := regexp.MustCompile(out.Pattern), len(unused)
-		maps.DeleteFunc(facts, func(shape string, _ fact) bool { return !used[shape] && pattern.MatchString(shape) })
-		if unused = slices.DeleteFunc(unused, pattern.MatchString); len(unused) == before {
-			faults = append(faults, fmt.Errorf("the pattern %s leaves nothing out", out.Pattern))
-		}
-	}
-	for _, shape := range unused {
-		faults = append(faults, fmt.Errorf("neither a row nor left out: %s", shape))
-	}
-	return errors.Join(faults...)
-}
-
+// checkRows reads all that a row leaves for its first use, so that no mistake in one is shipped.
 func checkRows() error {
-	var faults []error
+	var problems []error
 	for _, a := range everyRow() {
 		if err := checkRow(a); err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", a.ID, err))
+			problems = append(problems, fmt.Errorf("%s: %w", a.ID, err))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
 func checkRow(a *catalog.Action) (err error) {
 	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("%v", fault)
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
 		}
 	}()
 	params := a.Params()
@@ -89,15 +43,55 @@ func checkRow(a *catalog.Action) (err error) {
 		}
 	}
 	for _, condition := range a.ConfirmIf {
-		if name, _, _ := strings.Cut(condition, "="); params.Find(name) == nil {
+		name, _, _ := strings.Cut(condition, "=")
+		if params.Find(name) == nil {
 			return fmt.Errorf("confirmIf names %s, which is not among its parameters", name)
 		}
 	}
 	if slices.Contains(a.Next(), nil) {
 		return errors.New("then names an action that does not exist")
 	}
+	for _, added := range a.Additions() {
+		if err := checkAddition(a, added); err != nil {
+			return fmt.Errorf("%s since %s: %w", added.Subject(), added.Since, err)
+		}
+	}
 	if a.View != nil {
 		a.View.Fields(true)
+	}
+	return nil
+}
+
+var release = regexp.MustCompile(`^\d\d\.\d\d?$`)
+
+func checkAddition(a *catalog.Action, added catalog.Addition) error {
+	newer := release.MatchString(added.Since) && !version.AtLeast(version.Minimum, added.Since)
+	if !newer && added.Since != catalog.Never {
+		return errors.New("that is no release after " + version.Minimum)
+	}
+	standIn := added.StandIn
+	replacesRoute := standIn.Remedy == catalog.UseAction || standIn.Remedy == catalog.UseRoute
+	changesParam := standIn.Remedy == catalog.SendAs || standIn.Remedy == catalog.Filter || standIn.Remedy == catalog.Omit
+	switch {
+	case replacesRoute && added.Part != catalog.RoutePart, changesParam && added.Part != catalog.ParamPart:
+		return errors.New("that stand-in is for another part of an action")
+	case standIn.Remedy == catalog.UseAction && catalog.Get(standIn.Target) == nil:
+		return errors.New("there is no action " + standIn.Target)
+	case standIn.Remedy == catalog.Filter && !a.IsList():
+		return errors.New("only a list can be filtered")
+	case added.Part != catalog.ParamPart:
+		return nil
+	}
+	name, field, nested := strings.Cut(added.Name, ".")
+	p := a.Params().Find(name)
+	if p != nil && nested {
+		p = p.Fields.Find(field)
+	}
+	switch {
+	case p == nil:
+		return errors.New("there is no such parameter")
+	case added.Value != "" && p.Element().Enum != nil && !slices.Contains(p.Element().Enum, added.Value):
+		return errors.New("the parameter has no such value")
 	}
 	return nil
 }

@@ -30,25 +30,31 @@ var (
 	}
 )
 
-// addGraphQLFacts validates every document, and adds each operation's variables as its parameters.
-func addGraphQLFacts(facts map[string]fact, file string) error {
+// graphQLFacts validates every document, and returns each operation's variables as its parameters.
+func graphQLFacts(file string) (factSet, error) {
 	schema, err := loadSchema(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if faults := validator.ValidateWithRules(schema, catalog.Documents(), nil); len(faults) > 0 {
-		return faults
+	problems := validator.ValidateWithRules(schema, catalog.Documents(), nil)
+	if len(problems) > 0 {
+		return nil, problems
 	}
+	facts := factSet{}
 	for _, op := range catalog.Documents().Operations {
 		var list []string
-		for _, v := range op.VariableDefinitions {
-			if !setByHook.MatchString(v.Variable) {
-				list = append(list, input(schema, catalog.SnakeCase(v.Variable), v.Type, v.DefaultValue))
-			}
+		for _, v := range publicVariables(op) {
+			list = append(list, input(schema, catalog.SnakeCase(v.Variable), v.Type, v.DefaultValue))
 		}
 		facts["GQL "+op.Name] = fact{params: strings.Join(list, " ")}
 	}
-	return nil
+	return facts, nil
+}
+
+func publicVariables(op *ast.OperationDefinition) ast.VariableDefinitionList {
+	return slices.DeleteFunc(slices.Clone(op.VariableDefinitions), func(v *ast.VariableDefinition) bool {
+		return setByHook.MatchString(v.Variable)
+	})
 }
 
 func loadSchema(file string) (*ast.Schema, error) {

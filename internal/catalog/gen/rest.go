@@ -22,12 +22,12 @@ var (
 )
 
 // restFacts reads every operation, keyed by its route's shape.
-func restFacts(file string) (map[string]fact, error) {
+func restFacts(file string) (factSet, error) {
 	doc, err := openapi3.NewLoader().LoadFromFile(file)
 	if err != nil {
 		return nil, err
 	}
-	facts := map[string]fact{}
+	facts := factSet{}
 	for _, template := range slices.Sorted(maps.Keys(doc.Paths.Map())) {
 		path := optionalPart.ReplaceAllString(strings.TrimPrefix(template, "/api/v4"), "")
 		for method, op := range doc.Paths.Value(template).Operations() {
