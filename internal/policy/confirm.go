@@ -99,7 +99,7 @@ func hasGraveCommand(a *catalog.Action, args jsonobj.Object) bool {
 			continue
 		}
 		for line := range strings.Lines(args.String(name)) {
-			if slices.Contains(graveCommands, commandOf(plainLine(line))) {
+			if slices.Contains(graveCommands, commandOf(strings.ReplaceAll(line, "\r", ""))) {
 				return true
 			}
 		}

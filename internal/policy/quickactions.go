@@ -5,124 +5,75 @@ import (
 	"strings"
 )
 
-// Defuse makes each quick action in a text inert with a backslash, which
-// Markdown does not show, and returns the commands that it found.
-//
-// GitLab runs any line that starts with /command in a top-level paragraph. We
-// spare only fenced code, and only while no construct has been seen that could
-// make GitLab end a fence elsewhere than we do.
-func Defuse(text string) (inert string, commands []string) {
+// MarkdownCommandsSince is a version from which GitLab surely finds quick actions with its Markdown
+// parser. Before, it used a regular expression that knows less (lib/gitlab/quick_actions/extractor.rb).
+const MarkdownCommandsSince = "17.0"
+
+const (
+	byteOrderMark = "\uFEFF"
+	codeIndent    = 4 // spaces that make a line code
+	maxCommands   = 20
+	maxCommand    = 40
+)
+
+// Defuse makes each quick action in a text inert with a backslash, which Markdown does not show,
+// and returns the commands that it found. It spares fenced code where GitLab surely does too.
+func Defuse(text string) (inert string, commands []string) { return defuse(text, false) }
+
+// DefuseForAnyVersion is Defuse for an instance that may be older than MarkdownCommandsSince.
+func DefuseForAnyVersion(text string) (inert string, commands []string) { return defuse(text, true) }
+
+func defuse(text string, old bool) (inert string, commands []string) {
 	if !strings.Contains(text, "/") {
 		return text, nil
 	}
-	lines := strings.SplitAfter(text, "\n")
-	trusted := true
-	for i := 0; i < len(lines); i++ {
-		line := plainLine(lines[i])
-		if fence := fenceOf(line); fence != "" && trusted {
-			if end := fenceEnd(lines, i, fence); end > 0 {
-				i = end
-				continue
-			}
-			trusted = false
+	lines := strings.Split(text, "\n")
+	seen := strings.Split(strings.ReplaceAll(text, "\r", ""), "\n") // GitLab drops these first, wherever they are
+	var oldCode []bool
+	if old {
+		oldCode = codeForExpression(seen)
+	}
+	seen[0] = strings.TrimPrefix(seen[0], byteOrderMark) // as the Markdown parser does
+	code := codeForMarkdown(seen)
+	for i, line := range seen {
+		spared := code[i] && (!old || oldCode[i] || !strings.HasPrefix(line, "/"))
+		command := commandOf(line)
+		if spared || command == "" {
+			continue
 		}
-		if opensBlock(line, i == 0) {
-			trusted = false
-		}
-		if command := commandOf(line); command != "" {
-			lines[i] = strings.Replace(lines[i], "/", `\/`, 1)
-			if !slices.Contains(commands, command) && len(commands) < 20 {
-				commands = append(commands, command)
-			}
+		lines[i] = strings.Replace(lines[i], "/", `\/`, 1)
+		if !slices.Contains(commands, command) && len(commands) < maxCommands {
+			commands = append(commands, command)
 		}
 	}
-	return strings.Join(lines, ""), commands
+	return strings.Join(lines, "\n"), commands
 }
 
-// plainLine drops carriage returns wherever they are, as GitLab does first.
-func plainLine(line string) string {
-	return strings.TrimRight(strings.ReplaceAll(line, "\r", ""), " \t\n")
+// folders start paths. Any other word may be a command in a newer GitLab.
+var folders = []string{
+	"api", "app", "bin", "boot", "builds", "dev", "etc", "home", "lib", "mnt", "opt", "proc", "root", "sbin", "srv",
+	"sys", "tmp", "usr", "var",
 }
 
-func fenceOf(line string) string {
-	marks := strings.TrimLeft(line, " ")
-	for _, mark := range [...]string{"`", "~"} {
-		info := strings.TrimLeft(marks, mark)
-		if n := len(marks) - len(info); n >= 3 && (mark == "~" || !strings.Contains(info, "`")) {
-			return line[:len(line)-len(info)]
-		}
-	}
-	return ""
-}
-
-// fenceEnd returns the line that closes the fence, or 0 if that is in doubt. An
-// indented fence may be in a list item, which the first line indented less ends.
-func fenceEnd(lines []string, start int, fence string) int {
-	marks := strings.TrimLeft(fence, " ")
-	indent := fence[:len(fence)-len(marks)]
-	for i := start + 1; i < len(lines); i++ {
-		line := plainLine(lines[i])
-		inner := strings.TrimLeft(line, " \t")
-		closes := strings.HasPrefix(inner, marks) && strings.Trim(inner, marks[:1]) == ""
-		switch {
-		case line != "" && !strings.HasPrefix(line, indent):
-			return 0
-		case closes && (line == indent+inner || indent == "" && len(line)-len(inner) < 4 && !strings.Contains(line, "\t")):
-			return i
-		case closes && indent != "":
-			return 0
-		}
-	}
-	if indent == "" {
-		return len(lines)
-	}
-	return 0
-}
-
-// opensBlock reports whether a line may open HTML, maths, front matter or a multi-line quote.
-func opensBlock(line string, first bool) bool {
-	inner := strings.TrimLeft(line, " \t")
-	frontMatter := first &&
-		(strings.HasPrefix(inner, "---") || strings.HasPrefix(inner, "+++") || strings.HasPrefix(inner, ";;;"))
-	return frontMatter || strings.HasPrefix(inner, "<") || strings.HasPrefix(inner, ">>>") ||
-		strings.HasPrefix(inner, "$$")
-}
-
+// commandOf returns the /command that starts a line, in lower case, or nothing.
 func commandOf(line string) string {
-	if !strings.HasPrefix(line, "    ") { // indented less, it is still a paragraph
+	// Ruby folds ſ and ß to ASCII when it ignores case, and takes \f and \v as space.
+	const letters = "abcdefghijklmnopqrstuvwxyz_0123456789ſß\f\v"
+	if indentOf(line) < codeIndent {
 		line = strings.TrimLeft(line, " ")
 	}
-	word, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(line), "\t", " "), " ")
-	name, slashed := strings.CutPrefix(word, "/")
-	// Ruby folds these two letters to ASCII when it ignores case.
-	if !slashed || name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_0123456789ſß\f\v") != "" ||
-		strings.ContainsAny(name, "/.-") {
+	if !strings.HasPrefix(line, "/") {
 		return ""
 	}
-	// Any other word may be a command in a newer GitLab.
-	folders := []string{
-		"api",
-		"app",
-		"bin",
-		"boot",
-		"builds",
-		"dev",
-		"etc",
-		"home",
-		"lib",
-		"mnt",
-		"opt",
-		"proc",
-		"root",
-		"sbin",
-		"srv",
-		"sys",
-		"tmp",
-		"usr",
-		"var",
+	if end := strings.IndexAny(line, " \t\n"); end >= 0 {
+		line = line[:end]
 	}
-	if slices.Contains(folders, name) {
+	word := strings.ToLower(line)
+	name := word[1:]
+	if name == "" || strings.Trim(name, letters) != "" || slices.Contains(folders, name) {
 		return ""
 	}
-	return word[:min(len(word), 40)]
+	return word[:min(len(word), maxCommand)]
 }
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
