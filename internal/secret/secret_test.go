@@ -8,20 +8,48 @@ import (
 )
 
 func TestMaskText(t *testing.T) {
-	const key = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7"
-	for text, want := range map[string]string{
-		"token glpat-" + "abcdefgh.01.xyz.":                                        "token M.",
-		`export DB_PASSWORD="s3cr3t-value"; x --password=abc`:                      `export DB_PASSWORD="M"; x --password=M`,
-		"git clone https://ci:p@ss@h/a.git":                                        "git clone https://ci:M@h/a.git",
-		"curl -H 'PRIVATE-TOKEN: abcdefghijklmnop' h":                              "curl -H 'PRIVATE-TOKEN: M' h",
-		"-----BEGIN PRIVATE KEY-----\n" + key + "\n-----END":                       "-----BEGIN PRIVATE KEY-----\nM\n-----END",
-		"https://h:8443/a@b https://ci:$JOB_TOKEN@h npm_config_cache Bearer token": "",
+	const (
+		key   = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7"
+		hex   = "0123456789abcdef0123456789abcdef"
+		begin = "-----BEGIN PRIVATE KEY-----"
+	)
+	// What stands between « and » must be masked, and nothing else.
+	for _, marked := range []string{
+		"token «glpat-" + "abcdefgh.01.xyz».",
+		`export DB_PASSWORD="«s3cr3t-value»"; x --password=«abc»`,
+		"git clone https://ci:«p@ss»@h/a.git",
+		"curl -H 'PRIVATE-TOKEN: «abcdefghijklmnop»' h",
+		begin + "\n«" + key + "»\n-----END",
+		`{"private_key":"` + begin + `«\n` + key + `\n»-----END"}`,
+		begin + " «" + key + "» -----END",
+		begin + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n«" + key + "»\n-----END",
+		"key «glet_" + hex + "» in https://«glet_" + hex + "»@h/1",
+		"https://a.webhook.office.com/webhookb2/x/IncomingWebhook/«" + hex + "/y»",
+		"https://api.telegram.org/bot«123:" + hex + "»/sendMessage",
+		"https://h/blob?sv=1&sig=«" + hex + "%3D»&x=1",
+		"//registry/:_authToken=«" + hex + "»",
+		"https://h:8443/a@b https://ci:$JOB_TOKEN@h npm_config_cache Bearer token ssh://git@h singlet_state",
+		"a file starts with " + begin + " and has more than forty characters after that",
 	} {
-		if want = strings.ReplaceAll(want, "M", secret.Mask); want == "" {
-			want = text
+		var text, want strings.Builder
+		for i, part := range strings.Split(strings.ReplaceAll(marked, "»", "«"), "«") {
+			text.WriteString(part)
+			if i%2 == 1 {
+				part = secret.Mask
+			}
+			want.WriteString(part)
 		}
-		if got := secret.MaskText(text); got != want {
-			t.Errorf("got %q, want %q", got, want)
+		if got := secret.MaskText(text.String()); got != want.String() {
+			t.Errorf("got %q, want %q", got, want.String())
 		}
+	}
+}
+
+func TestAFieldIsJudgedWithItsNeighbours(t *testing.T) {
+	if !secret.IsField("public_key", `{"public_key":"0123","sentry_dsn":"https://0123@h/1"}`) {
+		t.Error("the key of error tracking is shown")
+	}
+	if secret.IsField("public_key", `{"public_key":"ssh-ed25519 AAAA"}`) {
+		t.Error("a mirror's public key is masked")
 	}
 }
