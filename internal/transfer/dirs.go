@@ -7,45 +7,61 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
-// Dirs are the allowed folders; none means no local files.
+// Dirs are the allowed folders, and perhaps single files; none means no local files.
 type Dirs []string
+
+// maxListed bounds the files of one folder.
+const maxListed = 1000
 
 // Confine returns the allowed folder that holds a path once links are resolved,
 // and the path within it. Working through the folder keeps a link made meanwhile from leading out.
+//
+// What is hidden below a folder is out of reach, since that is where
+// credentials are kept and where editors, shells and Git find commands to run.
 func (d Dirs) Confine(path string) (*os.Root, string, error) {
 	if len(d) == 0 {
-		return nil, "", errors.New(
-			"this server has no access to local files; send small content as content_base64, and leave output_path out",
-		)
+		const remedy = "send small content as content_base64, and leave output_path out"
+		return nil, "", errors.New("this server has no access to local files; " + remedy)
 	}
 	resolved, err := resolveLinks(path)
 	if err != nil {
 		return nil, "", err
 	}
-	for _, dir := range d {
-		if dir, err = resolveLinks(dir); err != nil {
+	refusal := "is outside the allowed folders: " + strings.Join(d, ", ") + " (GITLAB_MCP_ALLOWED_DIRS)"
+	for _, allowed := range d {
+		dir, err := resolveLinks(allowed)
+		if err != nil {
 			continue
 		}
 		within, err := filepath.Rel(dir, resolved)
 		if err != nil || !filepath.IsLocal(within) {
 			continue
 		}
-		// Git runs what its folder holds, and keeps credentials there.
-		if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(within)), "/"), ".git") {
-			return nil, "", fmt.Errorf("%s is inside a .git folder, which this server leaves alone", path)
+		if hidden := hiddenPart(within); hidden != "" {
+			refusal = "is out of reach, because " + hidden + " is hidden. " +
+				"The user can allow it by naming it in GITLAB_MCP_ALLOWED_DIRS"
+			continue
+		}
+		if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+			dir, within = filepath.Dir(dir), filepath.Join(filepath.Base(dir), within)
 		}
 		root, err := os.OpenRoot(dir)
 		return root, within, err
 	}
-	return nil, "", fmt.Errorf(
-		"%s is outside the allowed folders: %s (GITLAB_MCP_ALLOWED_DIRS)",
-		path,
-		strings.Join(d, ", "),
-	)
+	return nil, "", fmt.Errorf("%s %s", path, refusal)
+}
+
+// hiddenPart returns the first name in a relative path that starts with a dot.
+func hiddenPart(path string) string {
+	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		if strings.HasPrefix(name, ".") && name != "." {
+			return name
+		}
+	}
+	return ""
 }
 
 // resolveLinks resolves as much of a path as exists.
@@ -82,7 +98,6 @@ func (d Dirs) Open(path string) (*os.File, int64, error) {
 
 // List returns the regular files below a folder inside the allowed ones, as paths relative to it with forward slashes.
 func (d Dirs) List(dir string) (files []string, err error) {
-	const most = 1000
 	root, within, err := d.Confine(dir)
 	if err != nil {
 		return nil, err
@@ -98,8 +113,8 @@ func (d Dirs) List(dir string) (files []string, err error) {
 			return fmt.Errorf("cannot list %s: %w", dir, err)
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case len(files) > most:
-			return fmt.Errorf("%s holds more than %d files", dir, most)
+		case len(files) > maxListed:
+			return fmt.Errorf("%s holds more than %d files", dir, maxListed)
 		case entry.Type().IsRegular():
 			files = append(files, path)
 		}
