@@ -2,7 +2,6 @@ package demo
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -25,10 +24,8 @@ func (c *call) event(action string, target object) object {
 }
 
 func (c *call) todo(user object, reason string, target object) object {
-	return user.add(".todos", object{
-		"id": c.nextID(
-			"Todo",
-		),
+	todo := object{
+		"id":          c.nextID("Todo"),
 		"state":       "pending",
 		"action_name": reason,
 		"author":      c.actor,
@@ -39,33 +36,18 @@ func (c *call) todo(user object, reason string, target object) object {
 		"target_type": target[".type"],
 		"target":      target,
 		"target_url":  target["web_url"],
-	})
+	}
+	if c.generating { // the inbox stays the small sample's
+		return todo
+	}
+	return user.add(".todos", todo)
 }
 
 func (g *GitLab) activityRoutes() {
-	events := func(c *call, author object) []object {
-		kind := strings.ReplaceAll(c.param("target_type"), "_", "")
-		action := cmp.Or(
-			map[string]string{"created": "opened", "merged": "accepted"}[c.param("action")],
-			c.param("action"),
-		)
-		return where(newestFirst(gather(c.projects(), ".events")), func(e object) bool {
-			return (author == nil || e.num("author_id") == author.num("id")) &&
-				(kind == "" || strings.EqualFold(e.str("target_type"), kind)) && strings.HasPrefix(e.str("action_name"), action)
-		})
-	}
-	g.list("/events", func(c *call) []object { return events(c, c.signedIn()) })
-	g.list("/users/{user}/events", func(c *call) []object { return events(c, c.owner) })
-	g.list(inProject+"/events", func(c *call) []object { return events(c, nil) })
-
-	g.list("/todos", func(c *call) []object {
-		c.params["state"] = cmp.Or(c.param("state"), "pending")
-		return where(reversed(c.signedIn().list(".todos")), func(todo object) bool {
-			return slices.Contains([]string{"", todo.str("action_name")}, c.param("action")) &&
-				slices.Contains([]string{"", todo.str("target_type")}, c.param("type")) &&
-				slices.Contains([]string{"", todo.obj("project").str("id")}, c.param("project_id"))
-		})
-	})
+	g.list("/events", func(c *call) []object { return c.events(c.signedIn()) })
+	g.list("/users/{user}/events", func(c *call) []object { return c.events(c.owner) })
+	g.list(inProject+"/events", func(c *call) []object { return c.events(nil) })
+	g.list("/todos", todos)
 	g.handle("POST /todos/{key}/mark_as_done", func(c *call) any {
 		return must(c.actor.list(".todos"), "id", c.path("key"), "Todo").set(object{"state": "done"})
 	})
@@ -74,5 +56,27 @@ func (g *GitLab) activityRoutes() {
 			todo["state"] = "done"
 		}
 		return nil
+	})
+}
+
+// events returns those of one author or, for nil, of all.
+func (c *call) events(author object) []object {
+	kind := strings.ReplaceAll(c.param("target_type"), "_", "")
+	shownAs := map[string]string{"created": "opened", "merged": "accepted"}
+	action := cmp.Or(shownAs[c.param("action")], c.param("action"))
+	return newestFirst(where(gather(c.projects(), ".events"), func(event object) bool {
+		return (author == nil || event.num("author_id") == author.num("id")) &&
+			(kind == "" || strings.EqualFold(event.str("target_type"), kind)) &&
+			strings.HasPrefix(event.str("action_name"), action)
+	}))
+}
+
+func todos(c *call) []object {
+	c.params["state"] = cmp.Or(c.param("state"), "pending")
+	fits := func(param, value string) bool { return c.param(param) == "" || c.param(param) == value }
+	return where(reversed(c.signedIn().list(".todos")), func(todo object) bool {
+		return fits("action", todo.str("action_name")) &&
+			fits("type", todo.str("target_type")) &&
+			fits("project_id", todo.obj("project").str("id"))
 	})
 }

@@ -25,13 +25,13 @@ import (
 const project = "/v4/projects/42"
 
 type client struct {
-	*testing.T
+	testing.TB
 	gitlab *demo.GitLab
 	token  string
 	header http.Header // of the last answer
 }
 
-func newClient(t *testing.T) *client { return &client{T: t, gitlab: demo.New(), token: demo.Token} }
+func newClient(t testing.TB) *client { return &client{TB: t, gitlab: demo.New(), token: demo.Token} }
 
 // do sends "METHOD /path body" and returns the answer, which must have the status.
 func (c *client) do(status int, request string) string {

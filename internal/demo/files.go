@@ -100,7 +100,7 @@ func (c *call) file() (about object, content string) {
 		),
 		"blob_id":        blobID(content),
 		"commit_id":      head.sha,
-		"last_commit_id": head.touching(name)[0].sha,
+		"last_commit_id": head.lastTouching(name).sha,
 	}
 	for key := range about {
 		c.header.Set("X-Gitlab-"+strings.ReplaceAll(key, "_", "-"), about.str(key))
@@ -181,7 +181,7 @@ func (c *call) change(files map[string]string, action object, head *commit) stri
 	}
 	old, exists := files[source]
 	_, taken := files[name]
-	known, history := action.str("last_commit_id"), head.touching(source)
+	known := action.str("last_commit_id")
 	switch {
 	case !slices.Contains([]string{"create", "update", "delete", "move", "chmod"}, verb):
 		return "Unknown action '" + verb + "'"
@@ -191,7 +191,7 @@ func (c *call) change(files map[string]string, action object, head *commit) stri
 		return "A file with this name already exists"
 	case !exists && verb != "create":
 		return "A file with this name doesn't exist"
-	case known != "" && verb != "create" && len(history) > 0 && !c.lookup(known).contains(history[0]):
+	case known != "" && verb != "create" && !c.lookup(known).contains(head.lastTouching(source)):
 		return "The file has changed since you started editing it: " + source
 	case verb == "chmod" || verb == "move" && content == "":
 		content = old

@@ -12,72 +12,9 @@ type repository struct {
 	branches map[string]*commit
 }
 
-// commit holds its whole tree. A nil commit is the empty history.
-type commit struct {
-	sha     string
-	order   int
-	parents []*commit
-	files   map[string]string
-	fields  object
-}
-
 func repositoryOf(project object) *repository { return project[".repository"].(*repository) }
 
 func (c *call) repository() *repository { return repositoryOf(c.project) }
-
-func (k *commit) shown() object { return k.fields }
-
-func (k *commit) tree() map[string]string {
-	if k == nil {
-		return map[string]string{}
-	}
-	return k.files
-}
-
-func (k *commit) parent() *commit {
-	if len(k.parents) == 0 {
-		return nil
-	}
-	return k.parents[0]
-}
-
-// history returns k and its ancestors, newest first.
-func (k *commit) history() []*commit {
-	if k == nil {
-		return nil
-	}
-	all := []*commit{k}
-	for i := 0; i < len(all); i++ {
-		all = append(all, where(all[i].parents, func(p *commit) bool { return !slices.Contains(all, p) })...)
-	}
-	slices.SortFunc(all, func(a, b *commit) int { return b.order - a.order })
-	return all
-}
-
-func (k *commit) contains(other *commit) bool { return slices.Contains(k.history(), other) }
-
-// since returns the commits of k that base lacks, newest first.
-func (k *commit) since(base *commit) []*commit {
-	known := base.history()
-	return where(k.history(), func(other *commit) bool { return !slices.Contains(known, other) })
-}
-
-// touching returns the commits that changed a file or folder, newest first.
-func (k *commit) touching(path string) []*commit {
-	return where(k.history(), func(other *commit) bool {
-		return len(other.parents) < 2 &&
-			slices.ContainsFunc(changedPaths(other.parent().tree(), other.files), func(name string) bool {
-				return strings.HasPrefix(name+"/", strings.TrimSuffix(path, "/")+"/")
-			})
-	})
-}
-
-func mergeBase(a, b *commit) *commit {
-	if common := where(a.history(), b.contains); len(common) > 0 {
-		return common[0]
-	}
-	return nil
-}
 
 // apply carries the changes between two commits over to a third. It works on
 // whole files: one that both sides changed is a conflict.
@@ -96,11 +33,7 @@ func apply(from, to, onto *commit) (files map[string]string, ok bool) {
 }
 
 func (c *call) newCommit(message string, files map[string]string, parents ...*commit) *commit {
-	k := &commit{
-		order:   c.nextID("Commit"),
-		parents: where(parents, func(p *commit) bool { return p != nil }),
-		files:   files,
-	}
+	k := c.commits.add(files, parents)
 	k.sha = hash(k.order, message)
 	title, _, _ := strings.Cut(message, "\n")
 	k.fields = object{
@@ -134,7 +67,7 @@ func (c *call) push(branch string, head *commit) {
 		"commit_to":    head.sha,
 		"commit_title": head.fields["title"],
 	}
-	if _, ok := head.files[".gitlab-ci.yml"]; ok {
+	if _, ok := head.files[".gitlab-ci.yml"]; ok && !c.generating {
 		c.newPipeline(branch, head, "push", jobPlan(""))
 	}
 	c.refreshMergeRequests(branch)
@@ -151,7 +84,7 @@ func (c *call) lookup(ref string) *commit {
 	if tag := find(c.project.list(".tags"), "name", ref); tag != nil {
 		ref = tag.str("target")
 	}
-	for _, k := range c.repository().commits {
+	for _, k := range slices.Backward(c.repository().commits) {
 		if len(ref) >= 7 && strings.HasPrefix(k.sha, ref) {
 			return k
 		}

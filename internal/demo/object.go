@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
+	"reflect"
 	"strconv"
 	"strings"
 )
@@ -17,13 +17,8 @@ type object map[string]any
 // live is a field that is worked out whenever it is read.
 type live func() any
 
-func (f live) MarshalJSON() ([]byte, error) { return json.Marshal(f()) }
-
-func (o object) MarshalJSON() ([]byte, error) {
-	shown := maps.Clone(map[string]any(o))
-	maps.DeleteFunc(shown, func(key string, _ any) bool { return strings.HasPrefix(key, ".") })
-	return json.Marshal(shown)
-}
+func (f live) MarshalJSON() ([]byte, error)   { return appendJSON(nil, f), nil }
+func (o object) MarshalJSON() ([]byte, error) { return appendObject(nil, o), nil }
 
 func parse(text string) object {
 	var o object
@@ -49,7 +44,11 @@ func (o object) has(key string) bool {
 }
 
 func (o object) num(key string) int {
-	n, _ := strconv.Atoi(o.str(key))
+	value := o.get(key)
+	if n, ok := value.(int); ok {
+		return n
+	}
+	n, _ := strconv.Atoi(text(value))
 	return n
 }
 
@@ -81,7 +80,10 @@ func (o object) set(fields object) object {
 	return o
 }
 
-func (o object) with(fields object) object { return object{}.set(o).set(fields) }
+// with returns a copy that has these fields too.
+func (o object) with(fields object) object {
+	return make(object, len(o)+len(fields)).set(o).set(fields)
+}
 
 // only returns the space-separated fields, which keep following o.
 func (o object) only(keys string) object {
@@ -95,6 +97,20 @@ func (o object) only(keys string) object {
 	return part
 }
 
+// without returns a copy that lacks the space-separated fields.
+func (o object) without(keys string) object {
+	rest := maps.Clone(o)
+	for key := range strings.FieldsSeq(keys) {
+		delete(rest, key)
+	}
+	return rest
+}
+
+// same reports whether both are one object, not merely equal.
+func (o object) same(other object) bool {
+	return reflect.ValueOf(o).UnsafePointer() == reflect.ValueOf(other).UnsafePointer()
+}
+
 func (o object) add(table string, item object) object {
 	o[table] = append(o.list(table), item)
 	return item
@@ -102,6 +118,11 @@ func (o object) add(table string, item object) object {
 
 func (o object) remove(table, key, value string) {
 	o[table] = where(o.list(table), func(item object) bool { return item.str(key) != value })
+}
+
+// drop takes one item out of a table.
+func (o object) drop(table string, item object) {
+	o[table] = where(o.list(table), func(other object) bool { return !other.same(item) })
 }
 
 func asObject(v any) object {
@@ -118,6 +139,10 @@ func text(v any) string {
 		return ""
 	case string:
 		return v
+	case int:
+		return strconv.Itoa(v)
+	case bool:
+		return strconv.FormatBool(v)
 	case float64:
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
@@ -135,57 +160,4 @@ func orNull[T comparable](v T) any {
 
 func hash(parts ...any) string { return fmt.Sprintf("%x", sha1.Sum(fmt.Append(nil, parts...))) }
 
-func each[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
-}
-
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(append([]T{}, items...), func(item T) bool { return !keep(item) })
-}
-
-func having(items []object, key, value string) []object {
-	return where(items, func(o object) bool { return o.str(key) == value })
-}
-
-func gather(owners []object, table string) []object {
-	all := []object{}
-	for _, owner := range owners {
-		all = append(all, owner.list(table)...)
-	}
-	return all
-}
-
-func reversed[T any](items []T) []T {
-	out := append([]T{}, items...)
-	slices.Reverse(out)
-	return out
-}
-
-func first(items []object) object {
-	if len(items) == 0 {
-		return nil
-	}
-	return items[0]
-}
-
-// find returns the first item that has value under one of the space-separated keys, or nil.
-func find(items []object, keys, value string) object {
-	for key := range strings.FieldsSeq(keys) {
-		if o := first(having(items, key, value)); o != nil {
-			return o
-		}
-	}
-	return nil
-}
-
-func must(items []object, keys, value, noun string) object {
-	o := find(items, keys, value)
-	if o == nil {
-		panic(notFound(noun))
-	}
-	return o
-}
+func slug(title string) string { return strings.Join(strings.Fields(title), "-") }

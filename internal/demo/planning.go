@@ -11,46 +11,37 @@ func (g *GitLab) planningRoutes() {
 		keys:      "id name",
 		unique:    "name",
 		required:  "name color",
-		fields:    `{"name":"", "color":"", "description":null, "priority":null}`,
-		created:   func(c *call, label object) { c.newLabel(label) },
-		saved:     func(c *call, label object) { label["name"] = cmp.Or(c.param("new_name"), label.str("name")) },
-		listed:    (*call).labels,
+		lacks:     "created_at updated_at",
+		fields:    `{"name":"", "color":"", "description":null}`,
 		inherited: true,
+		created:   func(c *call, label object) { c.newLabel(label) },
+		saved:     saveLabel,
+		listed:    (*call).labels,
+		inList: func(c *call, label object) object {
+			if c.params.is("with_counts") {
+				return label
+			}
+			return label.without("open_issues_count closed_issues_count open_merge_requests_count")
+		},
 	}, inProject+"/labels", inGroup+"/labels")
 	g.collect(collection{
-		noun:        "Milestone",
-		unique:      "title",
-		required:    "title",
-		newestFirst: true,
-		fields:      `{"title":"", "description":null, "due_date":null, "start_date":null}`,
-		created: func(c *call, milestone object) {
-			iid, owner := c.nextIID("milestones"), "project_id"
-			if c.project == nil {
-				owner = "group_id"
-			}
-			milestone.set(
-				object{
-					"iid":     iid,
-					owner:     c.owner["id"],
-					"state":   "active",
-					"expired": false,
-					"web_url": c.link("milestones", iid),
-				},
-			)
-		},
-		saved: func(c *call, milestone object) {
-			milestone["state"] = cmp.Or(
-				map[string]string{"close": "closed", "activate": "active"}[c.param("state_event")],
-				milestone.str("state"),
-			)
-		},
+		noun:     "Milestone",
+		unique:   "title",
+		required: "title",
+		fields:   `{"title":"", "description":null, "due_date":null, "start_date":null}`,
+		created:  newMilestone,
+		saved:    saveMilestone,
+		listed:   listedMilestones,
 	}, inProject+"/milestones", inGroup+"/milestones")
 }
 
-// labels returns the owner's labels and, for a project, its group's.
+// labels returns those of the route's project or group, and of the groups above it.
 func (c *call) labels() []object {
-	group := find(c.root.list(".groups"), "id", c.project.obj("namespace").str("id"))
-	return slices.Concat(c.owner.list(".labels"), group.list(".labels"))
+	owner := c.project
+	if owner == nil {
+		owner = c.owner
+	}
+	return slices.Concat(owner.list(".labels"), gather(c.ancestors(owner), ".labels"))
 }
 
 func (c *call) newLabel(label object) object {
@@ -61,15 +52,59 @@ func (c *call) newLabel(label object) object {
 			}))
 		}
 	}
+	if c.project != nil {
+		label.set(object{"is_project_label": true, "priority": nil})
+	}
 	return label.set(object{
-		"text_color":        "#FFFFFF",
-		"subscribed":        false,
-		"is_project_label":  c.project != nil,
-		"open_issues_count": count(".issues", "opened"),
-		"closed_issues_count": count(
-			".issues",
-			"closed",
-		),
+		"text_color":                "#FFFFFF",
+		"subscribed":                false,
+		"open_issues_count":         count(".issues", "opened"),
+		"closed_issues_count":       count(".issues", "closed"),
 		"open_merge_requests_count": count(".merge_requests", "opened"),
 	})
+}
+
+func saveLabel(c *call, label object) {
+	label["name"] = cmp.Or(c.param("new_name"), label.str("name"))
+	if c.project != nil && c.params.has("priority") {
+		label["priority"] = c.params["priority"]
+	}
+}
+
+func newMilestone(c *call, milestone object) {
+	ownerKey := "project_id"
+	if c.project == nil {
+		ownerKey = "group_id"
+	}
+	iid := c.nextIID("milestones")
+	milestone.set(object{
+		"iid":     iid,
+		ownerKey:  c.owner["id"],
+		"state":   "active",
+		"web_url": c.link("milestones", iid),
+		"expired": live(func() any { return milestone.str("due_date") != "" && milestone.str("due_date") < date(c.now) }),
+	})
+}
+
+func saveMilestone(c *call, milestone object) {
+	switch c.param("state_event") {
+	case "close":
+		milestone["state"] = "closed"
+	case "activate":
+		milestone["state"] = "active"
+	}
+}
+
+// listedMilestones has those of the groups above only on request, under either of two names that exclude each
+// other. It then ignores iids. See lib/api/milestone_responses.rb.
+func listedMilestones(c *call) []object {
+	if c.params.has("include_ancestors") && c.params.has("include_parent_milestones") {
+		panic(invalid("include_parent_milestones, include_ancestors are mutually exclusive"))
+	}
+	milestones := reversed(c.owner.list(".milestones"))
+	if !c.params.is("include_ancestors") && !c.params.is("include_parent_milestones") {
+		return milestones
+	}
+	delete(c.params, "iids")
+	return append(milestones, reversed(gather(c.ancestors(c.owner), ".milestones"))...)
 }

@@ -19,13 +19,18 @@ func (g *GitLab) commitRoutes() {
 		case c.params.is("all"):
 			commits = reversed(c.repository().commits)
 		}
-		if name := c.param("path"); name != "" && len(commits) > 0 {
-			touching := commits[0].touching(name)
-			commits = where(commits, func(k *commit) bool { return slices.Contains(touching, k) })
+		if name := c.param("path"); name != "" {
+			commits = where(commits, func(k *commit) bool { return k.touches(name) })
 		}
-		return where(each(commits, (*commit).shown), func(o object) bool {
-			return strings.Contains(o.str("author_name")+" "+o.str("author_email"), c.param("author"))
-		})
+		if author := c.param("author"); author != "" {
+			commits = where(commits, func(k *commit) bool {
+				return strings.Contains(k.fields.str("author_name")+" <"+k.fields.str("author_email")+">", author)
+			})
+		}
+		return each(commits, (*commit).shown)
+	})
+	g.handle("GET "+one+"/sequence", func(c *call) any {
+		return object{"count": len(c.commit(c.path("sha")).history())}
 	})
 	g.handle("GET "+one, func(c *call) any { return c.commitDetail(c.commit(c.path("sha"))) })
 	g.list(one+"/diff", func(c *call) []object {

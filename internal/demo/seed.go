@@ -40,24 +40,21 @@ var sample = sync.OnceValue(func() sampleData {
 // seed sets up the routes and plays the sample history.
 func (g *GitLab) seed() {
 	start := g.Now()
-	g.mux, g.root, g.now = http.NewServeMux(), object{}, start.AddDate(-1, 0, 0)
+	g.root = object{}
+	g.now = start.AddDate(-1, 0, 0)
 	g.lastID = map[string]int{"Group": 9, "Pipeline": 100, "Job": 1000, "Issue": 200, "Merge Request": 300, "Note": 500}
-	for _, routes := range []func(){
-		g.userRoutes, g.groupRoutes, g.projectRoutes, g.settingRoutes, g.documentRoutes, g.planningRoutes, g.issueRoutes, g.noteRoutes, g.draftRoutes,
-		g.mergeRequestRoutes, g.fileRoutes, g.commitRoutes, g.branchRoutes, g.releaseRoutes, g.pipelineRoutes, g.activityRoutes, g.searchRoutes,
-	} {
-		routes()
-	}
-	g.mux.Handle("POST /api/graphql", handler(graphQL))
-	g.mux.Handle("/", handler(func(c *call) any { panic(lacks(c.request.Method + " " + c.request.URL.EscapedPath())) }))
+	g.routes()
 
 	var last *call
 	for line := range strings.Lines(strings.ReplaceAll(history, "\n\t", " ")) {
 		var days int
 		var name string
-		if _, err := fmt.Sscanf(line, "%d days ago, %s", &days, &name); err == nil {
-			g.now, g.actor = start.AddDate(0, 0, -days), g.user(strings.TrimSuffix(name, ":"))
-		} else if line != "\n" && line[0] != '#' {
+		_, err := fmt.Sscanf(line, "%d days ago, %s", &days, &name)
+		switch {
+		case err == nil:
+			g.now = start.AddDate(0, 0, -days)
+			g.actor = g.user(strings.TrimSuffix(name, ":"))
+		case line != "\n" && line[0] != '#':
 			g.now = g.now.Add(time.Minute)
 			last = g.play(strings.TrimSpace(line), last)
 		}
@@ -66,6 +63,39 @@ func (g *GitLab) seed() {
 	last.project = must(g.root.list(".projects"), "id", "42", "Project")
 	last.upload("screenshot.png", string(screenshot))
 	g.seeded = true
+}
+
+func (g *GitLab) routes() {
+	g.mux = http.NewServeMux()
+	g.userRoutes()
+	g.tokenRoutes()
+	g.groupRoutes()
+	g.memberRoutes()
+	g.projectRoutes()
+	g.settingRoutes()
+	g.deliveryRoutes()
+	g.protectionRoutes()
+	g.wikiRoutes()
+	g.snippetRoutes()
+	g.uploadRoutes()
+	g.planningRoutes()
+	g.activityRoutes()
+
+	g.issueRoutes()
+	g.noteRoutes()
+	g.draftRoutes()
+	g.mergeRequestRoutes()
+
+	g.fileRoutes()
+	g.commitRoutes()
+	g.branchRoutes()
+	g.releaseRoutes()
+	g.searchRoutes()
+
+	g.pipelineRoutes()
+
+	g.mux.Handle("POST /api/graphql", handler(graphQL))
+	g.mux.Handle("/", handler(func(c *call) any { panic(lacks(c.request.Method + " " + c.request.URL.EscapedPath())) }))
 }
 
 // play makes one call of the history, after filling in its ${references}.
