@@ -24,6 +24,7 @@ type Config struct {
 	Demo                           bool
 
 	ToolSurface, CapabilitySurface, MetaParamSchema string
+	ResultForm, DefaultProject                      string
 
 	Rules          policy.Rules
 	MaxResultBytes int
@@ -163,10 +164,7 @@ func (c *Config) notePortable(layers []layer, settings []setting) {
 	for _, s := range settings {
 		value := first(layers, s.variable())
 		switch {
-		case value == "",
-			strings.HasPrefix(s.name, "HTTP"),
-			strings.HasPrefix(s.usage, "HTTP:"),
-			strings.Contains(value, "glpat-"):
+		case value == "", s.kind == "secret", s.isForHTTP(), strings.Contains(value, "glpat-"):
 			continue
 		case s.kind == "file":
 			value, _ = filepath.Abs(expandHome(value))

@@ -81,14 +81,14 @@ func TestARestrictionHoldsUnderOtherNames(t *testing.T) {
 
 func TestARestrictionThatCannotHoldStopsStartUp(t *testing.T) {
 	for given, want := range map[string]string{
-		"GITLAB_READ_ONLY_MODE=treu":                    "true",
-		"GITLAB_PERMISSION_MODE=modify":                 "GITLAB_MCP_EXCLUDE_TOOLS",
-		"GITLAB_ALLOWED_PROJECT_IDS=1,2":                "GITLAB_MCP_ALLOWED_NAMESPACES",
-		"GITLAB_DENIED_TOOLS_REGEX=^delete":             "GITLAB_MCP_EXCLUDE_TOOLS",
-		"GITLAB_MCP_RAED_ONLY=true":                     "GITLAB_MCP_READ_ONLY",
-		"GITLAB_MCP_ALOWED_NAMESPACE=acme":              "GITLAB_MCP_ALLOWED_NAMESPACES",
+		"GITLAB_READ_ONLY_MODE=treu":                     "true",
+		"GITLAB_PERMISSION_MODE=modify":                  "GITLAB_MCP_EXCLUDE_TOOLS",
+		"GITLAB_ALLOWED_PROJECT_IDS=1,2":                 "GITLAB_MCP_ALLOWED_NAMESPACES",
+		"GITLAB_DENIED_TOOLS_REGEX=^delete":              "GITLAB_MCP_EXCLUDE_TOOLS",
+		"GITLAB_MCP_RAED_ONLY=true":                      "GITLAB_MCP_READ_ONLY",
+		"GITLAB_MCP_ALOWED_NAMESPACE=acme":               "GITLAB_MCP_ALLOWED_NAMESPACES",
 		"GITLAB_MCP_EXCLUDE_TOOLS=issue.*,project.delte": "project.delte",
-		"GITLAB_MCP_EXCLUDE_TOOLS=project.[delete":      "project.[delete",
+		"GITLAB_MCP_EXCLUDE_TOOLS=project.[delete":       "project.[delete",
 	} {
 		if _, err := load(t, "", given); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v; want %s", given, err, want)

@@ -32,101 +32,76 @@ type setting struct {
 }
 
 func (c *Config) settings() []setting {
+	return slices.Concat(c.toolSettings(), c.policySettings(), c.connectionSettings(), c.httpSettings())
+}
+
+func (c *Config) toolSettings() []setting {
+	surface := oneOf(&c.ToolSurface, "dynamic", "meta", "individual")
+	capabilities := oneOf(&c.CapabilitySurface, "full", "minimal")
+	schema := oneOf(&c.MetaParamSchema, "opaque", "compact", "full")
+	form := oneOf(&c.ResultForm, "auto", "both", "text", "structured")
 	return []setting{
-		{"GITLAB_URL", "url", "https://gitlab.com", "the GitLab instance", text(&c.GitLab.URL)},
+		{urlVariable, "url", "https://gitlab.com", "the GitLab instance", text(&c.GitLab.URL)},
 		{"ENV_FILE", "file", "", "read further settings from this file of NAME=value lines", text(new(string))},
 		{"DEMO", "bool", "", "use a built-in sample GitLab: no token, no network", boolean(&c.Demo)},
-
-		{
-			"TOOL_SURFACE",
-			"name",
-			"dynamic",
-			"how actions are packed into tools: dynamic, meta or individual",
-			oneOf(&c.ToolSurface, "dynamic", "meta", "individual"),
-		},
-		{
-			"CAPABILITY_SURFACE",
-			"name",
-			"full",
-			"full, or minimal for no data resources and prompts",
-			oneOf(&c.CapabilitySurface, "full", "minimal"),
-		},
-		{
-			"META_PARAM_SCHEMA",
-			"name",
-			"opaque",
-			"parameter schemas in meta tools: opaque, compact or full",
-			oneOf(&c.MetaParamSchema, "opaque", "compact", "full"),
-		},
+		{"TOOL_SURFACE", "name", "dynamic", "how actions are packed into tools: dynamic, meta or individual", surface},
+		{"CAPABILITY_SURFACE", "name", "full", "full, or minimal for no data resources and prompts", capabilities},
+		{"META_PARAM_SCHEMA", "name", "opaque", "parameter schemas in meta tools: opaque, compact or full", schema},
+		{"RESULT_FORM", "name", "auto", "what a result holds: auto, both, text or structured", form},
+		{"DEFAULT_PROJECT", "path", "", "the project of reads that name none", text(&c.DefaultProject)},
 		{"TIER", "name", "detected", "detected, free, ce, premium or ultimate", c.setTier},
-
-		{"READ_ONLY", "bool", "", "refuse every write", boolean(&c.Rules.ReadOnly)},
-		{"SAFE_MODE", "bool", "", "show each write's request in place of sending it", boolean(&c.Rules.SafeMode)},
-		{"YOLO_MODE", "bool", "", "run destructive actions without confirmation", boolean(&c.Rules.Yolo)},
-		{"IGNORE_SCOPES", "bool", "", "offer actions whatever the token's scopes", boolean(&c.Rules.IgnoreScopes)},
-		{"EXCLUDE_TOOLS", "list", "", "tool names, action ids or globs to withhold", list(&c.Rules.Exclude, "")},
-		{
-			"ALLOWED_NAMESPACES",
-			"list",
-			"",
-			"the only group or project paths to work in",
-			list(&c.Rules.Namespaces, "/"),
-		},
-
-		{"TOKEN_FILE", "file", "", "read the token from this file, and again after a 401", file(&c.TokenFile)},
-		{
-			"TOKEN_COMMAND",
-			"command",
-			"",
-			"get the token from this shell command, and again after a 401",
-			text(&c.TokenCommand),
-		},
-		{"CA_FILE", "file", "", "PEM certificates to trust beside the system's", file(&c.GitLab.CAFile)},
-		{"CLIENT_CERT", "file", "", "PEM client certificate", file(&c.GitLab.ClientCert)},
-		{"CLIENT_KEY", "file", "", "PEM key of the client certificate", file(&c.GitLab.ClientKey)},
-		{
-			"SKIP_TLS_VERIFY",
-			"bool",
-			"",
-			"accept any certificate (unsafe; prefer --ca-file)",
-			boolean(&c.GitLab.SkipTLSVerify),
-		},
-		{
-			"REQUEST_TIMEOUT",
-			"duration",
-			"30s",
-			"give up on a request after this long without progress",
-			duration(&c.GitLab.Timeout),
-		},
-
-		{"MAX_RESULT_BYTES", "number", "32768", "size limit of each form of a result", whole(&c.MaxResultBytes, 1024)},
-		{
-			"ALLOWED_DIRS",
-			"list",
-			"",
-			"folders for uploads and downloads (default the working and temp folders)",
-			c.setDirs,
-		},
-		{"LOG_LEVEL", "name", "info", "debug, info, warn or error", c.setLogLevel},
-
-		{"HTTP", "bool", "", "serve streamable HTTP in place of stdio", boolean(&c.HTTP.Enabled)},
-		{"HTTP_ADDR", "address", "127.0.0.1:8080", "HTTP: where to listen", address(&c.HTTP.Addr)},
-		{"TLS_CERT", "file", "", "HTTP: PEM certificate to serve", file(&c.HTTP.TLSCert)},
-		{"TLS_KEY", "file", "", "HTTP: PEM key of that certificate", file(&c.HTTP.TLSKey)},
-		{"AUTH_MODE", "name", "token", "HTTP: token or oauth", c.setAuthMode},
-		{"PUBLIC_URL", "url", "", "HTTP: the address at which clients reach this server", webURL(&c.HTTP.PublicURL)},
-		{"TRUSTED_ORIGINS", "list", "", "HTTP: browser origins that may call", list(&c.HTTP.TrustedOrigins, "/")},
-		{"STATE_KEY", "secret", "", "HTTP: signs confirmations; the same on all replicas", text(&c.HTTP.StateKey)},
-		{
-			"RATE_LIMIT_RPS",
-			"number",
-			"",
-			"HTTP: calls a second for each credential; 0 is off",
-			rate(&c.HTTP.RateLimitRPS),
-		},
-		{"RATE_LIMIT_BURST", "number", "", "HTTP: calls at once above that rate", whole(&c.HTTP.RateLimitBurst, 0)},
 	}
 }
+
+func (c *Config) policySettings() []setting {
+	rules := &c.Rules
+	return []setting{
+		{"READ_ONLY", "bool", "", "refuse every write", boolean(&rules.ReadOnly)},
+		{"SAFE_MODE", "bool", "", "show each write's request in place of sending it", boolean(&rules.SafeMode)},
+		{"YOLO_MODE", "bool", "", "run destructive actions without confirmation", boolean(&rules.Yolo)},
+		{"IGNORE_SCOPES", "bool", "", "offer actions whatever the token's scopes", boolean(&rules.IgnoreScopes)},
+		{"EXCLUDE_TOOLS", "list", "", "tool names, action ids or globs to withhold", list(&rules.Exclude, "")},
+		{"ALLOWED_NAMESPACES", "list", "", "the only group or project paths to work in", list(&rules.Namespaces, "/")},
+		{"ALLOWED_DIRS", "list", "", "folders for local files (default the working and temp folders)", c.setDirs},
+		{"MAX_RESULT_BYTES", "number", "32768", "size limit of each form of a result", whole(&c.MaxResultBytes, 1024)},
+		{"LOG_LEVEL", "name", "info", "debug, info, warn or error", c.setLogLevel},
+	}
+}
+
+func (c *Config) connectionSettings() []setting {
+	o := &c.GitLab
+	return []setting{
+		{"TOKEN_FILE", "file", "", "read the token from this file, and again after a 401", file(&c.TokenFile)},
+		{"TOKEN_COMMAND", "command", "", "a shell command that prints the token", text(&c.TokenCommand)},
+		{"CA_FILE", "file", "", "PEM certificates to trust beside the system's", file(&o.CAFile)},
+		{"CLIENT_CERT", "file", "", "PEM client certificate", file(&o.ClientCert)},
+		{"CLIENT_KEY", "file", "", "PEM key of the client certificate", file(&o.ClientKey)},
+		{"SKIP_TLS_VERIFY", "bool", "", "accept any certificate (unsafe; prefer --ca-file)", boolean(&o.SkipTLSVerify)},
+		{"REQUEST_TIMEOUT", "duration", "30s", "give up after this long without progress", duration(&o.Timeout)},
+		{"HEADERS", "secret", "", `"Name: value" for an access proxy; sent to the instance alone`, text(&o.Headers)},
+	}
+}
+
+func (c *Config) httpSettings() []setting {
+	h := &c.HTTP
+	return []setting{
+		{"HTTP", "bool", "", "serve streamable HTTP in place of stdio", boolean(&h.Enabled)},
+		{"HTTP_ADDR", "address", "127.0.0.1:8080", "HTTP: where to listen", address(&h.Addr)},
+		{"TLS_CERT", "file", "", "HTTP: PEM certificate to serve", file(&h.TLSCert)},
+		{"TLS_KEY", "file", "", "HTTP: PEM key of that certificate", file(&h.TLSKey)},
+		{"AUTH_MODE", "name", "token", "HTTP: token or oauth", c.setAuthMode},
+		{"OAUTH_CLIENT_ID", "id", "", "HTTP: sign users in through this GitLab application", text(&h.OAuthClientID)},
+		{"OAUTH_CLIENT_SECRET", "secret", "", "HTTP: that application's secret", text(&h.OAuthClientSecret)},
+		{"OAUTH_OFFLINE", "bool", "", "HTTP: without internet, so clients must register", boolean(&h.OAuthOffline)},
+		{"PUBLIC_URL", "url", "", "HTTP: the address at which clients reach this server", webURL(&h.PublicURL)},
+		{"TRUSTED_ORIGINS", "list", "", "HTTP: browser origins that may call", list(&h.TrustedOrigins, "/")},
+		{"STATE_KEY", "secret", "", "HTTP: seals tokens and answers; the same on all replicas", text(&h.StateKey)},
+		{"RATE_LIMIT_RPS", "number", "", "HTTP: calls a second for each credential; 0 is off", rate(&h.RateLimitRPS)},
+		{"RATE_LIMIT_BURST", "number", "", "HTTP: calls at once above that rate", whole(&h.RateLimitBurst, 0)},
+	}
+}
+
+func (s setting) isForHTTP() bool { return s.name == "HTTP" || strings.HasPrefix(s.usage, "HTTP:") }
 
 func (s setting) flag() string { return strings.ToLower(strings.ReplaceAll(s.name, "_", "-")) }
 
@@ -264,10 +239,8 @@ func webURL(to *string) func(string) error {
 	return func(value string) error {
 		*to = strings.TrimRight(value, "/")
 		u, err := url.Parse(value)
-		return must(
-			err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http"),
-			"an address such as https://mcp.example.com",
-		)
+		isWeb := err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http")
+		return must(isWeb, "an address such as https://mcp.example.com")
 	}
 }
 

@@ -134,7 +134,7 @@ func privateKey(text string, start int) (from, to int) {
 	for _, header := range [...]string{"Proc-Type:", "DEK-Info:", "Version:", "Comment:"} {
 		line := strings.TrimLeft(rest, "\r\n")
 		if len(line) < len(rest) && strings.HasPrefix(line, header) {
-			rest = line[strings.IndexByte(line, '\n')+1:]
+			rest = strings.TrimLeftFunc(line, func(r rune) bool { return r != '\n' })
 		}
 	}
 	after := strings.TrimLeftFunc(rest, func(r rune) bool {
