@@ -2,12 +2,15 @@
 package account
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/version"
 )
@@ -21,6 +24,9 @@ type Profile struct {
 	Scopes    []string // nil if they cannot be read
 	ExpiresAt string
 	Err       error // of GET /user
+	// FineGrained is a token with single permissions in place of scopes. It may lack the one to read its own
+	// user: then it is good, but Username is empty.
+	FineGrained bool
 
 	licensed bool // the tier is the license's, which beats any plan
 }
@@ -32,7 +38,20 @@ func (p Profile) AtLeast(want string) bool { return version.AtLeast(p.Version, w
 const ownToken = "/personal_access_tokens/self"
 
 func (p *Profile) readUser(user gjson.Result, err error) {
-	p.Username, p.UserID, p.Err = strings.Clone(user.Get("username").Str), int(user.Get("id").Int()), err
+	if LacksPermission(err) {
+		p.FineGrained = true
+		err = nil
+	}
+	p.Err = err
+	p.Username = strings.Clone(user.Get("username").Str)
+	p.UserID = cmp.Or(int(user.Get("id").Int()), p.UserID)
+}
+
+// LacksPermission reports whether GitLab refused a valid token for want of a fine-grained permission. The message
+// names it (app/services/authz/tokens/authorize_granular_scopes_service.rb).
+func LacksPermission(err error) bool {
+	refusal, refused := errors.AsType[*gitlab.Error](err)
+	return refused && refusal.Code == "insufficient_granular_scope"
 }
 
 func (p *Profile) readScopes(token gjson.Result, _ error) {
@@ -40,9 +59,13 @@ func (p *Profile) readScopes(token gjson.Result, _ error) {
 		p.Scopes = append(p.Scopes, strings.Clone(scope.Str))
 	}
 	p.ExpiresAt = strings.Clone(token.Get("expires_at").Str)
-	// A fine-grained token's rights cannot be told from its scopes.
-	if p.Scopes != nil && !slices.Contains(p.Scopes, "granular") {
-		p.ReadOnlyToken, p.NoAdminMode = !slices.Contains(p.Scopes, "api"), !slices.Contains(p.Scopes, "admin_mode")
+	p.UserID = cmp.Or(p.UserID, int(token.Get("user_id").Int()))
+	switch {
+	case slices.Contains(p.Scopes, "granular"): // its rights cannot be told from its scopes
+		p.FineGrained = true
+	case p.Scopes != nil:
+		p.ReadOnlyToken = !slices.Contains(p.Scopes, "api")
+		p.NoAdminMode = !slices.Contains(p.Scopes, "admin_mode")
 	}
 }
 
@@ -56,19 +79,25 @@ func (p *Profile) readMetadata(metadata gjson.Result, _ error) {
 // readLicense settles the tier: only an administrator gets an answer, and null means that there is no license.
 func (p *Profile) readLicense(license gjson.Result, err error) {
 	if err == nil && (license.Raw == "null" || license.Get("plan").Exists()) {
-		p.licensed, p.Tier, p.TierUnknown = true, catalog.Free, false
+		p.licensed = true
+		p.Tier = catalog.Free
+		p.TierUnknown = false
 		if !license.Get("expired").Bool() {
 			p.Tier = tierOf(license.Get("plan").Str)
 		}
 	}
 }
 
-// readPlans can only raise the tier: a user may be a member of paid groups whose plans they cannot see.
+// readPlans can only raise the tier, and leaves it open: a user may belong to groups whose plans they cannot see.
 func (p *Profile) readPlans(namespaces gjson.Result, _ error) {
+	if p.licensed {
+		return
+	}
 	for _, plan := range namespaces.Get("#.plan").Array() {
-		if tier := tierOf(plan.Str); tier > p.Tier && !p.licensed {
-			p.Tier, p.TierUnknown = tier, false
-		}
+		p.Tier = max(p.Tier, tierOf(plan.Str))
+	}
+	if p.Tier == catalog.Ultimate {
+		p.TierUnknown = false
 	}
 }
 

@@ -2,71 +2,61 @@ package bind
 
 import (
 	"fmt"
-	"regexp"
-	"strings"
-	"sync"
 	"time"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/dates"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
-var (
-	clockPart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(
-			`(?:T|,? +(?:AT )?)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$`,
-		)
-	})
-	dayNoise = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|(\d)(?:ST|ND|RD|TH)\b|\bOF\b|[-/.,]`)
-	})
-)
-
-// parseDate returns a date in ISO 8601, with its time of day if it has one and the parameter takes it.
-func parseDate(word string, withTime bool) (string, error) {
-	day, clock := strings.ToUpper(word), []string(nil)
-	if len(word) <= 64 {
-		clock = clockPart().FindStringSubmatch(day)
-	}
-	if clock != nil {
-		day = strings.TrimSuffix(day, clock[0])
-	}
-	date, err := parseDay(day[:min(len(day), 64)])
+// date returns a date in ISO 8601, with its time of day if it has one and the parameter takes it.
+// The edge of a range takes in the whole of the day, week or month that it names.
+func (b *binder) date(p *catalog.Param, word string) (string, error) {
+	span, err := dates.Parse(b.signed(p, word), b.now)
 	if err != nil {
-		return "", fmt.Errorf("%w: %s", err, spelling.Quote(word))
+		return "", err
 	}
-	if clock == nil || !withTime {
-		return date, nil
+	if p.Edge == catalog.NoEdge && !span.IsOneDay() && !span.Start.Equal(span.End) {
+		return "", fmt.Errorf("must be one day, but %s runs from %s to %s",
+			spelling.Quote(word), span.Start.Format(time.DateOnly), span.End.Format(time.DateOnly))
 	}
-	zone := strings.NewReplacer("UTC", "", "GMT", "", "Z", "", ":", "").Replace(clock[3])
-	for _, layout := range [...]string{"15:04:05", "15:04", "3:04:05PM", "3:04PM"} {
-		for _, zoneLayout := range [...]string{"", "-0700", "-07"} {
-			if t, err := time.Parse(time.DateOnly+" "+layout+zoneLayout, date+" "+clock[1]+clock[2]+zone); err == nil {
-				return t.Format(time.RFC3339Nano), nil
-			}
-		}
+	t := span.Start
+	if p.Edge.IsUpper() {
+		t = span.End.Truncate(time.Microsecond) // the precision of GitLab's database
 	}
-	return "", fmt.Errorf("has no valid time of day: %s", spelling.Quote(word))
+	_, offset := t.Zone()
+	startsUTCDay := span.WholeDay && !p.Edge.IsUpper() && offset == 0
+	// "+30d" must bind alike before and after the user is asked to confirm it.
+	daysAway := t.Sub(b.now) != 0 && t.Sub(b.now)%(24*time.Hour) == 0
+	if p.Type == catalog.Date || startsUTCDay || b.Action.Effect != catalog.Read && (daysAway || span.WholeDay) {
+		return t.Format(time.DateOnly), nil
+	}
+	return t.Format(time.RFC3339Nano), nil
 }
 
-func parseDay(day string) (string, error) {
-	day = strings.Join(strings.Fields(dayNoise().ReplaceAllString(day, "$1 ")), " ")
-	day = strings.Replace(day, "SEPT ", "SEP ", 1)
-	var found string
-	for _, layout := range [...]string{
-		"2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2", "2 1 2006", "1 2 2006",
-	} {
-		t, err := time.Parse(layout, day)
-		if err != nil {
-			continue
-		}
-		date := t.Format(time.DateOnly)
-		if found != "" && found != date {
-			return "", fmt.Errorf("may mean %s or %s; write it as YYYY-MM-DD", found, date)
-		}
-		found = date
+// signed gives a bare length of time its only useful direction: since=7d is past, and expires_at=30d is to come.
+func (b *binder) signed(p *catalog.Param, word string) string {
+	if _, isLength := dates.ParseDuration(word); !isLength {
+		return word
 	}
-	if found == "" {
-		return "", fmt.Errorf("must be a date such as %s or %s", "2026-03-31", "2026-03-31T14:30:00Z")
+	switch p.Name {
+	case "expires_at", "expires_before", "expires_after", "due_date", "due_before", "due_after":
+		return "+" + word
 	}
-	return found, nil
+	if p.Edge != catalog.NoEdge {
+		return "-" + word
+	}
+	return word
+}
+
+// widened moves a date out by a day where GitLab leaves the day itself out of the range.
+func widened(p *catalog.Param, date string) string {
+	day, err := time.Parse(time.DateOnly, date)
+	switch {
+	case err != nil:
+		return date
+	case p.Edge.IsUpper():
+		return day.AddDate(0, 0, 1).Format(time.DateOnly)
+	}
+	return day.AddDate(0, 0, -1).Format(time.DateOnly)
 }

@@ -20,15 +20,15 @@ import (
 func GraphQL(a *catalog.Action, args jsonobj.Object) *gitlab.Request {
 	op := *Operation(a)
 	variables := jsonobj.Object{}
-	op.VariableDefinitions = slices.DeleteFunc(
-		slices.Clone(op.VariableDefinitions),
-		func(v *ast.VariableDefinition) bool {
-			if value := variable(a, args, v); value != "" {
-				variables[v.Variable] = value
-			}
-			return !variables.Has(v.Variable)
-		},
-	)
+	var given ast.VariableDefinitionList
+	for _, v := range op.VariableDefinitions {
+		value := variable(a, args, v)
+		if value != "" {
+			variables[v.Variable] = value
+			given = append(given, v)
+		}
+	}
+	op.VariableDefinitions = given
 	p := pruner{given: variables}
 	op.SelectionSet = p.selections(op.SelectionSet)
 	var text strings.Builder
@@ -130,7 +130,8 @@ func (p *pruner) selections(set ast.SelectionSet) (kept ast.SelectionSet) {
 		case *ast.Field:
 			if p.includes(s.Directives) {
 				field := *s
-				field.Arguments, field.SelectionSet = p.arguments(s.Arguments), p.selections(s.SelectionSet)
+				field.Arguments = p.arguments(s.Arguments)
+				field.SelectionSet = p.selections(s.SelectionSet)
 				kept = append(kept, &field)
 			}
 		case *ast.InlineFragment:

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,7 +20,15 @@ func (b *binder) param(name string) *catalog.Param {
 	if name == confirmParam.Name {
 		return &confirmParam
 	}
-	return b.Action.Options().Find(name)
+	if p := b.Action.Options().Find(name); p != nil {
+		return p
+	}
+	for _, s := range b.Action.Selectors() {
+		if p := s.Params.Find(name); p != nil {
+			return p
+		}
+	}
+	return nil
 }
 
 // resolve finds the parameter that a name means: itself, a row's alias, or an obvious guess.
@@ -34,8 +41,10 @@ func (b *binder) resolve(name string) *catalog.Param {
 		return p
 	}
 	params := b.Action.Params()
-	if i := slices.IndexFunc(params, func(p catalog.Param) bool { return slices.Contains(p.Aliases, name) }); i >= 0 {
-		return &params[i]
+	for i := range params {
+		if slices.Contains(params[i].Aliases, name) {
+			return &params[i]
+		}
 	}
 	for _, guess := range guesses(name) {
 		if p := b.param(guess); p != nil {
@@ -47,6 +56,17 @@ func (b *binder) resolve(name string) *catalog.Param {
 		if p.InPath && p.Names == catalog.NoEntity && !isVague(name) &&
 			(strings.HasSuffix(name, "_"+p.Name) || strings.HasSuffix(p.Name, "_"+name)) {
 			return &params[i]
+		}
+	}
+	return b.selectorMeantBy(name)
+}
+
+// selectorMeantBy comes last, so that a row's own parameters keep their guesses.
+func (b *binder) selectorMeantBy(name string) *catalog.Param {
+	for _, s := range b.Action.Selectors() {
+		first := &s.Params[0]
+		if strings.HasSuffix(first.Name, "_"+name) {
+			return first
 		}
 	}
 	return nil
@@ -119,10 +139,11 @@ func guesses(name string) []string {
 // the name of one of its parameters. Our way, the two groups would change places.
 func (b *binder) asGitLabNames(loose jsonobj.Object) jsonobj.Object {
 	for _, p := range b.Action.Params() {
-		if p.Wire == "group_id" && !b.NoAliases && !isBlank(loose.Get("id")) && loose.Has(p.Wire) &&
-			isBlank(loose.Get(p.Name)) {
-			loose = loose.With(p.Name, loose.Get(p.Wire))
-			delete(loose, p.Wire)
+		if p.Wire != "group_id" || b.NoAliases || !loose.Has(p.Wire) {
+			continue
+		}
+		if !isBlank(loose.Get("id")) && isBlank(loose.Get(p.Name)) {
+			loose = loose.With(p.Name, loose.Get(p.Wire)).Without(p.Wire)
 		}
 	}
 	return loose
@@ -154,38 +175,42 @@ func (b *binder) meantBy(name string) *catalog.Param {
 
 // foldBrackets turns not[labels] and not.labels into a field of not.
 func foldBrackets(loose jsonobj.Object) jsonobj.Object {
-	var folded jsonobj.Object
+	var moved []string
+	parents := map[string]jsonobj.Object{}
 	for name, value := range loose {
 		at := strings.IndexAny(name, "[.")
 		if at <= 0 || name[at:] == "[]" {
 			continue
 		}
-		if folded == nil {
-			folded = maps.Clone(loose)
-		}
 		parent := name[:at]
-		if folded.Has(parent) && !folded.Get(parent).IsObject() {
+		if loose.Has(parent) && !strings.HasPrefix(loose[parent], "{") {
 			continue
 		}
-		fields, _ := members(folded.Get(parent))
-		delete(fields, "")
-		fields[strings.Trim(name[at:], "[].")] = value
-		folded[parent] = string(fields.JSON())
-		delete(folded, name)
+		if parents[parent] == nil {
+			fields, err := members(loose.Get(parent))
+			if err != nil {
+				return loose // taking the parent reports it
+			}
+			parents[parent] = fields.Without("")
+		}
+		parents[parent][strings.Trim(name[at:], "[].")] = value
+		moved = append(moved, name)
 	}
-	if folded == nil {
+	if moved == nil {
 		return loose
+	}
+	folded := loose.Without(moved...)
+	for parent, fields := range parents {
+		folded[parent] = string(fields.JSON())
 	}
 	return folded
 }
 
 func unknown(name string, known ...catalog.Params) string {
-	var names []string
-	for _, p := range slices.Concat(known...) {
-		names = append(names, p.Name)
-	}
+	const suggestions = 3
 	message := "unknown parameter " + spelling.Quote(name)
-	if near := spelling.Nearest(name, names, 3); near != nil {
+	near := spelling.Nearest(name, namesOf(slices.Concat(known...)), suggestions)
+	if near != nil {
 		message += "; the nearest: " + strings.Join(near, ", ")
 	}
 	return message
@@ -193,7 +218,7 @@ func unknown(name string, known ...catalog.Params) string {
 
 // usage lists an action's parameters, briefly if there are many.
 func usage(a *catalog.Action) string {
-	const most = 30
+	const maxListed = 30
 	var required, optional, rare []string
 	for _, p := range a.Params() {
 		switch {
@@ -205,14 +230,10 @@ func usage(a *catalog.Action) string {
 			rare = append(rare, p.Name)
 		}
 	}
-	if optional = append(optional, rare...); len(optional) > most {
-		optional = append(optional[:most], "more in gitlab://tools/"+a.ID)
+	optional = append(optional, rare...)
+	if len(optional) > maxListed {
+		optional = append(optional[:maxListed], "more in gitlab://tools/"+a.ID)
 	}
-	return "Required: " + cmp.Or(
-		strings.Join(required, ", "),
-		"none",
-	) + ". Optional: " + cmp.Or(
-		strings.Join(optional, ", "),
-		"none",
-	) + "."
+	list := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
+	return "Required: " + list(required) + ". Optional: " + list(optional) + "."
 }

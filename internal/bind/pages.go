@@ -13,7 +13,19 @@ type part struct {
 	aside bool   // a detail, not what the page is about
 }
 
-// otherPage stands for a page that holds no id, such as a list. No action takes it, so none can destroy the project in its place.
+// A place is what a URL or reference points at.
+type place struct {
+	parts  []part // outermost first
+	isList bool   // the query holds a list's filters
+	query  url.Values
+	anchor string
+}
+
+// hashLength is that of an upload's secret, and the least by which a full commit id is told from a name.
+const hashLength = 32
+
+// otherPage stands for a page that holds no id, such as a list.
+// No action takes it, so none can destroy the project in its place.
 const otherPage = "page of the project or group"
 
 var pathNames = []string{"file_path", "path"}
@@ -50,65 +62,59 @@ var pages = [...]string{
 }
 
 // references maps the sign in group/project#12 to its page.
-var references = [...][2]string{
-	{"#", "issues"},
-	{"!", "merge_requests"},
-	{"&", "epics"},
-	{"%", "milestones"},
-	{"$", "snippets"},
-	{"@", "commit"},
+var references = [...]struct{ sign, page string }{
+	{"#", "issues"}, {"!", "merge_requests"}, {"&", "epics"}, {"%", "milestones"}, {"$", "snippets"}, {"@", "commit"},
 }
 
-// locate returns the ids in a web URL of the instance or a reference, outermost first.
-func locate(instance *url.URL, locator string) ([]part, error) {
+// locate reads a web URL of the instance or a reference. With wantsItem, the item
+// that is open in a list's side panel counts in place of the list.
+func locate(instance *url.URL, locator string, wantsItem bool) (place, error) {
 	if _, target, inMarkdown := strings.Cut(locator, "]("); inMarkdown {
 		locator, _, _ = strings.Cut(target, ")")
 	}
 	// Descriptions link to attachments without naming the project.
-	if page := strings.TrimPrefix(
-		locator,
-		"/",
-	); strings.HasPrefix(page, "uploads/") &&
-		strings.IndexByte(page[len("uploads/"):], '/') == 32 {
-		locator = "/-/" + page
+	upload, isUpload := strings.CutPrefix(strings.TrimPrefix(locator, "/"), "uploads/")
+	if isUpload && strings.IndexByte(upload, '/') == hashLength {
+		locator = "/-/uploads/" + upload
 	}
-	if !strings.Contains(locator, ":") && !strings.Contains(locator, "/-/") {
-		for _, r := range references {
-			if namespace, id, ok := strings.Cut(locator, r[0]); ok && (isDigits(id) || r[0] == "@" && namespace != "") {
-				if r[0] == "&" {
-					namespace = "groups/" + namespace
-				}
-				return append(namespaceParts(namespace, true), pageParts(r[1]+"/"+id)...), nil
-			}
-		}
+	if parts := referenceParts(locator); parts != nil {
+		return place{parts: parts}, nil
 	}
 	path, u, err := pathOn(instance, locator)
 	if err != nil {
-		return nil, err
+		return place{}, err
 	}
 	namespace, page := splitPage(path)
+	found := place{query: u.Query(), anchor: u.Fragment}
+	if wantsItem && found.query.Has("show") {
+		found.parts, err = panelParts(found.query.Get("show"), namespace)
+		return found, err
+	}
 	within := pageParts(page)
-	parts := append(namespaceParts(namespace, page != ""), within...)
+	found.parts = append(namespaceParts(namespace, page != ""), within...)
+	found.isList = within == nil && page != "" || strings.HasPrefix(page, "commits/")
 	if within == nil && page != "" && namespace != "" {
-		parts = append(parts, part{names: []string{otherPage}})
+		found.parts = append(found.parts, part{names: []string{otherPage}})
 	}
-	if note, ok := strings.CutPrefix(u.Fragment, "note_"); ok {
-		parts = append(parts, part{names: []string{"note_id"}, value: note, aside: true})
+	return found, nil
+}
+
+// referenceParts returns nil for what is no reference such as group/project#12.
+func referenceParts(locator string) []part {
+	if strings.Contains(locator, ":") || strings.Contains(locator, "/-/") {
+		return nil
 	}
-	if lines, ok := strings.CutPrefix(u.Fragment, "L"); ok {
-		if first, last, ranged := strings.Cut(
-			strings.ReplaceAll(lines, "L", ""),
-			"-",
-		); ranged && isDigits(first) &&
-			isDigits(last) {
-			parts = append(
-				parts,
-				part{names: []string{"start_line"}, value: first, aside: true},
-				part{names: []string{"end_line"}, value: last, aside: true},
-			)
+	for _, r := range references {
+		namespace, id, found := strings.Cut(locator, r.sign)
+		if !found || !isDigits(id) && (r.page != "commit" || namespace == "") {
+			continue
 		}
+		if r.page == "epics" {
+			namespace = "groups/" + namespace
+		}
+		return append(namespaceParts(namespace, true), pageParts(r.page+"/"+id)...)
 	}
-	return parts, nil
+	return nil
 }
 
 // splitPage also knows the pages that have no /-/ in their URL, and older URLs that lacked it.
@@ -124,19 +130,22 @@ func splitPage(path string) (namespace, page string) {
 	if namespace, page, ok := strings.Cut("/"+path, "/-/"); ok {
 		return strings.TrimPrefix(namespace, "/"), page
 	}
+	if list, ok := strings.CutPrefix(path, "dashboard/"); ok {
+		return "", list
+	}
 	if rest, ok := strings.CutPrefix(path, "admin/"); ok && strings.HasPrefix(rest, "runners/") {
 		return "", rest
 	}
 	segments := strings.Split(strings.TrimPrefix(path, "admin/"), "/")
 	for i := 2; i < len(segments)-1; i++ {
-		kind, id := segments[i], segments[i+1]
-		switch kind {
+		id := segments[i+1]
+		switch segments[i] {
 		case "issues", "merge_requests", "pipelines", "jobs", "milestones", "snippets", "container_registry":
 			if !isDigits(id) {
 				continue
 			}
 		case "uploads", "commit":
-			if len(id) < 32 {
+			if len(id) < hashLength {
 				continue
 			}
 		case "blob", "tree", "raw", "blame", "commits", "wikis":
@@ -155,7 +164,8 @@ func namespaceParts(namespace string, hasPage bool) []part {
 	case namespace == "" || namespace == "groups/":
 		return nil
 	case first == "groups" && nested:
-		namespace, names = rest, "group_id full_path namespace_path parent_id"
+		namespace = rest
+		names = "group_id full_path namespace_path parent_id"
 	case first == "users" && nested:
 		namespace, _, _ = strings.Cut(rest, "/")
 		names = "user_id"

@@ -11,22 +11,12 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
-// The limits on one call's arguments.
-const (
-	MaxBytes   = 12 << 20
-	MaxNesting = 32
-	maxNames   = 1000
-)
-
 // Parse splits a call's parameters by name. They may be an object, that object
 // inside a JSON string, or nothing.
 func Parse(params string) (jsonobj.Object, error) {
 	if len(params) > MaxBytes {
-		return nil, fmt.Errorf(
-			"the parameters take %d bytes and the limit is %d; upload large content from a local file",
-			len(params),
-			MaxBytes,
-		)
+		return nil, fmt.Errorf("the parameters take %d bytes and the limit is %d; "+
+			"upload large content from a local file", len(params), MaxBytes)
 	}
 	if strings.TrimSpace(params) == "" {
 		return jsonobj.Object{}, nil
@@ -46,18 +36,21 @@ func Parse(params string) (jsonobj.Object, error) {
 	return members(value)
 }
 
-func members(object gjson.Result) (args jsonobj.Object, err error) {
-	args = jsonobj.Object{}
-	object.ForEach(func(name, value gjson.Result) bool {
-		if old, repeated := args[name.Str]; repeated && old != value.Raw {
-			err = fmt.Errorf("%s is given twice, with different values", spelling.Quote(name.Str))
+func members(object gjson.Result) (jsonobj.Object, error) {
+	found := jsonobj.Object{}
+	for name, value := range object.ForEach {
+		old, repeated := found[name.Str]
+		switch {
+		case len(name.Str) > maxWordBytes:
+			return nil, fmt.Errorf("a name has %d bytes, and the limit is %d", len(name.Str), maxWordBytes)
+		case repeated && old != value.Raw:
+			return nil, fmt.Errorf("%s is given twice, with different values", spelling.Quote(name.Str))
+		case !repeated && len(found) == maxNames:
+			return nil, fmt.Errorf("more than %d parameters are given", maxNames)
 		}
-		if args[name.Str] = value.Raw; len(args) > maxNames {
-			err = fmt.Errorf("more than %d parameters are given", maxNames)
-		}
-		return err == nil
-	})
-	return args, err
+		found[name.Str] = value.Raw
+	}
+	return found, nil
 }
 
 func parseJSON(text string) (gjson.Result, error) {
@@ -71,7 +64,8 @@ func parseJSON(text string) (gjson.Result, error) {
 }
 
 func nesting(text string) (deepest int) {
-	depth, inString := 0, false
+	var depth int
+	var inString bool
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case inString && c == '\\':

@@ -50,7 +50,8 @@ func CheckQuery(document, operation string) ([]*ast.Field, error) {
 			for _, selection := range set {
 				switch s := selection.(type) {
 				case *ast.Field:
-					if fields = append(fields, s); s.SelectionSet != nil {
+					fields = append(fields, s)
+					if s.SelectionSet != nil {
 						inner = append(inner, s.SelectionSet)
 					}
 				case *ast.InlineFragment:

@@ -53,9 +53,9 @@ func Uploads(a *catalog.Action, args jsonobj.Object) bool {
 }
 
 func routeFor(a *catalog.Action, args jsonobj.Object) catalog.Route {
+	lacks := func(name string) bool { return !args.Has(name) }
 	for _, route := range a.Routes {
-		if len(a.Routes) == 1 ||
-			!slices.ContainsFunc(route.Placeholders(), func(name string) bool { return !args.Has(name) }) {
+		if len(a.Routes) == 1 || !slices.ContainsFunc(route.Placeholders(), lacks) {
 			return route
 		}
 	}
@@ -99,6 +99,8 @@ func wireValues(a *catalog.Action, args jsonobj.Object) jsonobj.Object {
 		case p.InPath || p.Local || p.Type == catalog.File:
 		case args.Has(p.Name) && joinsLabels(p.Name):
 			values.Set(p.WireName(), strings.Join(args.Strings(p.Name), ","))
+		case args.Has(p.Name) && (p.Edge == catalog.ExclusiveLower || p.Edge == catalog.ExclusiveUpper):
+			values.Set(p.WireName(), widened(p, args.String(p.Name)))
 		case args.Has(p.Name):
 			values[p.WireName()] = args[p.Name]
 		case slices.Contains(cleared, p.Name):
@@ -106,7 +108,8 @@ func wireValues(a *catalog.Action, args jsonobj.Object) jsonobj.Object {
 		}
 	}
 	for _, s := range a.Fixed {
-		if values[s.Name] = s.Value; !gjson.Valid(s.Value) {
+		values[s.Name] = s.Value
+		if !gjson.Valid(s.Value) {
 			values.Set(s.Name, s.Value)
 		}
 	}

@@ -66,8 +66,10 @@ func enumValue(p *catalog.Param, word string) (string, error) {
 		spellings = append(spellings, "canceled")
 	case "passed", "succeeded", "successful":
 		spellings = append(spellings, "success")
-	case "left", "right":
-		spellings = append(spellings, map[string]string{"left": "old", "right": "new"}[spellings[0]])
+	case "left":
+		spellings = append(spellings, "old")
+	case "right":
+		spellings = append(spellings, "new")
 	case "created", "updated":
 		spellings = append(spellings, spellings[0]+"_at")
 	case "failure":

@@ -58,6 +58,31 @@ const (
 	Milestone
 )
 
+// Person says how a parameter that holds no id names a person. Such a parameter also takes me and @username.
+type Person uint8
+
+// The ways to name a person.
+const (
+	NoPerson Person = iota
+	ByUsername
+	ByCommitName // the name that Git knows
+)
+
+// Edge says which end of a range of time a filter is.
+type Edge uint8
+
+// The edges. For callers all take in the day that they name; GitLab leaves it out of the exclusive ones.
+const (
+	NoEdge Edge = iota
+	Lower
+	ExclusiveLower
+	Upper
+	ExclusiveUpper
+)
+
+// IsUpper reports whether the edge ends its range.
+func (e Edge) IsUpper() bool { return e == Upper || e == ExclusiveUpper }
+
 // Param is one parameter of an action, or one field of an object parameter.
 type Param struct {
 	Name     string
@@ -69,6 +94,8 @@ type Param struct {
 	Item     *Param // of an Array
 	Fields   Params // of an Object
 	Names    Entity
+	Person   Person
+	Edge     Edge
 	Tier     Tier
 	Required bool
 	Common   bool // worth showing in a short description
@@ -177,7 +204,8 @@ func (r *paramReader) until(stops string) (text string) {
 	if end < 0 {
 		end = len(r.rest)
 	}
-	text, r.rest = r.rest[:end], r.rest[end:]
+	text = r.rest[:end]
+	r.rest = r.rest[end:]
 	return text
 }
 
@@ -203,16 +231,19 @@ func (r *paramReader) params() Params {
 func (r *paramReader) typeOf(p *Param) {
 	switch {
 	case r.take("["):
-		p.Type, p.Item = Array, &Param{Name: p.Name}
+		p.Type = Array
+		p.Item = &Param{Name: p.Name}
 		r.typeOf(p.Item)
 		r.expect("]")
 	case r.take("{"):
-		p.Type, p.Fields = Object, r.params()
+		p.Type = Object
+		p.Fields = r.params()
 		r.expect("}")
 	default:
 		name := r.until("(<]}! \t\n")
 		for name != "" && p.Type.String() != name {
-			if p.Type++; p.Type == Array {
+			p.Type++
+			if p.Type == Array {
 				r.failed = true
 				return
 			}

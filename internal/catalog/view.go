@@ -33,6 +33,7 @@ type Style uint8
 const (
 	Plain  Style = iota
 	Flag         // flag: only when true or not zero
+	Off          // off: only when neither true nor "enabled"
 	Day          // day: a timestamp cut to its date
 	Role         // role: an access level by its name
 	Prose        // prose: what people wrote, shown as a quotation
@@ -44,6 +45,7 @@ const (
 
 var styleNames = map[string]Style{
 	"flag":   Flag,
+	"off":    Off,
 	"day":    Day,
 	"role":   Role,
 	"prose":  Prose,

@@ -28,11 +28,11 @@ type Rules struct {
 // Caller is what is known of a credential and its instance.
 type Caller struct {
 	Tier          catalog.Tier
-	TierUnknown   bool // lists are Free's, but paid actions are left for GitLab to decide
+	TierUnknown   bool // Tier is a floor: tool lists keep to it, but higher tiers are left for GitLab to decide
 	DotCom        bool
 	Anonymous     bool
 	ReadOnlyToken bool
-	NoAdminMode   bool
+	NoAdminMode   bool // tool lists leave out administration; GitLab needs the scope only with Admin Mode on
 }
 
 // Prepared returns the rules ready to answer quickly; the work is done on first use.
@@ -49,7 +49,7 @@ func (r *Rules) Check(a *catalog.Action, c Caller) error {
 	case r.excludes(a):
 		cause = "the operator has excluded it (GITLAB_MCP_EXCLUDE_TOOLS)"
 	case writes && r.ReadOnly:
-		cause = "it writes, and the server is read-only (GITLAB_MCP_READ_ONLY)"
+		cause = "it writes, and the server is read-only (GITLAB_MCP_READ_ONLY, or the address /mcp/readonly)"
 	case a.Is(catalog.DotCom) && !c.DotCom:
 		cause = "it exists on GitLab.com only"
 	case a.Tier > c.Tier && !c.TierUnknown:
@@ -63,18 +63,35 @@ func (r *Rules) Check(a *catalog.Action, c Caller) error {
 	case r.IgnoreScopes:
 	case c.ReadOnlyToken && (writes && !a.Is(catalog.AnyScope) || a.Is(catalog.FullScope)):
 		cause = "it needs a token with the api scope, and this one is read-only (read_api)"
-	case c.NoAdminMode && a.Is(catalog.AdminMode):
-		cause = "it needs a token with the admin_mode scope"
 	}
 	if cause == "" {
 		return nil
 	}
+	return withheld(a, cause)
+}
+
+// CheckListed is Check for a surface that offers only the tools that it lists.
+func (r *Rules) CheckListed(a *catalog.Action, c Caller) error {
+	if err := r.Check(a, c); err != nil {
+		return err
+	}
+	if r.lacksAdminMode(a, c) {
+		return withheld(a, "it is listed only for a token with the admin_mode scope")
+	}
+	return nil
+}
+
+func (r *Rules) lacksAdminMode(a *catalog.Action, c Caller) bool {
+	return c.NoAdminMode && a.Is(catalog.AdminMode) && !r.IgnoreScopes
+}
+
+func withheld(a *catalog.Action, cause string) error {
 	return errors.New(a.ID + " is not available: " + cause + ".")
 }
 
 // Lists reports whether tool lists show the action.
 func (r *Rules) Lists(a *catalog.Action, c Caller) bool {
-	return a.Tier <= c.Tier && r.Check(a, c) == nil
+	return a.Tier <= c.Tier && r.CheckListed(a, c) == nil
 }
 
 // DependsOnCaller reports whether Check needs a probed Caller to judge the action.
@@ -108,10 +125,12 @@ func (r *Rules) exclusions() map[string]bool {
 			excluded[a.ID] = true
 		}
 	}
-	all, writes := catalog.All(), map[string]*catalog.Action{}
+	all := catalog.All()
+	writes := map[string]*catalog.Action{}
 	for _, a := range all {
 		names := []string{a.ID, a.Domain, a.Tool(), "gitlab_" + a.Domain, "gitlab_" + a.ID}
-		switch excluded[a.ID] = excluded[a.ID] || slices.ContainsFunc(names, r.ExcludesTool); {
+		excluded[a.ID] = excluded[a.ID] || slices.ContainsFunc(names, r.ExcludesTool)
+		switch {
 		case !excluded[a.ID]:
 		case a.Effect == catalog.Read:
 			excluded["search.graphql_query"] = true

@@ -79,7 +79,6 @@ func (p *projector) item(v gjson.Result, fields []catalog.Field) node {
 	return n
 }
 
-
 func (p *projector) each(array gjson.Result, show func(gjson.Result) node) node {
 	var items []node
 	array.ForEach(func(_, v gjson.Result) bool {
@@ -183,6 +182,8 @@ func (p *projector) unlessEmpty(n node) node {
 // generic shows a value that no view describes further.
 func (p *projector) generic(m member, style catalog.Style) node {
 	switch v := m.value; {
+	case style == catalog.Off && !p.exact && (v.Type == gjson.True || v.Str == "enabled"):
+		return node{}
 	case v.Type == gjson.String:
 		return p.str(m, style)
 	case !v.Exists(),

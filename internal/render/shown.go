@@ -29,7 +29,7 @@ func (p *projector) shownFields(single bool) []catalog.Field {
 			at = len(fields)
 			fields = append(fields, p.fieldAt(keys))
 		}
-		if fields[at].Style == catalog.Flag { // false and 0 are answers too
+		if fields[at].Style == catalog.Flag || fields[at].Style == catalog.Off { // the usual value is an answer too
 			fields[at].Style = catalog.Plain
 		}
 		fields[at].Always = p.Sent != nil
