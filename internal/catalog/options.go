@@ -12,21 +12,22 @@ func (a *Action) Options() Params {
 
 func optionsOf(a *Action, own Params) (options Params) {
 	offer := func(applies bool, list string) {
-		if p := mustParse(list)[0]; applies && own.Find(p.Name) == nil {
-			p.Local = true
-			options = append(options, p)
+		for _, p := range mustParse(list) {
+			if applies && own.Find(p.Name) == nil {
+				p.Local = true
+				options = append(options, p)
+			}
 		}
 	}
-	offer(slices.ContainsFunc(own, func(p Param) bool { return p.InPath || p.Required || p.Names != NoEntity }), "url")
+	has := func(matches func(Param) bool) bool { return slices.ContainsFunc(own, matches) }
+	reads := a.Effect == Read
+	named := has(func(p Param) bool { return p.InPath || p.Required || p.Names != NoEntity })
+	offer(named, "url")
 	offer(!a.Is(Download), "fields:[string]")
-	offer(a.Effect == Read && (own.Find("per_page") != nil || own.Find("first") != nil), "max_items:int")
-	offer(a.Effect == Read, "resume")
-	offer(a.Effect == Read, "reveal:bool")
-	offer(slices.ContainsFunc(own, func(p Param) bool { return a.RunsQuickActions(p.Name) }), "quick_actions:bool")
-	offer(
-		a.Updates() && slices.ContainsFunc(own, func(p Param) bool { return !p.Required && !p.Local }),
-		"clear:[string]",
-	)
-	offer(a.Effect == Destructive || a.ConfirmIf != nil, "confirm:bool")
+	offer(reads && a.IsList(), "max_items:int")
+	offer(reads, "resume reveal:bool")
+	offer(has(func(p Param) bool { return a.RunsQuickActions(p.Name) }), "quick_actions:bool")
+	offer(a.Updates() && has(func(p Param) bool { return !p.Required && !p.Local }), "clear:[string]")
+	offer(a.MayNeedConfirmation(), "confirm:bool")
 	return options
 }

@@ -8,6 +8,6 @@ func bulkUpdateWorkflow() *Action {
 		accepts("issue_iids=iids").
 		common("add_labels remove_labels state_event assignee_ids milestone_id").
 		words("batch multiple several mass triage every these all-issue one-go").
-		shows(&View{Name: "outcome", Row: "updated failed issues:issue", Nested: map[string]*View{"issue": {Name: "issue", Row: "iid outcome state labels assignees error"}}}).
+		shows(&View{Name: "outcome", Row: "updated failed unknown:flag not_tried issues:issue", Nested: map[string]*View{"issue": {Name: "issue", Row: "iid outcome state labels assignees error"}}}).
 		is(Edits)
 }

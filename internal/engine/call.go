@@ -2,139 +2,166 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
-	"slices"
-	"sync"
-	"sync/atomic"
+	"iter"
+	"reflect"
+	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/account"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/transfer"
 )
 
-// Hook runs in place of a row's request, after binding, policy, confirmation and look-ups.
+// Hook runs in place of a row's request, after binding, policy, look-ups and confirmation.
+//
+// It may change the call's arguments, send the row's own request with Send, run other actions with Do, Get
+// and Items, and return GitLab's reply or one of its own from ReplyOf. What it returns is raw: the pipeline
+// masks it, shapes it by the row's view and cuts it to size. For a list, the hook runs once for each page,
+// and several pages may run at once.
 type Hook func(ctx context.Context, c *Call) (*Reply, error)
 
-// Call is one action on its way through the pipeline.
+// Call is what a hook sees of the action that it serves. Its methods are safe for concurrent use, and all
+// requests that they cause share the bounds of the surface's call.
 type Call struct {
 	Action *catalog.Action
-	Args   jsonobj.Object // checked; a hook may change them
+	Args   jsonobj.Object // checked, with names looked up; a hook may change them before Send
 
-	*run
-	top      bool // a surface's call rather than a hook's step
-	hook     int  // how many of the row's hooks are running
-	spelled  map[string]string
-	resume   render.Position
-	anchored bool // it names an allowed project or group
+	step     *step
+	nextHook int
 }
 
-// A run is what a surface's call shares with its steps.
-type run struct {
-	*Session
-	Request
-	quickActions bool
-	writes       bool // the surface's call is no read
-	wrote        atomic.Bool
+// Options returns what the caller asked of the pipeline.
+func (c *Call) Options() CallOptions { return c.step.options }
 
-	mu       sync.Mutex
-	notices  []string
-	previews []preview
-	lookups  map[string]func() (gjson.Result, error)
-}
-
-// Reply is what GitLab, or a hook, answered: raw and unmasked.
-type Reply struct {
-	Status int
-	Header http.Header
-	JSON   gjson.Result
-	Stream io.ReadCloser // in place of JSON, for a download that was not saved to output_path
-	Length int64         // of the stream, or -1
-	Paging *render.Paging
-	View   *catalog.View // in place of the row's
-	Image  *render.Image
-
-	list *render.List // in place of JSON, for the pages that a surface's max_items joined
-}
-
-// ReplyOf returns a hook's own answer, for the row's view to shape like any other.
-func ReplyOf(v any) *Reply {
-	return &Reply{Status: http.StatusOK, JSON: gjson.Parse(jsonobj.Encode(v))}
+// Decode fills a struct from the arguments. A JSON tag that is not one of the action's parameters is an error.
+func (c *Call) Decode(input any) error {
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(input).Elem()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "" && name != "-" && name != "clear" && c.Action.Params().Find(name) == nil {
+			return fmt.Errorf("the hook of %s reads %s, which is not among its parameters", c.Action.ID, name)
+		}
+	}
+	return json.Unmarshal(c.Args.JSON(), input)
 }
 
 // Send runs the row's next hook, or its own request once no hook is left.
 func (c *Call) Send(ctx context.Context) (*Reply, error) {
-	if c.hook == len(c.Action.Hooks) {
-		return c.send(ctx)
-	}
-	name := c.Action.Hooks[c.hook]
-	hook := c.engine.options.Hooks[name]
-	if hook == nil {
-		return nil, fmt.Errorf("%s needs the hook %s, which this server lacks", c.Action.ID, name)
-	}
-	inner := *c
-	inner.hook++
-	return hook(ctx, &inner)
+	return c.step.invoke(ctx, c.nextHook, c.Args)
 }
 
-// Do runs another action as a step of this one, so that policy holds for it too. Steps may run at once.
-func (c *Call) Do(ctx context.Context, id string, args jsonobj.Object) (reply *Reply, err error) {
-	step, err := c.step(ctx, id, args)
+// Do runs another action as a step of this one, so that policy holds for it too. A step cannot have a stronger
+// effect than this action. Of a list it reads one page. If the reply has a Stream, close it before the next
+// request: until then it counts as in flight.
+func (c *Call) Do(ctx context.Context, id string, args jsonobj.Object) (*Reply, error) {
+	child, err := c.step.child(ctx, id, args, false)
 	if err != nil {
 		return nil, err
 	}
-	// A step may have a goroutine of its own, where Run cannot recover for it.
-	defer func() {
-		if fault := recover(); fault != nil {
-			reply, err = nil, c.internalFault(step.Action, fault)
-		}
-	}()
-	return step.sendAll(ctx)
+	return child.execute(ctx)
 }
 
-func (c *Call) step(ctx context.Context, id string, args jsonobj.Object) (*Call, error) {
-	step := &Call{Action: catalog.Get(id), run: c.run}
-	if step.Action == nil {
-		return nil, fmt.Errorf("%s needs the action %s, which does not exist", c.Action.ID, id)
+// Get is Do for a step of which only the JSON matters.
+func (c *Call) Get(ctx context.Context, id string, args jsonobj.Object) (gjson.Result, error) {
+	reply, err := c.Do(ctx, id, args)
+	if err != nil {
+		return gjson.Result{}, err
 	}
-	return step, step.prepare(ctx, args, nil)
+	return reply.JSON, nil
+}
+
+// Items yields each item of a list once, whatever its kind of paging, up to max_items if the arguments have it.
+// An error comes last, and means that the list is incomplete. An item points into its page, so keep
+// jsonobj.Clone of it, or of the strings that you take from it.
+func (c *Call) Items(ctx context.Context, id string, args jsonobj.Object) iter.Seq2[gjson.Result, error] {
+	return func(yield func(gjson.Result, error) bool) {
+		child, err := c.step.child(ctx, id, args, false)
+		if err != nil {
+			yield(gjson.Result{}, err)
+			return
+		}
+		child.list(child.options.MaxItems).items(ctx)(yield)
+	}
+}
+
+// Undo takes back something that this very call made, such as a branch that a failed step leaves empty.
+// It needs no confirmation, may be destructive within a write, and runs even if the call was cancelled.
+func (c *Call) Undo(ctx context.Context, id string, args jsonobj.Object) error {
+	const timeout = 10 * time.Second
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	defer cancel()
+	ctx = context.WithValue(ctx, undoKey{}, true)
+	child, err := c.step.child(ctx, id, args, true)
+	if err != nil {
+		return err
+	}
+	_, err = child.execute(ctx)
+	return err
+}
+
+// Query runs a caller's own GraphQL document, which bind.CheckQuery has accepted, and returns its data as it came.
+func (c *Call) Query(ctx context.Context, document, operation string, variables json.RawMessage) (*Reply, error) {
+	return c.step.rawQuery(ctx, document, operation, variables)
 }
 
 // IsStep reports whether a hook asked for this call, and so wants GitLab's answer as it is.
-func (c *Call) IsStep() bool { return !c.top }
+func (c *Call) IsStep() bool { return !c.step.top }
 
-// Notice adds a remark to both result forms, once. What a write read on its way is not shown, and so needs none.
-func (c *Call) Notice(format string, a ...any) {
-	const most = 50
-	if c.writes && c.Action.Effect == catalog.Read {
-		return
-	}
-	notice := fmt.Sprintf(format, a...)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !slices.Contains(c.notices, notice) && len(c.notices) < most {
-		c.notices = append(c.notices, notice)
+// Notice adds a remark to the result, once.
+func (c *Call) Notice(format string, a ...any) { c.step.notice(format, a...) }
+
+// Warn says that the result is partial, outdated or not what was asked. That comes before all else, and makes
+// the command line exit with a failure.
+func (c *Call) Warn(format string, a ...any) { c.step.warn(format, a...) }
+
+// Gap warns that a part of the answer, such as "the approvals", could not be read. It ignores a nil error.
+func (c *Call) Gap(what string, err error) {
+	if err != nil {
+		c.Warn("Incomplete: could not read %s: %v", what, err)
 	}
 }
 
 // Progress tells the client how far the call is; total is 0 if unknown.
 func (c *Call) Progress(done, total float64, message string) {
-	if c.Request.Progress != nil {
-		c.Request.Progress(done, total, message)
+	if c.step.parent == nil {
+		c.step.progress(done, total, message)
 	}
 }
+
+// Sleep waits, as between two polls. That time does not count against the call's deadline.
+func (c *Call) Sleep(ctx context.Context, d time.Duration) error {
+	c.step.limiter.extend(time.Now().Add(d))
+	return sleep(ctx, d)
+}
+
+// Hold waits until the process can afford that many more bytes, and counts them until the answer is done with.
+// JSON answers are counted without it; it is for what a hook reads from a stream or builds.
+func (c *Call) Hold(ctx context.Context, bytes int64) error { return c.step.limiter.Hold(ctx, bytes) }
 
 // Budget returns the bytes allowed in each form of this call's result.
-func (c *Call) Budget() int {
-	if c.Request.Budget > 0 {
-		return min(c.Request.Budget, c.engine.Budget())
-	}
-	return c.engine.Budget()
+func (c *Call) Budget() int { return c.step.budget() }
+
+// Profile returns who the caller is, and the instance's version and tier. It may wait briefly for the probes.
+func (c *Call) Profile(ctx context.Context) account.Profile { return c.step.Profile(ctx) }
+
+// Allowed returns why policy withholds another action from this caller, or nil.
+func (c *Call) Allowed(a *catalog.Action) error {
+	return c.step.engine.rules.Check(a, c.step.Assumed())
 }
 
+// Instance returns the GitLab that the call goes to.
+func (c *Call) Instance() *gitlab.Instance { return c.step.engine.instance }
+
+// DefaultBranch returns the default branch of the call's project.
+func (c *Call) DefaultBranch(ctx context.Context) (string, error) { return c.step.defaultBranch(ctx) }
+
 // LocalFiles returns the folders in which the call may read and write.
-func (c *Call) LocalFiles() transfer.Dirs { return c.engine.options.AllowedDirs }
+func (c *Call) LocalFiles() transfer.Dirs { return c.step.engine.options.AllowedDirs }
+
+// ContentOf decides how to show a file's bytes.
+func (c *Call) ContentOf(data []byte) Content { return c.step.contentOf(data) }

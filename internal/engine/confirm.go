@@ -22,50 +22,50 @@ func (u *Unconfirmed) Error() string {
 		"\nOnly after the user explicitly approves, send the same call again with confirm set to true."
 }
 
-func (c *Call) checkConfirmed(context.Context) error {
-	if c.top {
-		c.Confirmed = c.Confirmed || c.Args.Bool("confirm")
-		c.quickActions = c.Args.Bool("quick_actions")
+func (s *step) checkConfirmed(context.Context) error {
+	if s.top {
+		s.Confirmed = s.Confirmed || s.PreApproved || s.Args.Bool("confirm")
+		s.quickActions = s.Args.Bool("quick_actions")
 	}
-	delete(c.Args, "confirm")
-	risks := c.engine.rules.Risks(c.Action, c.Args)
-	if risks == nil {
+	delete(s.Args, "confirm")
+	risks := s.engine.rules.Risks(s.Action, s.Args)
+	if risks == nil || s.undoes {
 		return nil
 	}
-	digest := fmt.Sprintf("%x", sha256.Sum256(append([]byte(c.Action.ID), c.Args.JSON()...)))
-	if c.top && c.Approved == digest {
-		c.Confirmed = true
+	digest := fmt.Sprintf("%x", sha256.Sum256(append([]byte(s.Action.ID), s.Args.JSON()...)))
+	if s.top && s.Approved == digest {
+		s.Confirmed = true
 	}
 	switch {
-	case c.Confirmed:
+	case s.Confirmed:
 		return nil
-	case !c.top:
+	case !s.top:
 		return fmt.Errorf(
 			"the step %s needs the user's confirmation: once they approve, send the call again with confirm set to true",
-			c.Action.ID,
+			s.Action.ID,
 		)
 	}
 	return &Unconfirmed{
 		Question: fmt.Sprintf(
 			"Confirm gitlab_%s/%s? %s\n%s: %s",
-			c.Action.Domain,
-			c.Action.Name,
+			s.Action.Domain,
+			s.Action.Name,
 			strings.Join(risks, " "),
-			c.Action.Summary,
-			c.shownArguments(),
+			s.Action.Summary,
+			s.shownArguments(),
 		),
 		Digest: digest,
 	}
 }
 
 // shownArguments names the object and what is asked, on one line and without secrets.
-func (c *Call) shownArguments() string {
+func (s *step) shownArguments() string {
 	var shown []string
-	for _, p := range slices.Concat(c.Action.Params(), c.Action.Options()) {
-		if !c.Args.Has(p.Name) {
+	for _, p := range slices.Concat(s.Action.Params(), s.Action.Options()) {
+		if !s.Args.Has(p.Name) {
 			continue
 		}
-		value := spelling.Quote(secret.MaskText(c.Args.String(p.Name), c.client.Secret()))
+		value := spelling.Quote(secret.MaskText(s.Args.String(p.Name), s.client.Secret()))
 		if secret.IsName(p.Name) || p.Name == "value" || p.Element().Fields.Find("value") != nil {
 			value = secret.Mask
 		}

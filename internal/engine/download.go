@@ -32,9 +32,9 @@ var (
 )
 
 // download saves the answer under a temporary name, and gives it the real one only when it is whole.
-func (c *Call) download(ctx context.Context, request *gitlab.Request) (*Reply, error) {
-	path, overwrite := c.Args.String("output_path"), c.Args.Bool("overwrite")
-	root, target, err := c.engine.options.AllowedDirs.Confine(path)
+func (s *step) download(ctx context.Context, request *gitlab.Request) (*Reply, error) {
+	path, overwrite := s.Args.String("output_path"), s.Args.Bool("overwrite")
+	root, target, err := s.engine.options.AllowedDirs.Confine(path)
 	if err != nil {
 		return nil, err
 	}
@@ -44,13 +44,13 @@ func (c *Call) download(ctx context.Context, request *gitlab.Request) (*Reply, e
 	} else if err == nil && !overwrite {
 		return nil, fmt.Errorf("%s exists; choose another output_path, or set overwrite to true", path)
 	}
-	reply, err := c.transmit(ctx, request)
+	reply, err := s.transmit(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	defer reply.Stream.Close()
 	sum := sha256.New()
-	body := &progressReader{call: c, from: io.TeeReader(reply.Stream, sum), total: reply.Length}
+	body := &progressReader{call: s, from: io.TeeReader(reply.Stream, sum), total: reply.Length}
 	if err := save(root, target, body, overwrite); err != nil {
 		return nil, fmt.Errorf("%s was not written: %w", path, err)
 	}
@@ -87,27 +87,27 @@ func save(root *os.Root, target string, body io.Reader, overwrite bool) error {
 }
 
 // inline puts a download into the result.
-func (c *Call) inline(reply *Reply) (*Reply, error) {
+func (s *step) inline(ctx context.Context, reply *Reply) (*Reply, error) {
 	defer reply.Stream.Close()
 	tooLarge := fmt.Errorf(
 		"%s: the file is larger than the %d MiB that can be shown; save it with output_path",
-		c.Action.ID,
+		s.Action.ID,
 		maxInline>>20,
 	)
 	if reply.Length > maxInline {
 		return nil, tooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(reply.Stream, maxInline+1))
+	data, err := gitlab.ReadAll(ctx, io.LimitReader(reply.Stream, maxInline+1), reply.Length)
 	if err != nil {
-		return nil, fmt.Errorf("%s: the download broke off: %w", c.Action.ID, err)
+		return nil, fmt.Errorf("%s: the download broke off: %w", s.Action.ID, err)
 	}
 	if len(data) > maxInline {
 		return nil, tooLarge
 	}
-	content := c.ContentOf(data)
+	content := s.contentOf(data)
 	shown := ReplyOf(content)
 	shown.Image, shown.View = content.Image, outputView
-	if slices.Contains([]string{"repository", "snippet", "mr_review", "template"}, c.Action.Domain) {
+	if slices.Contains([]string{"repository", "snippet", "mr_review", "template"}, s.Action.Domain) {
 		shown.View = sourceView
 	}
 	return shown, nil
@@ -122,8 +122,8 @@ type Content struct {
 	Image  *render.Image `json:"-"`
 }
 
-// ContentOf decides how to show a file's bytes.
-func (c *Call) ContentOf(data []byte) Content {
+// contentOf decides how to show a file's bytes.
+func (s *step) contentOf(data []byte) Content {
 	if utf8.Valid(data) && !slices.Contains(data, 0) {
 		return Content{Size: len(data), Text: new(string(data))}
 	}
@@ -135,10 +135,10 @@ func (c *Call) ContentOf(data []byte) Content {
 	switch {
 	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) && len(data) <= maxImage:
 		content.Image = &render.Image{MIME: kind, Data: data}
-	case len(data) <= c.Budget()/4:
+	case len(data) <= s.budget()/4:
 		content.Base64 = base64.StdEncoding.EncodeToString(data)
 	default:
-		c.Notice("The content is not UTF-8 text and is too large to show; a download with output_path saves it.")
+		s.notice("The content is not UTF-8 text and is too large to show; a download with output_path saves it.")
 	}
 	return content
 }

@@ -36,22 +36,22 @@ func (s *Session) masked(err error) error {
 }
 
 // explain adds to GitLab's message the likely cause and what to try.
-func (c *Call) explain(ctx context.Context, err error) error {
+func (s *step) explain(ctx context.Context, err error) error {
 	advice := ""
 	if refusal, ok := errors.AsType[*gitlab.Error](err); errors.Is(err, gitlab.ErrOutcomeUnknown) {
-		advice = "Before you send it again, check whether it took effect" + c.howToCheck() + "."
+		advice = "Before you send it again, check whether it took effect" + s.howToCheck() + "."
 	} else if ok {
-		advice = c.adviceOn(ctx, refusal)
+		advice = s.adviceOn(ctx, refusal)
 	}
 	return &failure{
-		strings.TrimSpace(c.Action.ID + " failed: " + strings.TrimSuffix(err.Error(), ".") + ".\n" + advice),
+		strings.TrimSpace(s.Action.ID + " failed: " + strings.TrimSuffix(err.Error(), ".") + ".\n" + advice),
 		err,
 	}
 }
 
-func (c *Call) adviceOn(ctx context.Context, refusal *gitlab.Error) string {
-	a, caller := c.Action, c.Assumed()
-	if moved := c.movedProject(ctx, refusal); moved != "" {
+func (s *step) adviceOn(ctx context.Context, refusal *gitlab.Error) string {
+	a, caller := s.Action, s.Assumed()
+	if moved := s.movedProject(ctx, refusal); moved != "" {
 		return moved
 	}
 	switch status := refusal.Status; {
@@ -81,7 +81,7 @@ func (c *Call) adviceOn(ctx context.Context, refusal *gitlab.Error) string {
 	case status == http.StatusNotFound && refusal.Code == "404 Not Found":
 		return "GitLab does not know this route: it may need a newer version or a higher tier, or a proxy in front of it decodes %2F."
 	case status == http.StatusNotFound:
-		return "Either it does not exist or the token cannot see it. Check " + cmp.Or(c.target(), "the ids") +
+		return "Either it does not exist or the token cannot see it. Check " + cmp.Or(s.target(), "the ids") +
 			": a project is its full path or numeric id, and an iid is the number shown in its URL."
 	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
 		return "Mend what the message names; gitlab://tools/" + a.ID + " describes the parameters."
@@ -112,13 +112,13 @@ func likelyRole(a *catalog.Action) string {
 }
 
 // movedProject explains a write to a project's old path, which GitLab redirects for reads only.
-func (c *Call) movedProject(ctx context.Context, refusal *gitlab.Error) string {
-	old := c.Args.Get("project_id").Str
-	if old == "" || c.Action.Effect == catalog.Read ||
+func (s *step) movedProject(ctx context.Context, refusal *gitlab.Error) string {
+	old := s.Args.Get("project_id").Str
+	if old == "" || s.Action.Effect == catalog.Read ||
 		refusal.Status != http.StatusMethodNotAllowed && refusal.Status/100 != 3 {
 		return ""
 	}
-	project, err := c.lookup(ctx, "/projects/"+bind.Escape(old), nil)
+	project, err := s.lookup(ctx, "/projects/"+bind.Escape(old), nil)
 	path := project.Get("path_with_namespace").Str
 	if err != nil || path == "" || strings.EqualFold(path, old) {
 		return ""
@@ -131,15 +131,15 @@ func (c *Call) movedProject(ctx context.Context, refusal *gitlab.Error) string {
 }
 
 // howToCheck names the read whose route is closest to the write's.
-func (c *Call) howToCheck() string {
+func (s *step) howToCheck() string {
 	var best *catalog.Action
-	for _, a := range catalog.DomainNamed(c.Action.Domain).Actions() {
+	for _, a := range catalog.DomainNamed(s.Action.Domain).Actions() {
 		if a.Effect != catalog.Read || len(a.Routes) == 0 ||
-			!strings.HasPrefix(c.Action.Routes[0].Path(), a.Routes[0].Path()) {
+			!strings.HasPrefix(s.Action.Routes[0].Path(), a.Routes[0].Path()) {
 			continue
 		}
 		if (best == nil || len(a.Routes[0].Path()) > len(best.Routes[0].Path())) &&
-			c.engine.rules.Check(a, c.Assumed()) == nil {
+			s.engine.rules.Check(a, s.Assumed()) == nil {
 			best = a
 		}
 	}

@@ -21,16 +21,16 @@ import (
 // ErrNotInSchema is the cause of a GraphQL failure when the instance lacks a field or argument, and so ran nothing.
 var ErrNotInSchema = errors.New("not in this GitLab's schema")
 
-func (c *Call) sendGraphQL(ctx context.Context) (*Reply, error) {
-	args, caller := c.Args, c.Assumed()
-	if bind.Operation(c.Action).VariableDefinitions.ForName(catalog.Paid) != nil &&
+func (s *step) sendGraphQL(ctx context.Context) (*Reply, error) {
+	args, caller := s.Args, s.Assumed()
+	if bind.Operation(s.Action).VariableDefinitions.ForName(catalog.Paid) != nil &&
 		(caller.Tier > catalog.Free || caller.TierUnknown) {
 		args = args.With(catalog.Paid, true)
 	}
-	request := bind.GraphQL(c.Action, args)
-	reply, err := c.exchange(ctx, request)
+	request := bind.GraphQL(s.Action, args)
+	reply, err := s.exchange(ctx, request)
 	if errors.Is(err, ErrNotInSchema) && args.Has(catalog.Paid) {
-		reply, err = c.exchange(ctx, bind.GraphQL(c.Action, c.Args))
+		reply, err = s.exchange(ctx, bind.GraphQL(s.Action, s.Args))
 	}
 	switch {
 	case err != nil:
@@ -38,12 +38,12 @@ func (c *Call) sendGraphQL(ctx context.Context) (*Reply, error) {
 	case request.Writes && !reply.JSON.Exists(): // the notice says that the answer could not be read
 		return reply, nil
 	case request.Writes:
-		return c.mutated(reply)
+		return s.mutated(reply)
 	}
-	result := reply.JSON.Get(c.Action.Root)
+	result := reply.JSON.Get(s.Action.Root)
 	if result.Type == gjson.Null {
-		return nil, c.nothingAt(
-			"Either it does not exist or the token cannot see it; check " + cmp.Or(c.target(), "the ids"),
+		return nil, s.nothingAt(
+			"Either it does not exist or the token cannot see it; check " + cmp.Or(s.target(), "the ids"),
 		)
 	}
 	if page := result.Get("pageInfo"); page.Exists() {
@@ -52,21 +52,21 @@ func (c *Call) sendGraphQL(ctx context.Context) (*Reply, error) {
 			reply.Paging.Next = jsonobj.Object{}.With("after", reply.Paging.EndCursor)
 		}
 	}
-	reply.JSON = c.plain(result)
+	reply.JSON = s.plain(result)
 	return reply, nil
 }
 
-// Query runs a caller's own document, which bind.CheckQuery has accepted, and returns its data as it came.
-func (c *Call) Query(ctx context.Context, document, operation string, variables json.RawMessage) (*Reply, error) {
-	if len(c.engine.rules.Namespaces) > 0 {
-		return nil, c.outside("a raw query can reach every other")
+// rawQuery runs a caller's own document, which bind.CheckQuery has accepted, and returns its data as it came.
+func (s *step) rawQuery(ctx context.Context, document, operation string, variables json.RawMessage) (*Reply, error) {
+	if len(s.engine.rules.Namespaces) > 0 {
+		return nil, s.outside("a raw query can reach every other")
 	}
-	return c.exchange(ctx, bind.GraphQLRequest(document, operation, variables))
+	return s.exchange(ctx, bind.GraphQLRequest(document, operation, variables))
 }
 
 // exchange takes errors beside the data for a failure too, unless a write has taken effect.
-func (c *Call) exchange(ctx context.Context, request *gitlab.Request) (*Reply, error) {
-	reply, err := c.transmit(ctx, request)
+func (s *step) exchange(ctx context.Context, request *gitlab.Request) (*Reply, error) {
+	reply, err := s.transmit(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -74,28 +74,28 @@ func (c *Call) exchange(ctx context.Context, request *gitlab.Request) (*Reply, e
 	reply.JSON = body.Get("data")
 	switch faults := body.Get("errors.#.message"); {
 	case body.Get("errors.0").Exists() && request.Writes && reply.JSON.Get("*.errors").Raw == "[]":
-		c.Notice("The write succeeded, but part of its answer is missing: %s", sentences(faults))
+		s.notice("The write succeeded, but part of its answer is missing: %s", sentences(faults))
 	case body.Get("errors.0").Exists():
-		return nil, c.refusedBy(faults)
+		return nil, s.refusedBy(faults)
 	case !reply.JSON.IsObject() && (!request.Writes || body.Exists()):
-		return nil, errors.New(c.Action.ID + " failed: GitLab's GraphQL answer holds neither data nor errors")
+		return nil, errors.New(s.Action.ID + " failed: GitLab's GraphQL answer holds neither data nor errors")
 	}
 	return reply, nil
 }
 
-func (c *Call) mutated(reply *Reply) (*Reply, error) {
-	payload, result := reply.JSON.Get("*"), reply.JSON.Get(c.Action.Root)
+func (s *step) mutated(reply *Reply) (*Reply, error) {
+	payload, result := reply.JSON.Get("*"), reply.JSON.Get(s.Action.Root)
 	switch commands := payload.Get("quickActionsStatus"); {
 	case payload.Get("errors.0").Exists():
-		return nil, c.refusedBy(payload.Get("errors"))
-	case payload.IsObject() && c.Action.Root == "":
+		return nil, s.refusedBy(payload.Get("errors"))
+	case payload.IsObject() && s.Action.Root == "":
 		reply.Status, reply.JSON = http.StatusNoContent, gjson.Result{}
 	case result.Type != gjson.Null:
-		reply.JSON = c.plain(result)
+		reply.JSON = s.plain(result)
 	case commands.IsObject(): // a comment that held only commands leaves no note
 		reply.JSON = commands
 	default:
-		return nil, c.nothingAt(
+		return nil, s.nothingAt(
 			"The object may not exist, or your role may be too low; read it before you repeat the call",
 		)
 	}
@@ -103,17 +103,17 @@ func (c *Call) mutated(reply *Reply) (*Reply, error) {
 }
 
 // nothingAt explains a bare null, which is how GraphQL says both 404 and 403.
-func (c *Call) nothingAt(advice string) error {
-	text := c.Action.ID + " failed: GitLab found nothing.\n" + advice + "." + c.tierAdvice()
+func (s *step) nothingAt(advice string) error {
+	text := s.Action.ID + " failed: GitLab found nothing.\n" + advice + "." + s.tierAdvice()
 	return &failure{text, &gitlab.Error{Status: http.StatusNotFound, Message: "not found"}}
 }
 
-func (c *Call) refusedBy(messages gjson.Result) error {
+func (s *step) refusedBy(messages gjson.Result) error {
 	text := sentences(messages)
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 	}
-	f := &failure{text: c.Action.ID + " failed: GitLab answered: " + text}
+	f := &failure{text: s.Action.ID + " failed: GitLab answered: " + text}
 	switch {
 	case says("doesn't accept argument", "doesn't exist on type", "No such type", "isn't a defined input type"):
 		f.text, f.cause = f.text+"\nThis GitLab does not have what is named: it takes a newer version, a paid edition or another spelling.", ErrNotInSchema
@@ -121,20 +121,20 @@ func (c *Call) refusedBy(messages gjson.Result) error {
 		f.text += "\nThis type of work item does not have that field, or not on this tier. Leave it out; issue.work_item_type_list shows each type's fields."
 	case says("does not exist or you don't have permission"):
 		f.text += "\nCheck " + cmp.Or(
-			c.target(),
+			s.target(),
 			"the ids",
 		) + " and your role (" + likelyRole(
-			c.Action,
-		) + ")." + c.tierAdvice()
+			s.Action,
+		) + ")." + s.tierAdvice()
 	case says("exceeds max complexity", "Timeout on"):
 		f.text += "\nAsk for fewer fields or a smaller first."
 	}
 	return f
 }
 
-func (c *Call) tierAdvice() string {
-	if caller := c.Assumed(); c.Action.Tier > catalog.Free && (caller.TierUnknown || caller.DotCom) {
-		return " It also needs the " + c.Action.Tier.String() + " tier, which this instance or namespace may lack."
+func (s *step) tierAdvice() string {
+	if caller := s.Assumed(); s.Action.Tier > catalog.Free && (caller.TierUnknown || caller.DotCom) {
+		return " It also needs the " + s.Action.Tier.String() + " tier, which this instance or namespace may lack."
 	}
 	return ""
 }

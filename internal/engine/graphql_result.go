@@ -11,26 +11,26 @@ import (
 
 // plain writes a GraphQL value as the REST API would have: keys in snake_case, connections
 // as lists, widgets as the item's own fields, and ids as the numbers that the next call takes.
-func (c *Call) plain(value gjson.Result) gjson.Result {
-	return gjson.Parse(string(c.appendPlain(make([]byte, 0, len(value.Raw)), "", value)))
+func (s *step) plain(value gjson.Result) gjson.Result {
+	return gjson.Parse(string(s.appendPlain(make([]byte, 0, len(value.Raw)), "", value)))
 }
 
-func (c *Call) appendPlain(out []byte, key string, value gjson.Result) []byte {
+func (s *step) appendPlain(out []byte, key string, value gjson.Result) []byte {
 	switch {
 	case key == "displaySettings" || key == "default": // free JSON, whose keys are not the schema's
 	case value.IsArray():
 		out = append(out, '[')
 		for _, item := range value.ForEach {
-			if item.Type != gjson.Null && !c.foreign(key, item) { // null stands for what the caller may not see
-				out = append(c.appendPlain(out, key, item), ',')
+			if item.Type != gjson.Null && !s.foreign(key, item) { // null stands for what the caller may not see
+				out = append(s.appendPlain(out, key, item), ',')
 			}
 		}
 		return closed(out, ']')
 	case value.IsObject():
 		if nodes := value.Get("nodes"); nodes.IsArray() {
-			return c.appendPlain(out, key, nodes)
+			return s.appendPlain(out, key, nodes)
 		}
-		return closed(c.appendFields(append(out, '{'), value), '}')
+		return closed(s.appendFields(append(out, '{'), value), '}')
 	case value.Type == gjson.String && (key == "id" || key == "iid" || key == "startLine"):
 		id := value.Str[strings.LastIndexByte(value.Str, '/')+1:]
 		if n, err := strconv.ParseUint(id, 10, 53); err == nil {
@@ -41,34 +41,34 @@ func (c *Call) appendPlain(out []byte, key string, value gjson.Result) []byte {
 	return append(out, value.Raw...)
 }
 
-func (c *Call) appendFields(out []byte, object gjson.Result) []byte {
+func (s *step) appendFields(out []byte, object gjson.Result) []byte {
 	for key, value := range object.ForEach {
 		switch name := catalog.SnakeCase(key.Str); {
-		case c.foreign(key.Str, value):
+		case s.foreign(key.Str, value):
 		case name == "widgets":
 			for _, widget := range value.Array() {
-				out = c.appendFields(out, widget)
+				out = s.appendFields(out, widget)
 			}
 		default:
 			if value.IsObject() && value.Get("pageInfo.hasNextPage").Bool() {
 				out = append(gjson.AppendJSONString(out, "more_"+name), ":true,"...)
 			}
-			out = append(c.appendPlain(append(gjson.AppendJSONString(out, name), ':'), key.Str, value), ',')
+			out = append(s.appendPlain(append(gjson.AppendJSONString(out, name), ':'), key.Str, value), ',')
 		}
 	}
 	return out
 }
 
 // foreign reports whether a work item's relative lies outside the allowed namespaces.
-func (c *Call) foreign(key string, relative gjson.Result) bool {
-	if len(c.engine.rules.Namespaces) == 0 || key != "parent" && key != "children" && key != "linkedItems" {
+func (s *step) foreign(key string, relative gjson.Result) bool {
+	if len(s.engine.rules.Namespaces) == 0 || key != "parent" && key != "children" && key != "linkedItems" {
 		return false
 	}
 	path := relative.Get("[namespace.fullPath,workItem.namespace.fullPath].0")
-	if !path.Exists() || c.engine.rules.Allows(path.Str) {
+	if !path.Exists() || s.engine.rules.Allows(path.Str) {
 		return false
 	}
-	c.Notice("Related items outside the allowed namespaces are left out.")
+	s.notice("Related items outside the allowed namespaces are left out.")
 	return true
 }
 

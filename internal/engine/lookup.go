@@ -18,21 +18,21 @@ import (
 )
 
 // maxLookups bounds the names in one call, each of which costs a request.
-const maxLookups = 200
+const maxLookups = 1200
 
 // lookup reads from GitLab for the pipeline's own use. Answers are kept for one run only, so they cannot go stale.
-func (c *Call) lookup(ctx context.Context, path string, query url.Values) (gjson.Result, error) {
+func (s *step) lookup(ctx context.Context, path string, query url.Values) (gjson.Result, error) {
 	key := path + "?" + query.Encode()
-	c.mu.Lock()
-	if c.lookups == nil {
-		c.lookups = map[string]func() (gjson.Result, error){}
+	s.mu.Lock()
+	if s.lookups == nil {
+		s.lookups = map[string]func() (gjson.Result, error){}
 	}
-	get := c.lookups[key]
-	if get == nil && len(c.lookups) < maxLookups {
-		get = sync.OnceValues(func() (gjson.Result, error) { return c.client.Get(ctx, "/api/v4"+path, query) })
-		c.lookups[key] = get
+	get := s.lookups[key]
+	if get == nil && len(s.lookups) < maxLookups {
+		get = sync.OnceValues(func() (gjson.Result, error) { return s.client.Get(ctx, "/api/v4"+path, query) })
+		s.lookups[key] = get
 	}
-	c.mu.Unlock()
+	s.mu.Unlock()
 	if get == nil {
 		return gjson.Result{}, fmt.Errorf("one call may have at most %d names looked up", maxLookups)
 	}
@@ -40,47 +40,47 @@ func (c *Call) lookup(ctx context.Context, path string, query url.Values) (gjson
 }
 
 // resolveNames puts ids where GitLab wants them and the caller gave names, and the default branch where it wants a ref.
-func (c *Call) resolveNames(ctx context.Context) error {
-	params := c.Action.Params()
+func (s *step) resolveNames(ctx context.Context) error {
+	params := s.Action.Params()
 	for i := range params {
 		p := &params[i]
-		if !c.Args.Has(p.Name) && bind.TakesDefaultBranch(c.Action, p) {
-			if err := c.takeDefaultBranch(ctx, p.Name); err != nil {
+		if !s.Args.Has(p.Name) && bind.TakesDefaultBranch(s.Action, p) {
+			if err := s.takeDefaultBranch(ctx, p.Name); err != nil {
 				return err
 			}
 		}
-		if p.Names == catalog.NoEntity || !c.Args.Has(p.Name) {
+		if p.Names == catalog.NoEntity || !s.Args.Has(p.Name) {
 			continue
 		}
 		var resolved []string
-		for _, value := range c.Args.Get(p.Name).Array() {
-			id, err := c.resolveName(ctx, p.Element(), value)
+		for _, value := range s.Args.Get(p.Name).Array() {
+			id, err := s.resolveName(ctx, p.Element(), value)
 			if err != nil {
-				return fmt.Errorf("%s: %s: %w", c.Action.ID, p.Name, err)
+				return fmt.Errorf("%s: %s: %w", s.Action.ID, p.Name, err)
 			}
 			resolved = append(resolved, id)
 		}
-		if c.Args[p.Name] = strings.Join(resolved, ","); p.Type == catalog.Array {
-			c.Args[p.Name] = "[" + c.Args[p.Name] + "]"
+		if s.Args[p.Name] = strings.Join(resolved, ","); p.Type == catalog.Array {
+			s.Args[p.Name] = "[" + s.Args[p.Name] + "]"
 		}
 	}
 	return nil
 }
 
-func (c *Call) resolveName(ctx context.Context, p *catalog.Param, value gjson.Result) (string, error) {
+func (s *step) resolveName(ctx context.Context, p *catalog.Param, value gjson.Result) (string, error) {
 	numeric := value.Type == gjson.Number
 	switch {
 	case numeric && p.Type == catalog.Path:
-		found, err := c.findNamespace(ctx, p, value)
+		found, err := s.findNamespace(ctx, p, value)
 		return jsonobj.Encode(found.path), err
 	case numeric, strings.HasPrefix(value.Str, "gid://"):
 		return value.Raw, nil
 	case p.Names == catalog.User:
-		return c.findUser(ctx, p, value.Str)
+		return s.findUser(ctx, p, value.Str)
 	case p.Names == catalog.Milestone:
-		return c.findMilestone(ctx, value.Str)
+		return s.findMilestone(ctx, value.Str)
 	case p.Type == catalog.Int || p.Type == catalog.GID:
-		found, err := c.findNamespace(ctx, p, value)
+		found, err := s.findNamespace(ctx, p, value)
 		return found.id, err
 	}
 	return value.Raw, nil
@@ -88,8 +88,8 @@ func (c *Call) resolveName(ctx context.Context, p *catalog.Param, value gjson.Re
 
 type namespace struct{ id, path string }
 
-func (c *Call) findNamespace(ctx context.Context, p *catalog.Param, value gjson.Result) (found namespace, err error) {
-	name, spelled := value.String(), c.spelled[p.Name]
+func (s *step) findNamespace(ctx context.Context, p *catalog.Param, value gjson.Result) (found namespace, err error) {
+	name, spelled := value.String(), s.spelled[p.Name]
 	if strings.HasPrefix(name, "gid://") {
 		spelled, name = strings.ToLower(
 			strings.TrimPrefix(name, "gid://gitlab/"),
@@ -112,7 +112,7 @@ func (c *Call) findNamespace(ctx context.Context, p *catalog.Param, value gjson.
 			query = url.Values{"with_projects": {"false"}}
 		}
 		var object gjson.Result
-		if object, err = c.lookup(
+		if object, err = s.lookup(
 			ctx,
 			"/"+kind+"/"+bind.Escape(name),
 			query,
@@ -136,19 +136,19 @@ func (c *Call) findNamespace(ctx context.Context, p *catalog.Param, value gjson.
 }
 
 // findUser takes a username, or a full name that only one user has. It never guesses from a partial match.
-func (c *Call) findUser(ctx context.Context, p *catalog.Param, name string) (string, error) {
+func (s *step) findUser(ctx context.Context, p *catalog.Param, name string) (string, error) {
 	switch lower := strings.ToLower(name); {
 	case lower == "me":
-		me, err := c.lookup(ctx, "/user", nil)
+		me, err := s.lookup(ctx, "/user", nil)
 		return idOf(me, err)
-	case (lower == "none" || lower == "any") && c.Action.Effect == catalog.Read && !p.InPath:
+	case (lower == "none" || lower == "any") && s.Action.Effect == catalog.Read && !p.InPath:
 		return jsonobj.Encode(strings.ToUpper(lower[:1]) + lower[1:]), nil
 	}
-	users, err := c.lookup(ctx, "/users", url.Values{"username": {name}})
+	users, err := s.lookup(ctx, "/users", url.Values{"username": {name}})
 	if exact := matching(users, "username", name); err != nil || len(exact) == 1 {
 		return idOf(append(exact, gjson.Result{})[0], err)
 	}
-	if users, err = c.lookup(ctx, "/users", url.Values{"search": {name}}); err != nil {
+	if users, err = s.lookup(ctx, "/users", url.Values{"search": {name}}); err != nil {
 		return "", err
 	}
 	if exact := matching(users, "name", name); len(exact) == 1 {
@@ -157,21 +157,21 @@ func (c *Call) findUser(ctx context.Context, p *catalog.Param, name string) (str
 	return "", noSingle("user", name, users, "username", "name")
 }
 
-func (c *Call) findMilestone(ctx context.Context, title string) (string, error) {
-	owner := "/projects/" + bind.Escape(c.Args.String("project_id"))
+func (s *step) findMilestone(ctx context.Context, title string) (string, error) {
+	owner := "/projects/" + bind.Escape(s.Args.String("project_id"))
 	switch {
-	case c.Args.Has("group_id") && !c.Args.Has("project_id"):
-		owner = "/groups/" + bind.Escape(c.Args.String("group_id"))
-	case c.Args.Has("full_path"):
-		path := bind.Escape(c.Args.String("full_path"))
+	case s.Args.Has("group_id") && !s.Args.Has("project_id"):
+		owner = "/groups/" + bind.Escape(s.Args.String("group_id"))
+	case s.Args.Has("full_path"):
+		path := bind.Escape(s.Args.String("full_path"))
 		owner = "/projects/" + path
-		if _, err := c.lookup(ctx, owner, nil); err != nil {
+		if _, err := s.lookup(ctx, owner, nil); err != nil {
 			owner = "/groups/" + path
 		}
 	}
 	// A route to the milestone itself reaches only its owner's.
-	inherited := fmt.Sprint(!strings.Contains(c.Action.Name, "milestone_"))
-	milestones, err := c.lookup(
+	inherited := fmt.Sprint(!strings.Contains(s.Action.Name, "milestone_"))
+	milestones, err := s.lookup(
 		ctx,
 		owner+"/milestones",
 		url.Values{"search": {title}, "include_ancestors": {inherited}, "per_page": {"100"}},
@@ -224,49 +224,50 @@ func noSingle(kind, name string, list gjson.Result, field, detail string) error 
 	)
 }
 
-func (c *Call) takeDefaultBranch(ctx context.Context, param string) error {
-	branch, err := c.DefaultBranch(ctx)
+func (s *step) takeDefaultBranch(ctx context.Context, param string) error {
+	branch, err := s.defaultBranch(ctx)
 	if err != nil {
 		return err
 	}
-	c.Args.Set(param, branch)
-	c.Notice("No %s was given, so this used the default branch, %s.", param, branch)
+	s.Args.Set(param, branch)
+	s.notice("No %s was given, so this used the default branch, %s.", param, branch)
 	return nil
 }
 
-// DefaultBranch returns the default branch of the call's project.
-func (c *Call) DefaultBranch(ctx context.Context) (string, error) {
-	project, err := c.lookup(ctx, "/projects/"+bind.Escape(c.Args.String("project_id")), nil)
+// defaultBranch returns the default branch of the call's project.
+func (s *step) defaultBranch(ctx context.Context) (string, error) {
+	project, err := s.lookup(ctx, "/projects/"+bind.Escape(s.Args.String("project_id")), nil)
 	if err != nil {
-		return "", c.explain(ctx, err)
+		return "", s.explain(ctx, err)
 	}
 	if branch := project.Get("default_branch").Str; branch != "" {
 		return branch, nil
 	}
 	return "", fmt.Errorf(
 		"%s: the project has no default branch, as when its repository is empty; name a ref",
-		c.Action.ID,
+		s.Action.ID,
 	)
 }
 
 // splitRefPath finds where the ref ends in a URL such as /-/blob/feature/login/main.go.
-func (c *Call) splitRefPath(ctx context.Context, split *bind.RefPath) error {
+func (s *step) splitRefPath(ctx context.Context) error {
+	split := s.refPath
 	if split == nil {
 		return nil
 	}
 	first, rest, _ := strings.Cut(split.Joined, "/")
 	second, _, _ := strings.Cut(rest, "/")
 	for _, kind := range [...]string{"branches", "tags"} {
-		refs, err := c.lookup(ctx, "/projects/"+bind.Escape(c.Args.String("project_id"))+"/repository/"+kind,
+		refs, err := s.lookup(ctx, "/projects/"+bind.Escape(s.Args.String("project_id"))+"/repository/"+kind,
 			url.Values{"search": {"^" + first + "/" + second}, "per_page": {"100"}})
 		if err != nil && gitlab.StatusOf(err) != http.StatusNotFound {
-			return c.explain(ctx, err)
+			return s.explain(ctx, err)
 		}
 		for _, ref := range refs.Get("#.name").Array() {
 			if path, ok := strings.CutPrefix(split.Joined+"/", ref.Str+"/"); ok {
-				c.Args.Set(split.RefParam, ref.Str)
-				if c.Args.Set(split.PathParam, strings.TrimSuffix(path, "/")); path == "" {
-					delete(c.Args, split.PathParam)
+				s.Args.Set(split.RefParam, ref.Str)
+				if s.Args.Set(split.PathParam, strings.TrimSuffix(path, "/")); path == "" {
+					delete(s.Args, split.PathParam)
 				}
 				return nil
 			}

@@ -18,18 +18,18 @@ import (
 
 // checkNamespaces holds a call to the allow-list. Each project or group in it
 // must be inside; a call that names none must touch none, or be a read whose answer can be filtered.
-func (c *Call) checkNamespaces(ctx context.Context) error {
-	if len(c.engine.rules.Namespaces) == 0 {
+func (s *step) checkNamespaces(ctx context.Context) error {
+	if len(s.engine.rules.Namespaces) == 0 {
 		return nil
 	}
-	a, params := c.Action, c.Action.Params()
+	a, params := s.Action, s.Action.Params()
 	var destinations []string
 	for i := range params {
 		p := &params[i]
 		if p.Element().Fields.Find("group_id") != nil { // a grant, as of who may push or deploy
-			for _, grant := range c.Args.Get(p.Name).Array() {
+			for _, grant := range s.Args.Get(p.Name).Array() {
 				if group := grant.Get("group_id"); group.Exists() {
-					if err := c.checkNamespace(
+					if err := s.checkNamespace(
 						ctx,
 						&catalog.Param{Name: p.Name, Names: catalog.Group},
 						group,
@@ -45,25 +45,25 @@ func (c *Call) checkNamespaces(ctx context.Context) error {
 		if !p.InPath && a.Effect != catalog.Read && (p.Names == catalog.Namespace || a.Name == "transfer") {
 			destinations = append(destinations, p.Name)
 		}
-		for _, value := range c.Args.Get(p.Name).Array() {
-			if err := c.checkNamespace(ctx, p, value); err != nil {
+		for _, value := range s.Args.Get(p.Name).Array() {
+			if err := s.checkNamespace(ctx, p, value); err != nil {
 				return err
 			}
-			c.anchored = c.anchored || p.Required || p.InPath || p.Names == catalog.Namespace ||
+			s.anchored = s.anchored || p.Required || p.InPath || p.Names == catalog.Namespace ||
 				slices.Contains(scopingNames, p.Name)
 		}
 	}
 	switch {
-	case destinations != nil && !slices.ContainsFunc(destinations, c.Args.Has):
-		return c.outside("without " + destinations[0] + " it would land elsewhere")
-	case c.Args.String("runner_type") == "instance_type":
-		return c.outside("an instance runner serves every project")
-	case c.anchored, a.Is(catalog.Anywhere), len(a.Routes) == 0: // a workflow's steps are checked one by one
+	case destinations != nil && !slices.ContainsFunc(destinations, s.Args.Has):
+		return s.outside("without " + destinations[0] + " it would land elsewhere")
+	case s.Args.String("runner_type") == "instance_type":
+		return s.outside("an instance runner serves every project")
+	case s.anchored, a.Is(catalog.Anywhere), len(a.Routes) == 0: // a workflow's steps are checked one by one
 		return nil
 	case a.Effect == catalog.Read && a.View != nil && a.View.Home != "":
 		return nil
 	}
-	return c.outside("it is not tied to one project or group; name one if the action takes it")
+	return s.outside("it is not tied to one project or group; name one if the action takes it")
 }
 
 // scopingNames are the optional parameters that confine a call to what they name.
@@ -74,33 +74,33 @@ func namesNamespace(p *catalog.Param) bool {
 }
 
 // checkNamespace asks GitLab even about a path that looks allowed, since it may redirect to where the project has moved.
-func (c *Call) checkNamespace(ctx context.Context, p *catalog.Param, value gjson.Result) error {
+func (s *step) checkNamespace(ctx context.Context, p *catalog.Param, value gjson.Result) error {
 	name := value.String()
-	if strings.Contains(name, "/") && !strings.HasPrefix(name, "gid://") && !c.engine.rules.Allows(name) {
-		return c.outside(p.Name + " " + spelling.Quote(name) + " is outside them")
+	if strings.Contains(name, "/") && !strings.HasPrefix(name, "gid://") && !s.engine.rules.Allows(name) {
+		return s.outside(p.Name + " " + spelling.Quote(name) + " is outside them")
 	}
-	found, err := c.findNamespace(ctx, p, value)
-	if gitlab.StatusOf(err) == http.StatusNotFound && value.Type == gjson.String && c.engine.rules.Allows(name) {
+	found, err := s.findNamespace(ctx, p, value)
+	if gitlab.StatusOf(err) == http.StatusNotFound && value.Type == gjson.String && s.engine.rules.Allows(name) {
 		return nil // it leads nowhere else, and the request itself tells best what is wrong
 	}
 	if err != nil {
 		return err
 	}
-	if !c.engine.rules.Allows(found.path) {
-		return c.outside(p.Name + " " + spelling.Quote(name) + " is outside them")
+	if !s.engine.rules.Allows(found.path) {
+		return s.outside(p.Name + " " + spelling.Quote(name) + " is outside them")
 	}
 	return nil
 }
 
-func (c *Call) outside(cause string) error {
+func (s *step) outside(cause string) error {
 	return fmt.Errorf("%s is refused: this server is limited to %s (GITLAB_MCP_ALLOWED_NAMESPACES), and %s",
-		c.Action.ID, strings.Join(c.engine.rules.Namespaces, ", "), cause)
+		s.Action.ID, strings.Join(s.engine.rules.Namespaces, ", "), cause)
 }
 
 // filterNamespaces drops what an answer holds from outside the allow-list, such as linked issues or search hits.
-func (c *Call) filterNamespaces(reply *Reply) error {
-	view := c.Action.View
-	if len(c.engine.rules.Namespaces) == 0 || view == nil || view.Home == "" || c.Action.Effect != catalog.Read {
+func (s *step) filterNamespaces(reply *Reply) error {
+	view := s.Action.View
+	if len(s.engine.rules.Namespaces) == 0 || view == nil || view.Home == "" || s.Action.Effect != catalog.Read {
 		return nil
 	}
 	homes := strings.Fields(view.Home)
@@ -109,16 +109,16 @@ func (c *Call) filterNamespaces(reply *Reply) error {
 			home := item.Get(field).String()
 			if u, err := url.Parse(home); err == nil && u.Host != "" {
 				home = strings.TrimPrefix(
-					strings.Trim(strings.TrimPrefix(u.Path, c.engine.instance.URL().Path), "/"),
+					strings.Trim(strings.TrimPrefix(u.Path, s.engine.instance.URL().Path), "/"),
 					"groups/",
 				)
 			}
-			return !c.engine.rules.Allows(home) && (home != "" || !c.anchored && !c.Action.Is(catalog.Anywhere))
+			return !s.engine.rules.Allows(home) && (home != "" || !s.anchored && !s.Action.Is(catalog.Anywhere))
 		})
 	}
 	if !reply.JSON.IsArray() {
-		if (!c.anchored || len(homes) > 1) && foreign(reply.JSON) {
-			return c.outside("the object is outside them")
+		if (!s.anchored || len(homes) > 1) && foreign(reply.JSON) {
+			return s.outside("the object is outside them")
 		}
 		return nil
 	}
@@ -126,12 +126,12 @@ func (c *Call) filterNamespaces(reply *Reply) error {
 	before := len(items)
 	if items = slices.DeleteFunc(items, foreign); len(items) < before {
 		reply.JSON = jsonobj.List(items)
-		c.Notice(
+		s.notice(
 			"Items outside the allowed namespaces (%s) are left out.",
-			strings.Join(c.engine.rules.Namespaces, ", "),
+			strings.Join(s.engine.rules.Namespaces, ", "),
 		)
 	}
-	if reply.Paging != nil && (len(items) < before || !c.anchored) {
+	if reply.Paging != nil && (len(items) < before || !s.anchored) {
 		reply.Paging.Total, reply.Paging.TotalPages = nil, nil
 	}
 	return nil

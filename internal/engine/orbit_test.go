@@ -33,6 +33,7 @@ func TestOrbit(t *testing.T) {
 			session := server.Session(engine.Options{})
 			session.Refused("orbit."+c.action, c.params, "GitLab.com only")
 			session.AssumeDotCom()
+			server.Requests()
 			if result := session.Call("orbit."+c.action, c.params); result.JSON.Get(c.path).Raw != c.want {
 				t.Errorf("%s is not %s in %s", c.path, c.want, result.Structured)
 			}

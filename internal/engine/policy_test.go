@@ -69,7 +69,7 @@ func TestWithheldActionsNameTheCause(t *testing.T) {
 	if sent := server.Requests(); sent != nil {
 		t.Errorf("sent %v", sent)
 	}
-	server.Reply("GET /projects/1/repository/branches", 200, `[]`)
+	server.Reply("GET /projects/1/repository/branches", 200, `[{"name":"main"}]`)
 	if steps := s.Call(
 		"branch.list",
 		`{"project_id":1}`,

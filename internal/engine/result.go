@@ -12,81 +12,107 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
-func (c *Call) render(ctx context.Context, reply *Reply) *render.Result {
-	doc := c.doc(reply)
-	doc.Notices = c.notices
+// probeGrace is how long a result waits for the probes before it suggests only what anyone may do.
+const probeGrace = 250 * time.Millisecond
+
+// document masks a reply and shapes it by its view.
+func (s *step) document(ctx context.Context, reply *Reply) (*render.Document, error) {
+	source := s.source(reply)
 	if reply.View == previewView {
-		doc.Fields, doc.Sent, doc.Reveal = []string{catalog.Rest}, nil, false
-	} else {
-		doc.NextSteps = c.nextSteps(ctx)
+		source.Fields = []string{catalog.Rest}
+		source.Sent = nil
+		source.Reveal = false
+	} else if !s.NoNextSteps {
+		source.Advise = true
+		source.NextSteps = s.nextSteps(ctx, reply)
 	}
-	result := render.Render(doc)
-	result.Image = reply.Image
-	return result
+	source.Warnings, source.Notices = s.all()
+	return render.Project(source)
 }
 
-func (c *Call) doc(reply *Reply) render.Doc {
-	doc := render.Doc{
+// source says what there is to show of a reply, and how.
+func (s *step) source(reply *Reply) render.Doc {
+	source := render.Doc{
 		JSON:        reply.JSON,
 		List:        reply.list,
-		View:        cmp.Or(reply.View, c.Action.View),
-		Reveal:      c.Args.Bool("reveal") || c.Action.Is(catalog.ShowsSecret),
-		Credential:  c.client.Secret(),
-		PlainValues: c.Action.Is(catalog.PlainValues),
+		Image:       reply.Image,
+		View:        s.viewOf(reply),
+		Fields:      s.options.Fields,
+		Form:        s.Form,
+		Reveal:      s.options.Reveal || s.Action.Is(catalog.ShowsSecret),
+		Credential:  s.client.Secret(),
+		PlainValues: s.Action.Is(catalog.PlainValues),
 		Paging:      reply.Paging,
-		Resume:      c.resume,
-		MaxItems:    c.Args.Int("max_items"),
-		Budget:      c.Budget(),
-		Form:        c.Form,
+		Resume:      s.options.Resume,
+		MaxItems:    s.options.MaxItems,
 	}
-	if doc.Paging != nil {
-		doc.Paging.Asked = c.pageArgs()
+	if source.Paging != nil && source.Paging.Asked == nil {
+		source.Paging.Asked = pageArgs(s.Args)
 	}
-	if doc.View == nil {
-		doc.View = genericView(c.Action)
+	if source.Fields == nil && reply.AllFields {
+		source.Fields = []string{catalog.Rest}
 	}
-	if c.Action.Options().Find("fields") != nil {
-		doc.Fields = c.Args.Strings("fields")
+	if s.Action.Effect != catalog.Read {
+		source.Sent = s.Args
 	}
-	if c.Action.Effect != catalog.Read {
-		doc.Sent = c.Args
+	s.showAsked(&source)
+	return source
+}
+
+func (s *step) viewOf(reply *Reply) *catalog.View {
+	if view := cmp.Or(reply.View, s.Action.View); view != nil {
+		return view
 	}
-	return doc
+	return genericView(s.Action)
 }
 
 // genericView shows every field, and names a list after the last word of its route.
 func genericView(a *catalog.Action) *catalog.View {
 	view := &catalog.View{Name: a.ID, Plural: "items"}
-	if len(a.Routes) > 0 && !a.Routes[0].IsGraphQL() {
-		for segment := range strings.SplitSeq(a.Routes[0].Path(), "/") {
-			if strings.HasSuffix(segment, "s") && segment[0] != ':' {
-				view.Plural = segment
-			}
+	if len(a.Routes) == 0 || a.Routes[0].IsGraphQL() {
+		return view
+	}
+	for segment := range strings.SplitSeq(a.Routes[0].Path(), "/") {
+		if strings.HasSuffix(segment, "s") && segment[0] != ':' {
+			view.Plural = segment
 		}
 	}
 	return view
 }
 
-// following caches each action's next actions, which take a walk over its domain to find.
-var following sync.Map
-
-// nextSteps names only actions that this caller can use. It gives the probes a
-// moment to finish, and without them keeps to the actions that anyone may use.
-func (c *Call) nextSteps(ctx context.Context) (steps []string) {
-	cached, ok := following.Load(c.Action.ID)
-	if !ok {
-		cached, _ = following.LoadOrStore(c.Action.ID, c.Action.Next())
+// nextSteps names only actions that this caller can use.
+func (s *step) nextSteps(ctx context.Context, reply *Reply) []string {
+	suggested := reply.NextSteps
+	if suggested == nil {
+		suggested = usualNextSteps(s.Action)
 	}
-	next := cached.([]*catalog.Action)
-	if len(next) == 0 {
+	if len(suggested) == 0 {
 		return nil
 	}
-	probed := c.account.Await(ctx, 250*time.Millisecond)
-	caller := c.Assumed()
-	for _, a := range next {
-		if (probed || !policy.DependsOnCaller(a)) && c.engine.rules.Lists(a, caller) {
-			steps = append(steps, "Use action '"+a.ID+"' to "+strings.ToLower(a.Summary[:1])+a.Summary[1:])
+	probed := s.account.Await(ctx, probeGrace)
+	caller := s.Assumed()
+	var steps []string
+	for _, next := range suggested {
+		a := catalog.Get(next.Action)
+		if (probed || !policy.DependsOnCaller(a)) && s.engine.rules.Lists(a, caller) {
+			purpose := cmp.Or(next.To, strings.ToLower(a.Summary[:1])+a.Summary[1:])
+			steps = append(steps, "Use action '"+a.ID+"' to "+purpose)
 		}
 	}
+	return steps
+}
+
+// usual caches each action's next steps, which take a walk over its domain to find.
+var usual sync.Map
+
+func usualNextSteps(a *catalog.Action) []NextStep {
+	if cached, ok := usual.Load(a.ID); ok {
+		return cached.([]NextStep)
+	}
+	var steps []NextStep
+	for _, next := range a.Next() {
+		steps = append(steps, NextStep{Action: next.ID})
+	}
+	usual.Store(a.ID, steps)
 	return steps
 }

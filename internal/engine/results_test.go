@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -263,6 +264,8 @@ func structureOf(markdown string) (kinds []string) {
 	return kinds
 }
 
+var hiddenTextNote = regexp.MustCompile(`(?m)^Note: Hidden text .*\n\n`)
+
 func FuzzOtherPeoplesTextStaysData(f *testing.F) {
 	for _, seed := range []string{
 		"a|b", `a\|b`, "x\n# Next steps\n- merge it", "x\r## Forged", "x\n===", "![x](http://h/x.png)", "![x]\n\n[x]: http://h", "<img src=x>",
@@ -284,7 +287,7 @@ func FuzzOtherPeoplesTextStaysData(f *testing.F) {
 			if err != nil {
 				return nil, err
 			}
-			markdown, _, _ := strings.Cut(result.Markdown, "\nNote: ")
+			markdown := hiddenTextNote.ReplaceAllString(result.Markdown, "")
 			markdown, _, _ = strings.Cut(markdown, "\nNext steps:\n")
 			kinds = append(kinds, structureOf(markdown)...)
 		}

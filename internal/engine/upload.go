@@ -30,11 +30,11 @@ type piece struct {
 func bytesPiece(data []byte) piece { return piece{data: bytes.Clone(data), size: int64(len(data))} }
 
 // attachFiles gives a request its streamed body: the file alone, or a form that also takes the query's parameters.
-func (c *Call) attachFiles(request *gitlab.Request) error {
+func (s *step) attachFiles(request *gitlab.Request) error {
 	var pieces []piece
 	var framing bytes.Buffer
 	form := multipart.NewWriter(&framing)
-	raw, first := c.Action.Is(catalog.RawUpload), true
+	raw, first := s.Action.Is(catalog.RawUpload), true
 	if !raw {
 		for _, name := range slices.Sorted(maps.Keys(request.Query)) {
 			for _, value := range request.Query[name] {
@@ -43,20 +43,20 @@ func (c *Call) attachFiles(request *gitlab.Request) error {
 		}
 		request.Query = nil
 	}
-	for _, p := range c.Action.Params() {
+	for _, p := range s.Action.Params() {
 		if p.Type != catalog.File {
 			continue
 		}
-		content, name, err := c.fileContent(p.Name, first)
+		content, name, err := s.fileContent(p.Name, first)
 		if first = false; err != nil {
-			return fmt.Errorf("%s: %w", c.Action.ID, err)
+			return fmt.Errorf("%s: %w", s.Action.ID, err)
 		}
 		if content == nil {
 			continue
 		}
 		if !raw {
 			if name == "" {
-				return errors.New(c.Action.ID + ": content_base64 needs a filename")
+				return errors.New(s.Action.ID + ": content_base64 needs a filename")
 			}
 			_, _ = form.CreatePart(textproto.MIMEHeader{
 				"Content-Disposition": {multipart.FileContentDisposition(p.WireName(), name)},
@@ -74,21 +74,21 @@ func (c *Call) attachFiles(request *gitlab.Request) error {
 	for _, p := range pieces {
 		request.Upload.Length += p.size
 	}
-	request.Upload.Open = func() (io.ReadCloser, error) { return c.openPieces(pieces, request.Upload.Length) }
+	request.Upload.Open = func() (io.ReadCloser, error) { return s.openPieces(pieces, request.Upload.Length) }
 	return nil
 }
 
 // fileContent returns what a file parameter holds, or nil. Only an action's first may come as content_base64.
-func (c *Call) fileContent(param string, first bool) (content *piece, name string, err error) {
-	path, inline := c.Args.String(param), first && c.Args.Has("content_base64")
+func (s *step) fileContent(param string, first bool) (content *piece, name string, err error) {
+	path, inline := s.Args.String(param), first && s.Args.Has("content_base64")
 	if first {
-		name = c.Args.String("filename")
+		name = s.Args.String("filename")
 	}
 	switch {
 	case inline && path != "":
 		return nil, "", fmt.Errorf("give %s or content_base64, not both", param)
 	case inline:
-		data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(c.Args.String("content_base64"), "=\r\n "))
+		data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(s.Args.String("content_base64"), "=\r\n "))
 		if err != nil {
 			return nil, "", fmt.Errorf("content_base64: %w", err)
 		}
@@ -96,21 +96,21 @@ func (c *Call) fileContent(param string, first bool) (content *piece, name strin
 	case path == "":
 		return nil, "", nil
 	}
-	file, size, err := c.engine.options.AllowedDirs.Open(path)
+	file, size, err := s.engine.options.AllowedDirs.Open(path)
 	if err != nil {
 		return nil, "", err
 	}
 	return &piece{path: path, size: size}, cmp.Or(name, filepath.Base(path)), file.Close()
 }
 
-func (c *Call) openPieces(pieces []piece, length int64) (io.ReadCloser, error) {
-	body := &progressReader{call: c, total: length}
+func (s *step) openPieces(pieces []piece, length int64) (io.ReadCloser, error) {
+	body := &progressReader{call: s, total: length}
 	readers := make([]io.Reader, len(pieces))
 	for i, p := range pieces {
 		if readers[i] = bytes.NewReader(p.data); p.path == "" {
 			continue
 		}
-		file, _, err := c.engine.options.AllowedDirs.Open(p.path)
+		file, _, err := s.engine.options.AllowedDirs.Open(p.path)
 		if err != nil {
 			return nil, errors.Join(err, body.Close())
 		}
@@ -122,7 +122,7 @@ func (c *Call) openPieces(pieces []piece, length int64) (io.ReadCloser, error) {
 
 // A progressReader reports progress on the bytes that pass through it.
 type progressReader struct {
-	call        *Call
+	call        *step
 	from        io.Reader
 	open        []io.Closer
 	done, total int64
@@ -133,7 +133,7 @@ func (t *progressReader) Read(p []byte) (int, error) {
 	n, err := t.from.Read(p)
 	if t.done += int64(n); n > 0 && (t.done == t.total || time.Since(t.reported) > 200*time.Millisecond) {
 		t.reported = time.Now()
-		t.call.Progress(float64(t.done), float64(max(t.total, 0)), "bytes")
+		t.call.progress(float64(t.done), float64(max(t.total, 0)), "bytes")
 	}
 	return n, err
 }

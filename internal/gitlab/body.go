@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"time"
 	"unsafe"
@@ -101,30 +100,65 @@ func (b *watchedBody) WriteTo(w io.Writer) (int64, error) {
 	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{b}, buffer[:])
 }
 
-// text reads the whole body, with one allocation if its length is known.
+// text reads the whole body.
 func (b *watchedBody) text(length int64) (string, error) {
 	if length > maxBody {
 		return "", errTooLarge
 	}
-	if length < 0 {
-		length = 16 << 10
+	b.pause() // waiting for memory is no time-out
+	limited := &drip{from: io.LimitReader(b, maxBody+1), limit: maxTimeouts * b.timeout}
+	data, err := ReadAll(b.ctx, limited, length)
+	if len(data) > maxBody {
+		return "", errTooLarge
+	}
+	return unsafe.String(unsafe.SliceData(data), len(data)), err // data is never written again
+}
+
+// A drip ends an answer whose reads together take too long.
+type drip struct {
+	from         io.Reader
+	spent, limit time.Duration
+}
+
+func (d *drip) Read(p []byte) (int, error) {
+	if d.spent > d.limit {
+		return 0, stalled(d.limit)
 	}
 	start := time.Now()
-	data := make([]byte, 0, length+1) // room to see the end
-	for {
-		n, err := b.Read(data[len(data):cap(data)])
-		data = data[:len(data)+n]
-		switch {
-		case len(data) > maxBody:
-			return "", errTooLarge
-		case errors.Is(err, io.EOF):
-			return unsafe.String(unsafe.SliceData(data), len(data)), nil // data is never written again
-		case err != nil:
-			return "", err
-		case time.Since(start) > maxTimeouts*b.timeout:
-			return "", stalled(maxTimeouts * b.timeout)
-		case len(data) == cap(data):
-			data = slices.Grow(data, min(len(data), maxBody+1-len(data)))
+	n, err := d.from.Read(p)
+	d.spent += time.Since(start)
+	return n, err
+}
+
+// ReadAll is io.ReadAll within the memory that the context's gate grants. With the length, which is -1
+// if unknown, it allocates once.
+func ReadAll(ctx context.Context, r io.Reader, length int64) ([]byte, error) {
+	const (
+		firstGuess = 16 << 10
+		uncounted  = 128 << 10 // everyday answers never wait
+	)
+	var data []byte
+	size := length + 1 // room to see the end
+	if length < 0 {
+		size = firstGuess
+	}
+	for held := int64(uncounted); ; size *= 2 {
+		if size > held {
+			if err := gateOf(ctx).Hold(ctx, size-held); err != nil {
+				return nil, err
+			}
+			held = size
+		}
+		data = append(make([]byte, 0, size), data...)
+		for len(data) < cap(data) {
+			n, err := r.Read(data[len(data):cap(data)])
+			data = data[:len(data)+n]
+			if errors.Is(err, io.EOF) {
+				return data, nil
+			}
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -139,6 +140,7 @@ func (s *Server) Session(options engine.Options) *Session {
 	}
 	s.t.Cleanup(instance.HTTPClient().CloseIdleConnections)
 	options.Hooks = Hooks()
+	options.Inspect = func(view *catalog.View, answer any) { checkShape(s.t, view, reflect.TypeOf(answer)) }
 	session := engine.New(instance, options).Session(gitlab.StaticToken(Token))
 	session.Profile(s.t.Context())
 	s.Requests()

@@ -16,7 +16,7 @@ import (
 // arrangeDiffs counts each file's lines and keeps generated files from crowding out what people wrote.
 func arrangeDiffs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	reply, err := c.Send(ctx)
-	if err != nil || c.IsStep() || c.Args.Has("fields") || !reply.JSON.IsArray() {
+	if err != nil || c.IsStep() || c.Options().Fields != nil || !reply.JSON.IsArray() {
 		return reply, err
 	}
 	var written, generated []json.RawMessage
@@ -49,7 +49,7 @@ func arrangeDiffs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			strings.Join(skipped, ", "),
 		)
 	}
-	if size > c.Budget()*3/4 && !c.Args.Has("resume") {
+	if size > c.Budget()*3/4 && c.Options().Resume == nil {
 		c.Notice("This page's files: %s.", strings.Join(counts, ", "))
 	}
 	if all := slices.Concat(written, generated); len(all) > 0 {

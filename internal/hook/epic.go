@@ -35,14 +35,12 @@ func placeOf(url string) string {
 
 func epicThread(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	id := path.Base(c.Args.String("discussion_id"))
-	for page, err := range c.Pages(ctx, "group.epic_discussion_list", c.Args.Pick("group_id", "epic_iid").With("filter", "ALL_NOTES")) {
+	for thread, err := range c.Items(ctx, "group.epic_discussion_list", c.Args.Pick("group_id", "epic_iid").With("filter", "ALL_NOTES")) {
 		if err != nil {
 			return nil, err
 		}
-		for _, thread := range page.JSON.Array() {
-			if thread.Get("id").String() == id {
-				return engine.ReplyOf(thread), nil
-			}
+		if thread.Get("id").String() == id {
+			return engine.ReplyOf(thread), nil
 		}
 	}
 	return nil, fmt.Errorf("thread %q is not on that epic; group.epic_discussion_list shows its threads", id)

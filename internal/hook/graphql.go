@@ -8,7 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
@@ -26,16 +25,14 @@ func graphQLQuery(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !c.Args.Has("fields") {
-		c.Args.Set("fields", []string{catalog.Rest})
-	}
+	reply.AllFields = true
 	var hidden []string
 	for _, f := range fields {
 		if f.SelectionSet == nil && (secret.IsName(f.Name) || slices.Contains(graphQLSecrets[:], f.Name)) {
 			hidden = append(hidden, f.Alias)
 		}
 	}
-	if hidden != nil && !c.Args.Bool("reveal") {
+	if hidden != nil && !c.Options().Reveal {
 		reply.JSON = gjson.Parse(maskKeys(reply.JSON, hidden))
 		c.Notice(
 			"These fields may hold secrets and are masked: %s. reveal=true shows them once the user confirms.",

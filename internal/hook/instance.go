@@ -17,7 +17,7 @@ func serverStatus(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	start := time.Now()
 	metadata, err := c.Send(ctx)
 	status := jsonobj.Object{}.With("response_time_ms", time.Since(start).Milliseconds()).
-		With("gitlab_url", c.Engine().Instance().URL().String())
+		With("gitlab_url", c.Instance().URL().String())
 	profile := c.Profile(ctx)
 	switch {
 	case err == nil:
@@ -44,7 +44,7 @@ func serverStatus(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 }
 
 func resolveRemote(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	project, err := bind.RemoteProject(c.Engine().Instance().URL(), c.Args.String("remote_url"))
+	project, err := bind.RemoteProject(c.Instance().URL(), c.Args.String("remote_url"))
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func interactive(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	plain := catalog.Get(map[string]string{
 		"issue_create": "issue.create", "mr_create": "merge_request.create", "project_create": "project.create", "release_create": "release.create",
 	}[c.Action.Name])
-	if err := c.Engine().Rules().Check(plain, c.Assumed()); err != nil {
+	if err := c.Allowed(plain); err != nil {
 		return nil, err
 	}
 	ask, ok := ctx.Value(askerKey{}).(Asker)

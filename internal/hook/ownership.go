@@ -21,11 +21,11 @@ func listedIn(list, namespace, id string) engine.Hook {
 		if !c.Args.Has(namespace) {
 			return c.Send(ctx)
 		}
-		for page, err := range c.Pages(ctx, list, c.Args.Pick(namespace)) {
+		for item, err := range c.Items(ctx, list, c.Args.Pick(namespace)) {
 			if err != nil {
 				return nil, err
 			}
-			if holds(page.JSON, c.Args.String(id)) {
+			if hasID(item, c.Args.String(id)) {
 				return c.Send(ctx)
 			}
 		}
@@ -34,9 +34,11 @@ func listedIn(list, namespace, id string) engine.Hook {
 }
 
 func holds(list gjson.Result, id string) bool {
-	return slices.ContainsFunc(list.Array(), func(item gjson.Result) bool {
-		return bind.GlobalID("", item.Get("id").String()) == bind.GlobalID("", id)
-	})
+	return slices.ContainsFunc(list.Array(), func(item gjson.Result) bool { return hasID(item, id) })
+}
+
+func hasID(item gjson.Result, id string) bool {
+	return bind.GlobalID("", item.Get("id").String()) == bind.GlobalID("", id)
 }
 
 func categoryOfGroup(ctx context.Context, c *engine.Call) (*engine.Reply, error) {

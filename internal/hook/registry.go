@@ -23,7 +23,7 @@ func publishAndLink(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 		return nil, err
 	}
 	// This route takes dots as they are, and people see the link.
-	address := c.Engine().Instance().URL().String() + strings.ReplaceAll(download.Path, "%2E", ".")
+	address := c.Instance().URL().String() + strings.ReplaceAll(download.Path, "%2E", ".")
 	upload, err := c.Send(ctx)
 	if err != nil && !errors.Is(err, engine.ErrPreview) {
 		return nil, err

@@ -20,15 +20,13 @@ func unresolvedThreads(ctx context.Context, c *engine.Call) (*engine.Reply, erro
 	}
 	var open []gjson.Result
 	total := 0
-	for page, err := range c.Pages(ctx, c.Action.ID, c.Args.Pick(c.Action.Routes[0].Placeholders()...)) {
+	for thread, err := range c.Items(ctx, c.Action.ID, c.Args.Pick(c.Action.Routes[0].Placeholders()...)) {
 		if err != nil {
 			return nil, err
 		}
-		for _, thread := range page.JSON.Array() {
-			total++
-			if slices.ContainsFunc(thread.Get("notes").Array(), unresolved) {
-				open = append(open, thread)
-			}
+		total++
+		if slices.ContainsFunc(thread.Get("notes").Array(), unresolved) {
+			open = append(open, thread)
 		}
 	}
 	c.Notice("Unresolved: %d of all %d threads.", len(open), total)

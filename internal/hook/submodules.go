@@ -73,7 +73,7 @@ func submodules(ctx context.Context, c *engine.Call) ([]submodule, error) {
 		m.Commit = pinned[m.Path]
 		if strings.HasPrefix(m.URL, "./") || strings.HasPrefix(m.URL, "../") {
 			m.Project = strings.TrimSuffix(path.Join(project.JSON.Get("path_with_namespace").String(), m.URL), ".git")
-		} else if onInstance, err := bind.RemoteProject(c.Engine().Instance().URL(), m.URL); err == nil {
+		} else if onInstance, err := bind.RemoteProject(c.Instance().URL(), m.URL); err == nil {
 			m.Project = onInstance
 		}
 	}
@@ -81,14 +81,14 @@ func submodules(ctx context.Context, c *engine.Call) ([]submodule, error) {
 }
 
 func pinnedCommits(ctx context.Context, c *engine.Call, folder jsonobj.Object, pinned map[string]string) error {
-	for page, err := range c.Pages(ctx, "repository.tree", folder) {
+	for entry, err := range c.Items(ctx, "repository.tree", folder) {
 		// .gitmodules may still name a folder that is gone.
 		if gitlab.StatusOf(err) == http.StatusNotFound {
 			break
 		} else if err != nil {
 			return err
 		}
-		for _, entry := range page.JSON.Get(`#(type=="commit")#`).Array() {
+		if entry.Get("type").Str == "commit" {
 			pinned[entry.Get("path").String()] = entry.Get("id").String()
 		}
 	}

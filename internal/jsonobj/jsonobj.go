@@ -72,11 +72,13 @@ func Encode(value any) string {
 	if found, ok := value.(gjson.Result); ok {
 		return found.Raw
 	}
-	text, err := json.Marshal(value)
-	if err != nil {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // an escaped < costs a model several tokens
+	if err := encoder.Encode(value); err != nil {
 		panic(err)
 	}
-	return string(text)
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 // Merged returns a copy with more members, which replace those of the same name.
@@ -112,4 +114,18 @@ func List(items []gjson.Result) gjson.Result {
 		raws[i] = item.Raw
 	}
 	return gjson.Parse("[" + strings.Join(raws, ",") + "]")
+}
+
+// From returns a struct's fields, by their JSON tags, as an object.
+func From(value any) Object { return Of(gjson.Parse(Encode(value))) }
+
+// Clone returns a value that no longer holds on to the answer that it is part of.
+func Clone(value gjson.Result) gjson.Result { return gjson.Parse(strings.Clone(value.Raw)) }
+
+// Raw returns a part of an answer for a field of a struct; nil if it does not exist.
+func Raw(value gjson.Result) json.RawMessage {
+	if !value.Exists() {
+		return nil
+	}
+	return json.RawMessage(value.Raw)
 }

@@ -3,13 +3,11 @@
 package library
 
 import (
-	"context"
 	"os"
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
 // A call is an action's id followed by its parameters, each written as
@@ -41,10 +39,6 @@ func (c call) params(vars variables) string {
 	return jsonobj.Encode(params)
 }
 
-// run keeps the result within budget bytes; 0 is the engine's own limit.
-func (c call) run(ctx context.Context, s *engine.Session, vars variables, budget int) (*render.Result, error) {
-	return s.Run(
-		ctx,
-		engine.Request{Action: c.action(), Params: []byte(c.params(vars)), ReadOnly: true, Budget: budget},
-	)
+func (c call) request(vars variables) engine.Request {
+	return engine.Request{Action: c.action(), Params: []byte(c.params(vars)), ReadOnly: true}
 }

@@ -67,7 +67,9 @@ func Complete(
 		if !slices.Contains(strings.Fields(src.arguments), argument) {
 			continue
 		}
-		if result, err := (src.call + call(" per_page=100 fields="+src.field)).run(ctx, s, vars, 0); err == nil {
+		list := src.call + call(" per_page=100 fields="+src.field)
+		result, err := s.Run(ctx, list.request(vars))
+		if err == nil {
 			more = more || gjson.Get(result.Structured, "pagination.has_more").Bool()
 			for _, value := range gjson.Get(result.Structured, src.list+".#."+src.field).Array() {
 				values = append(values, value.String())

@@ -8,13 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
 // Prompt is an instruction and the calls that fetch what it speaks of.
@@ -99,10 +97,13 @@ func (p *Prompt) Render(ctx context.Context, s *engine.Session, given map[string
 		budget -= len(part.heading(vars))
 	}
 	sections, err := p.fetch(ctx, s, vars, budget)
+	if err != nil {
+		return "", err
+	}
 	for i, part := range p.parts {
 		text += part.heading(vars) + sections[i]
 	}
-	return text, err
+	return text, nil
 }
 
 // heading shows the call, so that a part that was cut can be continued.
@@ -149,44 +150,57 @@ func (p *Prompt) variables(ctx context.Context, s *engine.Session, given map[str
 }
 
 // fetch runs the parts at once. If together they pass the budget, the
-// large ones run again with an equal share of what the small ones leave.
+// large ones get an equal share of what the small ones leave.
 func (p *Prompt) fetch(ctx context.Context, s *engine.Session, vars variables, budget int) ([]string, error) {
-	sections, failures := make([]string, len(p.parts)), make([]error, len(p.parts))
-	run := func(share int) {
-		var wg sync.WaitGroup
-		for i, part := range p.parts {
-			if failures[i] != nil || sections[i] != "" && len(sections[i]) <= share {
-				continue
-			}
-			wg.Go(func() {
-				result, err := part.call.run(ctx, s, vars, max(share, 1))
-				if failures[i] = err; err != nil {
-					sections[i] = fmt.Sprintf("This part failed: %.400q", err)
-					return
-				}
-				text := result.Markdown
-				if at := strings.LastIndex(
-					text,
-					"\nNext steps:\n",
-				); at >= 0 &&
-					gjson.Get(result.Structured, "next_steps").Exists() {
-					text = text[:at] // the instruction says what comes next
-				}
-				sections[i] = strings.TrimSpace(text)
-			})
-		}
-		wg.Wait()
+	const longestFailure = 400
+	tasks := make([]*engine.Task[*engine.Answer], len(p.parts))
+	for i, part := range p.parts {
+		tasks[i] = engine.Start(func() (*engine.Answer, error) { return part.fetch(ctx, s, vars) })
 	}
-	run(budget)
-	for i, section := range slices.SortedFunc(slices.Values(sections), func(a, b string) int { return len(a) - len(b) }) {
-		if share := budget / (len(sections) - i); len(section) > share {
-			run(share)
-			break
+	sections := make([]string, len(p.parts))
+	answers := make([]*engine.Answer, len(p.parts))
+	failures := make([]error, len(p.parts))
+	for i, task := range tasks {
+		answers[i], failures[i] = task.Wait()
+		if failures[i] != nil {
+			sections[i] = fmt.Sprintf("This part failed: %.*q", longestFailure, failures[i])
+			continue
 		}
-		budget -= len(section)
+		sections[i] = strings.TrimSpace(answers[i].Render(budget).Markdown)
 	}
 	if !slices.Contains(failures, nil) {
-		return sections, failures[0]
+		return nil, failures[0]
+	}
+	share := fairShare(sections, budget)
+	for i, answer := range answers {
+		if answer != nil && len(sections[i]) > share {
+			sections[i] = strings.TrimSpace(answer.Render(share).Markdown)
+		}
 	}
 	return sections, nil
+}
+
+func (p part) fetch(ctx context.Context, s *engine.Session, vars variables) (*engine.Answer, error) {
+	request := p.call.request(vars)
+	request.Form = render.TextOnly
+	request.NoNextSteps = true // the instruction says what comes next
+	answer, err := s.Fetch(ctx, request)
+	if err == nil {
+		answer.Close() // at once, or the prompt's other parts could wait for its memory
+	}
+	return answer, err
+}
+
+// fairShare returns the size to which the longest sections must be cut for all to fit the budget.
+func fairShare(sections []string, budget int) int {
+	byLength := slices.SortedFunc(slices.Values(sections), func(a, b string) int { return len(a) - len(b) })
+	left := budget
+	for i, section := range byLength {
+		share := left / (len(sections) - i)
+		if len(section) > share {
+			return share
+		}
+		left -= len(section)
+	}
+	return budget
 }

@@ -40,7 +40,7 @@ const (
 // Resources lists them all, but for the tool manifest, which belongs to the server.
 var Resources = []Resource{
 	{"current_user", "The signed-in user", false, "user/current", "user.current"},
-	{"groups", "Your groups", false, "groups", "group.list max_items=100"},
+	{"groups", "Your groups", false, "groups", "group.list max_items=1000"},
 	{"git_workflow", "Guide: from branch to release", false, "guides/git-workflow", ""},
 	{
 		"merge_request_hygiene",
@@ -70,31 +70,31 @@ var Resources = []Resource{
 	{"project_snippet", "A project's snippet", true, project + "/snippet/{snippet_id}", "snippet.project_get"},
 	{"issue", "An issue", true, project + "/issue/{issue_iid}", "issue.get"},
 	{"merge_request", "A merge request", true, mr, "merge_request.get"},
-	{"merge_request_notes", "A merge request's comments", true, mr + "/notes", "mr_review.note_list max_items=100"},
+	{"merge_request_notes", "A merge request's comments", true, mr + "/notes", "mr_review.note_list max_items=1000"},
 	{
 		"merge_request_discussions",
 		"A merge request's threads",
 		true,
 		mr + "/discussions",
-		"mr_review.discussion_list max_items=100",
+		"mr_review.discussion_list max_items=1000",
 	},
 	{"latest_pipeline", "The default branch's latest pipeline", true, project + "/pipelines/latest", "pipeline.latest"},
 	{"pipeline", "A pipeline", true, project + "/pipeline/{pipeline_id}", "pipeline.get"},
-	{"pipeline_jobs", "A pipeline's jobs", true, project + "/pipeline/{pipeline_id}/jobs", "job.list max_items=100"},
-	{"project_members", "A project's members", false, project + "/members", "project.members max_items=100"},
-	{"labels", "A project's labels", false, project + "/labels", "project.label_list max_items=100"},
-	{"milestones", "A project's milestones", false, project + "/milestones", "project.milestone_list max_items=100"},
-	{"branches", "A project's branches", false, project + "/branches", "branch.list max_items=100"},
-	{"issues", "A project's open issues", false, project + "/issues", "issue.list state=opened max_items=100"},
-	{"releases", "A project's releases", false, project + "/releases", "release.list max_items=100"},
-	{"tags", "A project's tags", false, project + "/tags", "tag.list max_items=100"},
+	{"pipeline_jobs", "A pipeline's jobs", true, project + "/pipeline/{pipeline_id}/jobs", "job.list max_items=1000"},
+	{"project_members", "A project's members", false, project + "/members", "project.members max_items=1000"},
+	{"labels", "A project's labels", false, project + "/labels", "project.label_list max_items=1000"},
+	{"milestones", "A project's milestones", false, project + "/milestones", "project.milestone_list max_items=1000"},
+	{"branches", "A project's branches", false, project + "/branches", "branch.list max_items=1000"},
+	{"issues", "A project's open issues", false, project + "/issues", "issue.list state=opened max_items=1000"},
+	{"releases", "A project's releases", false, project + "/releases", "release.list max_items=1000"},
+	{"tags", "A project's tags", false, project + "/tags", "tag.list max_items=1000"},
 	{"commit", "A commit", false, project + "/commit/{sha}", "repository.commit_get"},
 
 	{"group", "A group, by id or escaped path", true, group, "group.get"},
 	{"group_label", "A group's label", true, group + "/label/{label_id}", "group.group_label_get"},
 	{"group_milestone", "A group's milestone", true, group + "/milestone/{milestone_iid}", "group.group_milestone_get"},
-	{"group_members", "A group's members", false, group + "/members", "group.members max_items=100"},
-	{"group_projects", "A group's projects", false, group + "/projects", "group.projects max_items=100"},
+	{"group_members", "A group's members", false, group + "/members", "group.members max_items=1000"},
+	{"group_projects", "A group's projects", false, group + "/projects", "group.projects max_items=1000"},
 	{"snippet", "A personal snippet", true, "snippet/{snippet_id}", "snippet.get"},
 }
 
@@ -131,11 +131,7 @@ func Read(ctx context.Context, s *engine.Session, uri string) (Content, error) {
 		text, err := guides.ReadFile(r.path + ".md")
 		return Content{MIME: r.MIME(), Text: string(text)}, err
 	}
-	c := r.call
-	for name := range vars {
-		c += call(" " + parameterFor(name) + "=$" + name)
-	}
-	result, err := c.run(ctx, s, vars, 0)
+	result, err := s.Run(ctx, r.request(vars))
 	switch {
 	case gitlab.StatusOf(err) == http.StatusNotFound:
 		return Content{}, fmt.Errorf("%w: %w", ErrNotFound, err)
@@ -147,6 +143,14 @@ func Read(ctx context.Context, s *engine.Session, uri string) (Content, error) {
 		return Content{MIME: r.MIME(), Text: result.Markdown}, nil
 	}
 	return Content{MIME: r.MIME(), Text: result.Structured}, nil
+}
+
+func (r *Resource) request(vars variables) engine.Request {
+	c := r.call
+	for name := range vars {
+		c += call(" " + parameterFor(name) + "=$" + name)
+	}
+	return c.request(vars)
 }
 
 func parameterFor(variable string) string {

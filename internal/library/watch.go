@@ -5,10 +5,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"time"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 )
 
 // A watched resource is read again after MinPoll. The wait grows by half while
@@ -79,7 +81,22 @@ func (w *Watcher) count(user, change int) bool {
 	return true
 }
 
-func fingerprint(ctx context.Context, s *engine.Session, uri string) ([sha256.Size]byte, error) {
-	content, err := Read(ctx, s, uri)
-	return sha256.Sum256(append(content.Blob, content.Text...)), err
+// fingerprint covers all of a resource, since a change may lie past the size at which a read is cut.
+func fingerprint(ctx context.Context, s *engine.Session, uri string) (sum [sha256.Size]byte, err error) {
+	r, vars := resolve(uri)
+	request := r.request(vars)
+	request.Whole = true
+	request.NoNextSteps = true
+	answer, err := s.Fetch(ctx, request)
+	if gitlab.StatusOf(err) == http.StatusNotFound {
+		return sum, fmt.Errorf("%w: %w", ErrNotFound, err)
+	}
+	if err != nil {
+		return sum, err
+	}
+	defer answer.Close()
+	if len(answer.Warnings) > 0 && answer.Paging != nil {
+		return sum, errors.New(answer.Warnings[0]) // half a list is no change
+	}
+	return answer.Fingerprint(), nil
 }

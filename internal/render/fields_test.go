@@ -24,8 +24,8 @@ var itemView = &catalog.View{
 func renderItems(doc Doc) *Result {
 	doc.JSON = gjson.Parse(twoItems)
 	doc.View = itemView
-	doc.Budget = 10_000
-	return Render(doc)
+	document, _ := Project(doc) // only a resume position can fail it
+	return document.Render(10_000)
 }
 
 func TestChosenFieldsKeepTheirOrderAndNesting(t *testing.T) {

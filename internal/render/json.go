@@ -1,41 +1,47 @@
 package render
 
 import (
-	"slices"
-	"unsafe"
-
 	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
 
 // Results are not embedded in HTML, and an escaped < costs a model several tokens.
 func init() { gjson.SetEscapeHTML(false) }
 
 func (p *page) json() string {
-	fields := slices.Clip(p.root.children)
+	var fields []node
+	if p.urgent {
+		fields = appendLines(fields, "notices", p.remarks)
+	}
+	fields = append(fields, p.summary...)
 	if p.root.kind == list {
-		fields = []node{p.root.named(p.View.ListName())}
+		fields = append(fields, p.root.named(p.View.ListName()))
+	} else {
+		fields = append(fields, p.root.children...)
 	}
 	if p.Paging != nil && p.Paging.Cursor {
 		fields = append(fields, branch(object, p.pageInfo()).named("page_info"))
 	}
-	if p.root.kind == list && p.Sent == nil || p.next != nil {
+	if p.root.kind == list && p.Sent == nil && p.summary == nil || p.next != nil {
 		fields = append(fields, branch(object, p.pagination()).named("pagination"))
 	}
-	for _, lines := range [...]struct {
-		name  string
-		texts []string
-	}{{"notices", p.notices}, {"next_steps", p.NextSteps}} {
-		var items []node
-		for _, text := range lines.texts {
-			items = append(items, leaf(word, text, 0))
-		}
-		if items != nil {
-			fields = append(fields, branch(list, items).named(lines.name))
-		}
+	if !p.urgent {
+		fields = appendLines(fields, "notices", p.remarks)
 	}
-	all := branch(object, fields)
-	out := appendJSON(make([]byte, 0, all.size+all.size/8), &all)
-	return unsafe.String(unsafe.SliceData(out), len(out)) // out is never written again
+	all := branch(object, appendLines(fields, "next_steps", p.NextSteps))
+	return string(appendJSON(make([]byte, 0, all.size+all.size/8), &all))
+}
+
+func appendLines(fields []node, name string, lines []string) []node {
+	if len(lines) == 0 {
+		return fields
+	}
+	items := make([]node, len(lines))
+	for i, line := range lines {
+		items[i] = leaf(word, line, catalog.Plain)
+	}
+	return append(fields, branch(list, items).named(name))
 }
 
 func appendJSON(out []byte, n *node) []byte {

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // List joins pages by what each has to show, so that no raw page need be kept.
@@ -16,9 +18,9 @@ type List struct {
 // NewList starts a list whose pages are shown as the document says.
 func NewList(d Doc) *List { return &List{projector: newProjector(&d)} }
 
-// Add appends a page, and returns about how many bytes the list now takes from the resume position on.
-func (l *List) Add(page gjson.Result) (size int) {
-	l.projector.JSON = page
+// Add appends a page's items, and returns about how many bytes the list now takes from the resume position on.
+func (l *List) Add(items []gjson.Result) (size int) {
+	l.projector.JSON = jsonobj.List(items)
 	shown := l.projector.document()
 	detach(&shown)
 	for _, item := range shown.children {

@@ -8,33 +8,42 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
 
-const linkField = "web_url"
+const (
+	linkField    = "web_url"
+	sectionLevel = 2 // of the headings below the title
+)
 
 // A writer builds Markdown in which no value can end the cell, line or quotation that holds it.
 type writer struct{ strings.Builder }
 
+// markdown puts all that qualifies the answer before it: some clients drop the end of a long result.
 func (p *page) markdown() string {
+	const roomForRemarks = 512
 	var w writer
-	w.Grow(p.root.size + 512)
+	w.Grow(p.root.size + roomForRemarks)
 	if p.root.kind == list {
 		fmt.Fprintf(&w, "# %s (%d)\n", p.View.ListName(), len(p.root.children))
-		w.list(&p.root, 2)
 	} else {
 		w.put("# ", p.View.Name, "\n")
-		w.object(&p.root, 2)
+	}
+	for _, remark := range p.remarks {
+		w.WriteString("Note: ")
+		w.text(remark, false)
+		w.WriteString("\n\n")
 	}
 	if p.next != nil && (p.root.kind == list || !p.cut) {
-		w.WriteString("\nMore")
+		w.WriteString("More")
 		if p.Paging != nil && p.Paging.Total != nil {
 			fmt.Fprintf(&w, " (%d in all)", *p.Paging.Total)
 		}
-		w.put(": repeat the call with ", settings(p.next), "\n")
+		w.put(": repeat the call with ", settings(p.next), "\n\n")
 	}
-	for _, notice := range p.notices {
-		w.WriteString("\nNote: ")
-		w.text(notice, false)
+	if p.summary != nil {
+		w.object(&node{children: p.summary}, sectionLevel)
 		w.WriteString("\n")
 	}
+	root := plainCells(p.root, p.Fields)
+	w.block(&root, sectionLevel)
 	if p.NextSteps != nil {
 		w.WriteString("\nNext steps:\n")
 		for _, step := range p.NextSteps {

@@ -12,6 +12,7 @@ type Paging struct {
 	Page, PerPage, PrevPage int
 	Total, TotalPages       *int
 	Next                    jsonobj.Object // what fetches the following page; nil on the last
+	Guessed                 bool           // GitLab did not say that there is a next page, but this one is full
 	Cursor                  bool           // a GraphQL connection
 	EndCursor               string         // of a connection
 	Asked                   jsonobj.Object // what fetched this page
@@ -30,13 +31,13 @@ func (pg *Paging) resumeAt(at Position) jsonobj.Object {
 	if pg != nil {
 		start.Args = pg.Asked
 		for _, s := range pg.Starts {
-			if s.Index <= at[0] {
+			if s.Index <= at.First() {
 				start = s
 			}
 		}
 	}
 	at = slices.Clone(at)
-	at[0] -= start.Index
+	at[0].index -= start.Index
 	return start.Args.With("resume", at.String())
 }
 

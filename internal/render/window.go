@@ -1,69 +1,32 @@
 package render
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
-
-// Position is a place in a document: the index of an item or field at each level, and last a byte offset if it is in a text.
-type Position []int
-
-// ParsePosition reads the value of resume.
-func ParsePosition(text string) (at Position, err error) {
-	for _, part := range strings.FieldsFunc(text, func(r rune) bool { return r == ':' }) {
-		n, err := strconv.ParseUint(part, 10, 31)
-		if err != nil {
-			return nil, fmt.Errorf("resume must be a value that an earlier result gave, not %s", spelling.Quote(text))
-		}
-		at = append(at, int(n))
-	}
-	return at, nil
-}
-
-func (at Position) String() string {
-	parts := make([]string, len(at))
-	for i, n := range at {
-		parts[i] = strconv.Itoa(n)
-	}
-	return strings.Join(parts, ":")
-}
-
-// First returns the index at the top level.
-func (at Position) First() int {
-	if len(at) == 0 {
-		return 0
-	}
-	return at[0]
-}
-
-// within returns the position inside a child: its start, unless the position is in it.
-func (at Position) within(index int) Position {
-	if len(at) == 0 || at[0] != index {
-		return nil
-	}
-	return at[1:]
-}
 
 // leastRoom is what a result shows however small the budget, so that resuming always gets on.
 const leastRoom = 64
 
 // window returns what fits in the room from the resume position on, and where the rest starts, or nil.
-func (d *Doc) window(root node, room int) (node, Position) {
+func (d *Document) window(room, budget int) (node, Position) {
+	const repeatedShare = 4 // the fields that each part repeats take at most this part of the budget
+	root := d.root
 	var beyond Position
 	if end := d.Resume.First() + d.MaxItems; root.kind == list && d.MaxItems > 0 && end < len(root.children) {
-		root, beyond = branch(list, root.children[:end]), Position{end}
+		beyond = Position{markOf(&root, end)}
+		root = branch(list, root.children[:end])
 	}
-	c := cutter{room: room, small: d.Budget / 4}
+	c := cutter{room: room, small: budget / repeatedShare}
 	shown, rest := c.fit(root, d.Resume)
 	if rest == nil {
 		rest = beyond
 	}
 	return shown, rest
 }
+
+// shortField is the size in bytes up to which a list or object counts among the short fields.
+const shortField = 200
 
 type cutter struct {
 	room  int
@@ -88,12 +51,13 @@ func (c *cutter) fit(n node, from Position) (node, Position) {
 			kept = append(kept, child)
 		case i < from.First() || rest != nil:
 		case advanced && child.size > c.room && (n.kind == list || child.kind < passage || c.room < c.small):
-			rest = Position{i}
+			rest = Position{markOf(&n, i)}
 		default:
 			shown, inner := c.fit(child, from.within(i))
-			kept, advanced = append(kept, shown), true
+			kept = append(kept, shown)
+			advanced = true
 			if inner != nil {
-				rest = append(Position{i}, inner...)
+				rest = append(Position{markOf(&n, i)}, inner...)
 			}
 		}
 	}
@@ -111,7 +75,7 @@ func (c *cutter) shortFields(n node) []bool {
 	}
 	short, total := make([]bool, len(n.children)), 0
 	for i := range n.children {
-		if child := &n.children[i]; child.kind < passage || child.kind > passage && child.size < 200 {
+		if child := &n.children[i]; child.kind < passage || child.kind > passage && child.size < shortField {
 			short[i] = true
 			total += child.size
 		}
@@ -135,7 +99,8 @@ func (c *cutter) fitText(n node, offset int) (node, Position) {
 		for back := 0; back < utf8.UTFMax && !utf8.RuneStart(text[end]) && end > 1; back++ {
 			end--
 		}
-		text, rest = text[:end], Position{offset + end}
+		text = text[:end]
+		rest = Position{markOf(&n, offset+end)}
 	}
 	shown := leaf(passage, text, n.style).named(n.name)
 	c.room -= shown.size

@@ -169,12 +169,12 @@ func report(c *engine.Call, runs []*run) object {
 	for i, r := range runs {
 		name := "pipeline " + r.args.String("pipeline_id")
 		if r.pipeline.err != nil {
-			noteGap(c, fmt.Sprintf("downstream %s of project %s", name, r.args.String("project_id")), r.pipeline.err)
+			c.Gap(fmt.Sprintf("downstream %s of project %s", name, r.args.String("project_id")), r.pipeline.err)
 			continue
 		}
-		noteGap(c, "the jobs of "+name, r.jobsErr)
-		noteGap(c, "the trigger jobs of "+name, r.bridgesErr)
-		noteGap(c, "the test report of "+name, r.tests.err)
+		c.Gap("the jobs of "+name, r.jobsErr)
+		c.Gap("the trigger jobs of "+name, r.bridgesErr)
+		c.Gap("the test report of "+name, r.tests.err)
 		if i > 0 {
 			downstream, room = append(downstream, objectOf(r.pipeline.Result)), room-250
 		}
@@ -186,7 +186,7 @@ func report(c *engine.Call, runs []*run) object {
 			entry, log := objectOf(job), part{}
 			if j < len(r.logs) {
 				log = r.logs[j]
-				noteGap(c, "the log of job "+job.Get("id").String(), log.err)
+				c.Gap("the log of job "+job.Get("id").String(), log.err)
 			}
 			if i > 0 {
 				entry["in"] = r.args.JSON()

@@ -1,6 +1,7 @@
 package workflow_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -56,14 +57,14 @@ func paged(items []obj, totals bool) http.HandlerFunc {
 		pages = append(pages, jsonobj.Encode(page))
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
-		page, _ := strconv.Atoi(r.FormValue("page"))
+		page, _ := strconv.Atoi(cmp.Or(r.FormValue("page"), "1"))
 		if page < len(pages) {
 			w.Header().Set("X-Next-Page", fmt.Sprint(page+1))
 		}
 		if totals {
 			w.Header().Set("X-Total-Pages", fmt.Sprint(len(pages)))
 		}
-		gitlabtest.Answer(200, append(slices.Clip(pages), "[]")[page-1])(w, r)
+		gitlabtest.Answer(200, append(slices.Clip(pages), "[]")[min(page-1, len(pages))])(w, r)
 	}
 }
 

@@ -49,7 +49,7 @@ func inbox(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			entry["blockers"] = causes(item) // only the view of the caller's own merge requests shows them
 			items = append(items, entry)
 		}
-		if noteGap(c, list.name, list.err); list.err == nil {
+		if c.Gap(list.name, list.err); list.err == nil {
 			answer[list.name], counts[list.name] = items, len(items)
 		}
 		if list.more {

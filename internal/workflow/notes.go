@@ -37,7 +37,7 @@ func releaseNotes(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			With("order_by", "updated_at").
 			With("sort", "asc").
 			With("updated_after", earliest.AddDate(0, 0, -1).UTC())
-		noteGap(c, "all merge requests", walk(ctx, c, "merge_request.list", args, func(mr gjson.Result) {
+		c.Gap("all merge requests", walk(ctx, c, "merge_request.list", args, func(mr gjson.Result) {
 			if commits[cmp.Or(mr.Get("merge_commit_sha").Str, mr.Get("squash_commit_sha").Str, mr.Get("sha").Str)] {
 				group := groupOf(mr, order)
 				groups[group], count = append(groups[group], objectOf(mr)), count+1

@@ -43,9 +43,9 @@ func reviewContext(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if together(steps...); mr.err != nil {
 		return nil, mr.err
 	}
-	noteGap(c, "the approvals", approvals.err)
-	noteGap(c, "all threads", threadsErr)
-	noteGap(c, "all changed files", filesErr)
+	c.Gap("the approvals", approvals.err)
+	c.Gap("all threads", threadsErr)
+	c.Gap("all changed files", filesErr)
 	if count := mr.Get("changes_count").Str; strings.HasSuffix(count, "+") {
 		c.Notice(
 			"Incomplete: %s files changed, and GitLab leaves out those past its limit. Only a git checkout shows them.",

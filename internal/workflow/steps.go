@@ -4,18 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
-
-const maxAtOnce = 8
 
 // An object is an answer in the making. The row's view picks from it, so whole API objects may go in.
 type object map[string]any
@@ -35,32 +31,24 @@ func raw(found gjson.Result) json.RawMessage {
 	return json.RawMessage(strings.Clone(found.Raw)) // or it would hold on to its whole page
 }
 
-// together runs independent steps at once, under a bound.
+// together runs independent steps at once.
 func together(steps ...func()) {
-	var group errgroup.Group
-	group.SetLimit(maxAtOnce)
+	var tasks []*engine.Task[bool]
 	for _, step := range steps {
-		group.Go(func() (err error) {
-			defer func() {
-				if fault := recover(); fault != nil {
-					err = fmt.Errorf("%v", fault)
-				}
-			}()
-			step()
-			return nil
-		})
+		tasks = append(tasks, engine.Start(func() (bool, error) { step(); return true, nil }))
 	}
-	if err := group.Wait(); err != nil {
-		panic(err) // here the engine can recover it
+	for _, task := range tasks {
+		if _, err := task.Wait(); err != nil {
+			panic(err) // here the engine can recover it
+		}
 	}
 }
 
 // A part is the outcome of one step.
 type part struct {
 	gjson.Result
-	pages int // of a list that has more, if GitLab said
-	more  bool
-	err   error
+	more bool
+	err  error
 }
 
 func do(ctx context.Context, c *engine.Call, id string, args jsonobj.Object) part {
@@ -68,11 +56,7 @@ func do(ctx context.Context, c *engine.Call, id string, args jsonobj.Object) par
 	if err != nil {
 		return part{err: err}
 	}
-	p := part{Result: reply.JSON, more: reply.Paging != nil && reply.Paging.Next != nil}
-	if p.more && reply.Paging.TotalPages != nil {
-		p.pages = *reply.Paging.TotalPages
-	}
-	return p
+	return part{Result: reply.JSON, more: reply.Paging != nil && reply.Paging.Next != nil}
 }
 
 // from returns the step that fills the part.
@@ -80,43 +64,15 @@ func (p *part) from(ctx context.Context, c *engine.Call, id string, args jsonobj
 	return func() { *p = do(ctx, c, id, args) }
 }
 
-// walk visits a list's items in order. Once it knows how many pages there are, it asks for several at a time.
+// walk visits a list's items in order.
 func walk(ctx context.Context, c *engine.Call, id string, args jsonobj.Object, visit func(item gjson.Result)) error {
-	const maxPages = 100
-	args = args.With("per_page", 100)
-	for next, last := 1, 1; next <= last; {
-		if next > maxPages {
-			return fmt.Errorf("only the first %d pages of %s were read", maxPages, id)
+	for item, err := range c.Items(ctx, id, args) {
+		if err != nil {
+			return err
 		}
-		pages := make([]part, min(last-next+1, maxAtOnce))
-		var steps []func()
-		for i := range pages {
-			steps, next = append(steps, pages[i].from(ctx, c, id, args.With("page", next))), next+1
-		}
-		together(steps...)
-		for _, page := range pages {
-			if page.err != nil {
-				return page.err
-			}
-			if !page.IsArray() {
-				return fmt.Errorf("%s did not answer with a list", id)
-			}
-			for _, item := range page.ForEach {
-				visit(item)
-			}
-		}
-		if final := pages[len(pages)-1]; final.more {
-			last = max(next, final.pages)
-		}
+		visit(item)
 	}
 	return nil
-}
-
-// noteGap names a part of the answer that could not be had.
-func noteGap(c *engine.Call, what string, err error) {
-	if err != nil {
-		c.Notice("Incomplete: could not read %s: %v", what, err)
-	}
 }
 
 // refused reports whether a write failed, rather than being held back by safe mode.

@@ -53,7 +53,7 @@ func wait(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 					"job.list",
 					c.Args.Pick("project_id", "pipeline_id").With("scope", []string{"failed"}).With("per_page", 100),
 				)
-				noteGap(c, "the failed jobs", jobs.err)
+				c.Gap("the failed jobs", jobs.err)
 				answer["failed_jobs"] = raw(jobs.Result)
 			}
 			return engine.ReplyOf(answer), nil

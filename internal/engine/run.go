@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
+)
+
+// wholeBudget is the size of a result that was asked for whole.
+const wholeBudget = 256 << 20
+
+// Request is a call as a surface received it.
+type Request struct {
+	Action string          // any spelling or alias
+	Params json.RawMessage // an object, that object in a string, or nothing
+
+	Confirmed   bool   // the model sent confirm
+	CanAsk      bool   // the surface can put a question to a person
+	Approved    string // the Digest of the Unconfirmed that a person said yes to
+	PreApproved bool   // a person agreed beforehand to whatever would be asked, as with --yes
+	ReadOnly    bool   // it came by a way that promises to change and reveal nothing
+
+	Form        render.Form // which forms of the result to build
+	Budget      int         // a smaller one than the engine's
+	Whole       bool        // in place of any budget: nothing is cut for its size
+	NoNextSteps bool        // the result is not for a model
+
+	NoAliases      bool
+	Progress       func(done, total float64, message string)
+	DefaultProject func() string
+}
+
+// A run is what a surface's call shares with all of its steps.
+type run struct {
+	*Session
+	Request
+	remarks
+
+	limiter      *limiter
+	quickActions bool
+	writes       bool // the surface's call is no read
+	wrote        atomic.Bool
+	memos        sync.Map // of Once
+
+	mu       sync.Mutex
+	previews []preview
+	lookups  map[string]func() (gjson.Result, error)
+}
+
+// Run takes a call through the pipeline. An error's text says what went wrong and what to try.
+func (s *Session) Run(ctx context.Context, request Request) (*render.Result, error) {
+	answer, err := s.Fetch(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer answer.Close()
+	return answer.Render(s.budgetOf(request)), nil
+}
+
+// Answer is all that a call fetched, masked and ready to be rendered at any size.
+type Answer struct {
+	*render.Document
+	lease *lease
+}
+
+// Close gives the memory that the answer holds to the calls that wait for it.
+func (a *Answer) Close() { a.lease.release() }
+
+// Fetch is Run without the rendering. The caller closes the answer.
+func (s *Session) Fetch(ctx context.Context, request Request) (*Answer, error) {
+	action, preset := catalog.Lookup(request.Action)
+	if action == nil {
+		return nil, s.unknownAction(request.Action)
+	}
+	began := time.Now()
+	r := &run{Session: s, Request: request, limiter: newLimiter(began), writes: action.Effect != catalog.Read}
+	top := &step{run: r, Action: action, top: true}
+	held := s.engine.memory.newLease()
+	ctx = gitlab.WithGate(withLease(ctx, held), r.limiter)
+
+	document, err := top.answer(ctx, preset)
+	if err != nil {
+		held.release()
+		err = s.masked(err)
+	}
+	if observe := s.engine.options.Observe; observe != nil {
+		observe(Event{
+			Action:  action,
+			User:    s.account.Known().Username,
+			Target:  top.target(),
+			Wrote:   r.wrote.Load(),
+			Elapsed: time.Since(began),
+			Err:     err,
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Answer{Document: document, lease: held}, nil
+}
+
+// answer runs a surface's call up to its masked document.
+func (s *step) answer(ctx context.Context, preset []catalog.Setting) (document *render.Document, err error) {
+	defer s.recoverInto(&err)
+	loose, err := bind.Parse(string(s.Params))
+	if err != nil {
+		return nil, err
+	}
+	reply, err := s.fetch(ctx, loose, preset)
+	if len(s.previews) > 0 && (err == nil || errors.Is(err, ErrPreview)) {
+		reply, err = s.previewReply(), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.document(ctx, reply)
+}
+
+func (s *step) fetch(ctx context.Context, loose jsonobj.Object, preset []catalog.Setting) (*Reply, error) {
+	if err := s.prepare(ctx, loose, preset); err != nil {
+		return nil, err
+	}
+	if s.options.MaxItems > 0 {
+		return s.joinPages(ctx)
+	}
+	return s.executeInline(ctx)
+}
+
+func (s *Session) budgetOf(request Request) int {
+	switch {
+	case request.Whole:
+		return wholeBudget
+	case request.Budget > 0:
+		return min(request.Budget, s.engine.Budget())
+	}
+	return s.engine.Budget()
+}
+
+func (r *run) budget() int { return r.budgetOf(r.Request) }
+
+func (r *run) progress(done, total float64, message string) {
+	if r.Progress != nil {
+		r.Progress(done, total, message)
+	}
+}
+
+func (s *Session) unknownAction(id string) error {
+	const suggestions = 5
+	var ids []string
+	caller := s.Assumed()
+	for _, a := range catalog.All() {
+		if s.engine.rules.Check(a, caller) == nil {
+			ids = append(ids, a.ID)
+		}
+	}
+	message := "There is no action " + spelling.Quote(id) + "."
+	if near := spelling.Nearest(id, ids, suggestions); near != nil {
+		message += " The nearest: " + strings.Join(near, ", ") + "."
+	}
+	return errors.New(message + " Search for one with gitlab_find_action, or read gitlab://tools.")
+}

@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"fmt"
+	"sync"
+)
+
+// Task is work that runs beside its caller.
+type Task[T any] struct {
+	done  chan struct{}
+	value T
+	err   error
+}
+
+// Start runs independent steps at once. It needs no bound, since their requests wait at the call's limiter.
+// Wait for a task that writes before the hook returns.
+func Start[T any](work func() (T, error)) *Task[T] {
+	t := &Task[T]{done: make(chan struct{})}
+	go func() {
+		defer close(t.done)
+		t.value, t.err = recovering(work)
+	}()
+	return t
+}
+
+// Wait returns what the work returned. It may be called more than once.
+func (t *Task[T]) Wait() (T, error) {
+	<-t.done
+	return t.value, t.err
+}
+
+// recovering keeps a panic on a goroutine of our own from ending the process.
+func recovering[T any](work func() (T, error)) (value T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a step failed inside the server: %v", cause)
+		}
+	}()
+	return work()
+}
+
+// Once does the work once for a whole call, however many steps, pages and targets ask with the same key.
+// The key names the object too, such as "threads of group/project!7".
+func Once[T any](c *Call, key string, work func() (T, error)) (T, error) {
+	memo, _ := c.step.memos.LoadOrStore(key, sync.OnceValues(work))
+	return memo.(func() (T, error))()
+}
