@@ -29,5 +29,5 @@ func optionsOf(a *Action, own Params) (options Params) {
 	offer(has(func(p Param) bool { return a.RunsQuickActions(p.Name) }), "quick_actions:bool")
 	offer(a.Updates() && has(func(p Param) bool { return !p.Required && !p.Local }), "clear:[string]")
 	offer(a.MayNeedConfirmation(), "confirm:bool")
-	return options
+	return append(options, selectorParams(own)...)
 }
