@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -114,6 +115,8 @@ func (t *stdio) readMessages(in io.Reader) error {
 		case message != nil:
 			select {
 			case t.incoming <- message:
+				// The next read blocks this thread, so the message would wait for another one to wake.
+				runtime.Gosched()
 			case <-t.serving.Done():
 				return nil
 			}
