@@ -35,12 +35,13 @@ func (a *app) serve(ctx context.Context, _ []string) error {
 
 func (a *app) serverOptions() mcpserver.Options {
 	return mcpserver.Options{
-		Surface: a.config.ToolSurface,
-		Schema:  a.config.MetaParamSchema,
-		Minimal: a.config.CapabilitySurface == "minimal",
-		Demo:    a.config.Demo,
-		Version: a.version,
-		Logger:  a.logger,
+		Surface:    a.config.ToolSurface,
+		Schema:     a.config.MetaParamSchema,
+		ResultForm: a.config.ResultForm,
+		Minimal:    a.config.CapabilitySurface == "minimal",
+		Demo:       a.config.Demo,
+		Version:    a.version,
+		Logger:     a.logger,
 	}
 }
 

@@ -46,7 +46,7 @@ func CallOf(a *catalog.Action, surface string) Call {
 }
 
 // CanDestroy reports whether the action is destructive, always or with certain parameters.
-func CanDestroy(a *catalog.Action) bool { return a.Effect == catalog.Destructive || a.ConfirmIf != nil }
+func CanDestroy(a *catalog.Action) bool { return a.MayNeedConfirmation() }
 
 // Entry is an action's line in the manifest.
 type Entry struct {
@@ -197,8 +197,8 @@ func Guidance(a *catalog.Action) string {
 	for _, set := range a.AnyOf {
 		sentences = append(sentences, "Needs at least one of "+strings.Join(set, ", ")+".")
 	}
-	if a.ConfirmIf != nil {
-		sentences = append(sentences, "Needs confirmation with "+strings.Join(a.ConfirmIf, " or ")+".")
+	if risky := a.RiskyArguments(); risky != nil {
+		sentences = append(sentences, "Needs confirmation with "+strings.Join(risky, " or ")+".")
 	}
 	return strings.TrimSpace(strings.Join(sentences, " "))
 }

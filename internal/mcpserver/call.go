@@ -109,10 +109,22 @@ func (s *Server) route(ctx context.Context, call *toolCall) (*render.Result, err
 		req.Action, err = s.actionOfTool(name)
 		req.Params = json.RawMessage(arguments.Raw)
 	}
+	if err == nil && !dynamic {
+		err = s.checkListed(ctx, req.Action)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return s.run(ctx, call, req)
+}
+
+// checkListed refuses what a surface's list leaves out although the engine would let GitLab decide.
+func (s *Server) checkListed(ctx context.Context, id string) error {
+	action, _ := catalog.Lookup(id)
+	if !action.Is(catalog.AdminMode) {
+		return nil // so the call need not wait for the probes
+	}
+	return s.rules.CheckListed(action, sessionOf(ctx).Profile(ctx).Caller)
 }
 
 // dispatcher returns the domain of a meta-tool, or nil.
@@ -158,7 +170,7 @@ func (s *Server) actionIn(ctx context.Context, domain *catalog.Domain, name stri
 	caller := sessionOf(ctx).Profile(ctx).Caller
 	listed := s.listed(domain.Actions(), caller)
 	if len(listed) == 0 {
-		return "", errors.Join(errors.New(problem), s.rules.Check(domain.Actions()[0], caller))
+		return "", errors.Join(errors.New(problem), s.rules.CheckListed(domain.Actions()[0], caller))
 	}
 	return "", fmt.Errorf("%s Valid actions: %s", problem, strings.Join(namesOf(listed), ", "))
 }

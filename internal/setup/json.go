@@ -9,35 +9,111 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
+
+// A field is one value of an entry.
+type field struct {
+	path  []string
+	value any // a string or a list of strings
+}
 
 // mergeJSON sets each value by itself, so that what the user added to our entry stays too.
 func (c Client) mergeJSON(text, newline string, e Entry) (string, error) {
-	if _, err := hujson.Parse([]byte(text + newline + "{}")); err == nil { // empty, or only comments
-		text = strings.TrimLeft(text+newline, "\r\n") + "{}" + newline
-	}
-	root, err := parse(text)
+	text = withRoot(text, newline)
+	servers, err := c.jsonServers(text)
 	if err != nil {
 		return "", err
 	}
-	if entry := member(member(root, c.section), e.Name); entry != nil {
-		if err := e.checkOurs(stringOf(member(entry, "command"))); err != nil {
+	old, registered := servers[e.Name]
+	if registered {
+		if err := e.checkOurs(old); err != nil {
 			return "", err
 		}
 	}
-	set := func(value string, path ...string) {
-		if err == nil {
-			text, err = setString(text, newline, append([]string{c.section, e.Name}, path...), value)
+	for _, f := range c.fields(e, old.Args) {
+		text, err = setValue(text, newline, append([]string{c.section, e.Name}, f.path...), f.value)
+		if err != nil {
+			return "", err
 		}
 	}
-	if c.typed {
-		set("stdio", "type")
+	return text, nil
+}
+
+// fields spells an entry for the client, with the arguments that the user has given the command.
+func (c Client) fields(e Entry, args []string) []field {
+	var fields []field
+	add := func(value any, path ...string) {
+		if value != "" {
+			fields = append(fields, field{path, value})
+		}
 	}
-	set(e.Command, "command")
-	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
-		set(e.Env[name], "env", name)
+	if e.URL != "" {
+		add(c.hostedType, "type")
+		add(e.URL, c.urlKey)
+		if e.BearerEnv != "" {
+			add("Bearer "+fmt.Sprintf(c.reference, e.BearerEnv), "headers", "Authorization")
+		}
+		return fields
 	}
-	return text, err
+	add(c.localType, "type")
+	if c.commandList {
+		add(append([]string{e.Command}, args...), "command")
+	} else {
+		add(e.Command, "command")
+	}
+	values := c.handover(e).values
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		add(values[name], c.envKey, name)
+	}
+	return fields
+}
+
+// withRoot adds an empty object to a text that has nothing but comments.
+func withRoot(text, newline string) string {
+	if _, err := hujson.Parse([]byte(text + newline + "{}")); err != nil {
+		return text
+	}
+	return strings.TrimLeft(text+newline, "\r\n") + "{}" + newline
+}
+
+func (c Client) jsonServers(text string) (map[string]server, error) {
+	root, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	servers := map[string]server{}
+	for name, entry := range plain(member(root, c.section)).ForEach {
+		s := server{
+			URL:      entry.Get(c.urlKey).Str,
+			Env:      map[string]string{},
+			Disabled: entry.Get("disabled").Bool() || entry.Get("enabled").Type == gjson.False,
+		}
+		for i, word := range slices.Concat(entry.Get("command").Array(), entry.Get("args").Array()) {
+			if i == 0 {
+				s.Command = word.Str
+			} else {
+				s.Args = append(s.Args, word.Str)
+			}
+		}
+		for variable, value := range entry.Get(c.envKey).Map() {
+			s.Env[variable] = value.String()
+		}
+		servers[name.Str] = s
+	}
+	return servers, nil
+}
+
+// plain returns a value, which may be nil, without its comments and spaces.
+func plain(v *hujson.Value) gjson.Result {
+	if v == nil {
+		return gjson.Result{}
+	}
+	clone := v.Clone()
+	clone.Minimize()
+	return gjson.ParseBytes(clone.Pack())
 }
 
 func parse(text string) (*hujson.Value, error) {
@@ -70,17 +146,18 @@ func stringOf(v *hujson.Value) string {
 	return v.Value.(hujson.Literal).String()
 }
 
-// setString splices one value into the text, in the file's own indentation.
-func setString(text, newline string, path []string, value string) (string, error) {
+// setValue splices one value into the text, in the file's own indentation.
+func setValue(text, newline string, path []string, value any) (string, error) {
 	at, err := parse(text)
 	if err != nil {
 		return "", err
 	}
-	unit, depth := indentation(at), 0
+	unit := indentation(at)
+	depth := 0
 	for ; depth < len(path) && member(at, path[depth]) != nil; depth++ {
 		at = member(at, path[depth])
 	}
-	var nested any = value
+	nested := value
 	for _, name := range slices.Backward(path[depth:]) {
 		nested = map[string]any{name: nested}
 	}
@@ -88,7 +165,7 @@ func setString(text, newline string, path []string, value string) (string, error
 	addition := strings.ReplaceAll(string(encoded), "\n", newline)
 	object, isObject := at.Value.(*hujson.Object)
 	switch {
-	case depth == len(path) && stringOf(at) == value:
+	case depth == len(path) && jsonobj.Encode(plain(at).Value()) == jsonobj.Encode(value):
 		return text, nil
 	case depth == len(path), depth > 0 && at.Value.Kind() == 'n':
 		return text[:at.StartOffset] + addition + text[at.EndOffset:], nil
@@ -103,13 +180,17 @@ func setString(text, newline string, path []string, value string) (string, error
 	return head + addition[1:] + text[at.EndOffset:], nil
 }
 
+// indentation returns what stands before the file's first member on its line, or two spaces.
 func indentation(root *hujson.Value) string {
-	if object, ok := root.Value.(*hujson.Object); ok && len(object.Members) > 0 {
-		before := string(object.Members[0].Name.BeforeExtra)
-		if line := before[strings.LastIndex(before, "\n")+1:]; line != before && line != "" &&
-			strings.Trim(line, " \t") == "" {
-			return line
-		}
+	const usual = "  "
+	object, ok := root.Value.(*hujson.Object)
+	if !ok || len(object.Members) == 0 {
+		return usual
 	}
-	return "  "
+	before := string(object.Members[0].Name.BeforeExtra)
+	indent := before[strings.LastIndex(before, "\n")+1:]
+	if indent == before || indent == "" || strings.Trim(indent, " \t") != "" {
+		return usual
+	}
+	return indent
 }

@@ -2,9 +2,11 @@ package setup_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
@@ -77,7 +79,10 @@ func TestEverythingElseIsKept(t *testing.T) {
 }
 
 func TestLayoutFollowsTheFile(t *testing.T) {
-	got, _ := merge(t, "windsurf", "{\n\t\"a\": 1, // why\n\t\"mcpServers\": null\n}\n")
+	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"} {
+		t.Setenv(name, "")
+	}
+	got, _ := merge(t, "gemini", "{\n\t\"a\": 1, // why\n\t\"mcpServers\": null\n}\n")
 	want := "{\n\t\"a\": 1, // why\n\t\"mcpServers\": {\n\t\t\"gitlab\": {\n\t\t\t\"command\": \"C:\\\\it's\\\\gitlab-mcp.exe\",\n\t\t\t\"env\": {\n\t\t\t\t\"GITLAB_URL\": \"h\"\n\t\t\t}\n\t\t}\n\t}\n}\n"
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -94,7 +99,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 		client, _ := setup.Named(c[0])
 		path := filepath.Join(t.TempDir(), "file")
 		_ = os.WriteFile(path, []byte(c[1]), 0o600)
-		_, err := client.Install(path, entry)
+		_, err := setup.File{Client: client, Path: path}.Install(t.Context(), entry)
 		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), c[2]) || string(after) != c[1] {
 			t.Errorf("%q became %q, %v", c[1], after, err)
 		}
@@ -110,7 +115,7 @@ func TestModeAndLinkAreKept(t *testing.T) {
 		t.Skip(err)
 	}
 	client, _ := setup.Named("VS Code")
-	changed, err := client.Install(link, entry)
+	changed, err := setup.File{Client: client, Path: link}.Install(t.Context(), entry)
 	text, _ := os.ReadFile(target)
 	info, _ := os.Stat(target)
 	if files, _ := os.ReadDir(
@@ -118,6 +123,33 @@ func TestModeAndLinkAreKept(t *testing.T) {
 	); !changed || err != nil || !strings.Contains(string(text), `"servers"`) || info.Mode() != 0o640 ||
 		len(files) != 2 {
 		t.Errorf("%s, %v, %v, %v", text, info.Mode(), files, err)
+	}
+}
+
+func TestRunsAtOnceLoseNoEntry(t *testing.T) {
+	client, _ := setup.Named("cursor")
+	file := setup.File{Client: client, Path: filepath.Join(t.TempDir(), "new", "mcp.json")}
+	const runs = 16
+	var running sync.WaitGroup
+	for i := range runs {
+		running.Go(func() {
+			if _, err := file.Install(t.Context(), setup.Entry{Name: fmt.Sprint(i), Command: "gitlab-mcp"}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	running.Wait()
+	text, _ := os.ReadFile(file.Path)
+	if kept := strings.Count(string(text), `"command"`); kept != runs {
+		t.Errorf("%d of %d entries were kept", kept, runs)
+	}
+}
+
+func TestAnEarlierCodexEntryGainsItsVariables(t *testing.T) {
+	const earlier = "[mcp_servers.gitlab] # mine\ncommand = \"C:\\\\it's\\\\gitlab-mcp.exe\"\nenv = {GITLAB_URL = 'h'}\n"
+	merged, err := merge(t, "codex", earlier)
+	if err != nil || !keeps(merged, earlier) || !strings.Contains(merged, "DBUS_SESSION_BUS_ADDRESS") {
+		t.Errorf("got %q, %v", merged, err)
 	}
 }
 

@@ -2,9 +2,14 @@ package cli_test
 
 import (
 	"bufio"
+	"context"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
+	ossignal "os/signal"
 	"strings"
 	"testing"
 	"time"
@@ -58,6 +63,59 @@ func TestEveryKindOfStdio(t *testing.T) {
 				if reply, err := lines.ReadString('\n'); err != nil || !strings.Contains(reply, step.want) {
 					t.Fatalf("%s: %v, %.200s", step.request, err, reply)
 				}
+			}
+		})
+	}
+}
+
+// However the server is told to end, a call in flight is cancelled, and answered if anyone can still read.
+func TestAnOrderlyEnd(t *testing.T) {
+	for name, signal := range map[string]os.Signal{
+		"SIGTERM": unix.SIGTERM, "SIGINT": unix.SIGINT, "SIGHUP": unix.SIGHUP, "closed output": nil,
+	} {
+		t.Run(name, func(t *testing.T) {
+			if signal != nil && ossignal.Ignored(signal) {
+				t.Skip("the test inherited this signal as ignored, and so would the server")
+			}
+			started := make(chan bool, 1)
+			gitlab := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if !strings.Contains(r.URL.Path, "/issues/") {
+					http.NotFound(w, r)
+					return
+				}
+				started <- true
+				<-r.Context().Done()
+			}))
+			defer gitlab.Close()
+			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+			defer cancel()
+			server := exec.CommandContext(ctx, "gitlab-mcp", "--gitlab-url", gitlab.URL)
+			server.Env = []string{"GITLAB_TOKEN=glpat-api", "HOME=" + t.TempDir()}
+			requests, _ := server.StdinPipe()
+			replies, _ := server.StdoutPipe()
+			if err := server.Start(); err != nil {
+				t.Fatal(err)
+			}
+			fmt.Fprintln(requests, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{}}}`)
+			fmt.Fprintln(requests, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"gitlab_read_action",`+
+				`"arguments":{"action":"issue.get","project_id":1,"issue_iid":1}}}`)
+			select {
+			case <-started:
+			case <-ctx.Done():
+				t.Fatal("the call did not reach GitLab")
+			}
+
+			if signal == nil {
+				replies.Close()
+			} else {
+				_ = server.Process.Signal(signal)
+				written, _ := io.ReadAll(replies)
+				if !strings.Contains(string(written), `"id":2,"result"`) {
+					t.Errorf("the call has no reply in %s", written)
+				}
+			}
+			if err := server.Wait(); err != nil {
+				t.Errorf("the server ended with %v", err)
 			}
 		})
 	}
