@@ -1,10 +1,7 @@
 package demo
 
 import (
-	"cmp"
-	"encoding/base64"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -23,6 +20,7 @@ func graphQL(c *call) any {
 	if operation == nil {
 		panic(queryError("An operation name is required"))
 	}
+	c.refuseNewerArguments(operation.SelectionSet)
 	variables := object{}
 	for _, definition := range operation.VariableDefinitions {
 		variables[definition.Variable], _ = definition.DefaultValue.Value(nil)
@@ -39,6 +37,33 @@ func graphQL(c *call) any {
 	return object{"data": q.project(root, operation.SelectionSet, 0)}
 }
 
+// newerArguments are those of root fields that came after the oldest release played.
+var newerArguments = []struct{ field, arguments, since string }{
+	// app/graphql/resolvers/groups_resolver.rb began with search alone. The first release is an estimate.
+	{"groups", "ids topLevelOnly parentPath allAvailable", "18.0"},
+	{"groups", "includeSubgroups visibilityLevel", "19.4"},
+}
+
+// refuseNewerArguments fails the whole query before any of it runs, as GitLab's validation does.
+func (c *call) refuseNewerArguments(selections ast.SelectionSet) {
+	for _, selection := range selections {
+		field, ok := selection.(*ast.Field)
+		if !ok {
+			continue
+		}
+		for _, newer := range newerArguments {
+			if newer.field != field.Name || c.since(newer.since) {
+				continue
+			}
+			for name := range strings.FieldsSeq(newer.arguments) {
+				if field.Arguments.ForName(name) != nil {
+					panic(queryError("Field '" + field.Name + "' doesn't accept argument '" + name + "'"))
+				}
+			}
+		}
+	}
+}
+
 func queryError(message string) refusal {
 	return refusal{http.StatusOK, object{"errors": []object{{"message": message}}}}
 }
@@ -50,8 +75,9 @@ type query struct {
 
 // project shapes a value as a selection set asks.
 func (q query) project(value any, selections ast.SelectionSet, depth int) any {
-	if depth > 20 {
-		panic(queryError("Query has depth above the maximum of 20"))
+	const maxDepth = 20
+	if depth > maxDepth {
+		panic(queryError("Query has depth above the maximum of " + text(maxDepth)))
 	}
 	if list, ok := value.([]object); ok {
 		return each(list, func(o object) any { return q.project(o, selections, depth) })
@@ -93,55 +119,3 @@ func (q query) field(node object, field *ast.Field) any {
 	return resolve(args)
 }
 
-func (c *call) groupNode(group object) object {
-	if group == nil {
-		return nil
-	}
-	return object{
-		"__typename":  "Group",
-		"id":          "gid://gitlab/Group/" + group.str("id"),
-		"name":        group["name"],
-		"path":        group["path"],
-		"fullName":    group["full_name"],
-		"fullPath":    group["full_path"],
-		"description": group["description"],
-		"visibility":  group["visibility"],
-		"webUrl":      group["web_url"],
-		"parent": resolver(
-			func(object) any { return c.groupNode(find(c.root.list(".groups"), "id", group.str("parent_id"))) },
-		),
-	}
-}
-
-func (c *call) groupConnection(args object) any {
-	groups := c.visible(c.root.list(".groups"))
-	if path := args.str("parentPath"); path != "" {
-		parent := find(groups, "full_path", path)
-		if parent == nil {
-			panic(queryError("Could not find parent group with path " + path))
-		}
-		if groups = below(groups, "full_path", parent); !args.is("includeSubgroups") {
-			groups = having(groups, "parent_id", parent.str("id"))
-		}
-	}
-	groups = where(groups, func(group object) bool {
-		return (!args.is("topLevelOnly") || group["parent_id"] == nil) &&
-			cmp.Or(args.str("visibilityLevel"), group.str("visibility")) == group.str("visibility") &&
-			(args["ids"] == nil || slices.Contains(args.strs("ids"), c.groupNode(group).str("id"))) &&
-			mentions(object{"name": group["name"], "path": group["full_path"]}, args.str("search"))
-	})
-	slices.SortStableFunc(groups, func(a, b object) int { return strings.Compare(a.str("name"), b.str("name")) })
-	cursors := each(groups, func(group object) string {
-		return base64.RawURLEncoding.EncodeToString([]byte(`{"id":"` + group.str("id") + `"}`))
-	})
-	start := slices.Index(cursors, args.str("after")) + 1
-	if start == 0 && args.str("after") != "" {
-		panic(queryError("Please provide a valid cursor"))
-	}
-	end := min(start+min(cmp.Or(max(args.num("first"), 0), 100), 100), len(groups))
-	info := object{"hasNextPage": end < len(groups), "hasPreviousPage": start > 0, "startCursor": nil, "endCursor": nil}
-	if end > start {
-		info.set(object{"startCursor": cursors[start], "endCursor": cursors[end-1]})
-	}
-	return object{"count": len(groups), "nodes": each(groups[start:end], c.groupNode), "pageInfo": info}
-}

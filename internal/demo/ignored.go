@@ -14,6 +14,15 @@ var newerParams = []struct {
 	{"GET", "/merge_requests", "merge_user_id merge_user_username", "17.0"},
 	{"GET", "/merge_requests", "draft", "19.0"},
 	{"GET", "/merge_requests", "merged_after merged_before", "19.3"},
+	// doc/api/groups.md and doc/api/project_access_tokens.md
+	{"GET", "/groups", "visibility", "17.6"},
+	{"GET", "/groups", "archived", "18.2"},
+	{"GET", "/access_tokens", "state", "17.2"},
+	{"GET", "/access_tokens", "sort", "17.10"},
+	{"GET", "/access_tokens", "created_after created_before expires_after expires_before revoked search", "18.0"},
+	// doc/api/project_webhooks.md
+	{"POST", "/hooks", "name", "17.1"},
+	{"PUT", "/hooks/{key}", "name", "17.1"},
 }
 
 func (c *call) ignoreNewerParams() {

@@ -139,6 +139,7 @@ func (c *call) addNote(thread object, body string, position object) object {
 	if position != nil {
 		unset := object{"old_line": nil, "new_line": nil, "line_range": nil}
 		note.set(object{"type": "DiffNote", "position": unset.set(position)})
+		c.addSuggestions(note)
 	}
 	c.owner["updated_at"] = c.timestamp()
 	c.event("commented on", object{"id": note["id"], ".type": "Note", "title": c.owner["title"]})["note"] = note

@@ -85,6 +85,7 @@ func (g *GitLab) routes() {
 	g.noteRoutes()
 	g.draftRoutes()
 	g.mergeRequestRoutes()
+	g.suggestionRoutes()
 
 	g.fileRoutes()
 	g.commitRoutes()
