@@ -4,17 +4,23 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
 
-// Unconfirmed stops a call that the user has yet to agree to. Ask, then run it again as confirmed.
+// Unconfirmed stops a call that the user has yet to agree to; nothing has been written.
+// Ask, and on a yes run the call again with Request.Approved set to the Digest.
 type Unconfirmed struct {
 	Question string
-	Digest   string // of the action and its arguments: an answer holds for these alone
+	Digest   string // of the action and its arguments, once names are looked up: an answer holds for these alone
 }
 
 func (u *Unconfirmed) Error() string {
@@ -22,54 +28,104 @@ func (u *Unconfirmed) Error() string {
 		"\nOnly after the user explicitly approves, send the same call again with confirm set to true."
 }
 
-func (s *step) checkConfirmed(context.Context) error {
-	if s.top {
-		s.Confirmed = s.Confirmed || s.PreApproved || s.Args.Bool("confirm")
+// confirmation is what a run remembers for its steps.
+type confirmation struct {
+	agreed policy.Risk // what was confirmed for the surface's call
+}
+
+// checkConfirmed stops a call or a step whose risk nobody has agreed to. The model's word
+// is enough unless the risk is grave and a person can be asked.
+func (s *step) checkConfirmed(ctx context.Context) error {
+	if s.parent == nil {
+		s.Confirmed = s.Confirmed || s.Args.Bool("confirm")
 		s.quickActions = s.Args.Bool("quick_actions")
 	}
 	delete(s.Args, "confirm")
-	risks := s.engine.rules.Risks(s.Action, s.Args)
-	if risks == nil || s.undoes {
+	if s.PreApproved || s.undoes {
+		return nil
+	}
+	risk := s.risk(ctx)
+	if s.agreed.Covers(risk) {
 		return nil
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256(append([]byte(s.Action.ID), s.Args.JSON()...)))
-	if s.top && s.Approved == digest {
-		s.Confirmed = true
-	}
+	byPerson := slices.Contains(strings.Fields(s.Approved), digest)
+	unspent := len(s.agreed) == 0 // a confirm that answered the call's own question says nothing of a step
+	byModel := s.Confirmed && unspent && (!risk.IsGrave() || !s.CanAsk)
 	switch {
-	case s.Confirmed:
+	case (byPerson || byModel) && s.parent == nil:
+		s.agreed = risk
 		return nil
-	case !s.top:
-		return fmt.Errorf(
-			"the step %s needs the user's confirmation: once they approve, send the call again with confirm set to true",
-			s.Action.ID,
-		)
+	case byPerson || byModel:
+		return nil
+	case s.parent == nil:
+		return &Unconfirmed{s.question(ctx, risk), digest}
+	case s.wrote.Load() || !unspent && !s.CanAsk: // to run the call again would repeat a write, or end here again
+		return fmt.Errorf("the step %s was not run, because no confirmation named it. %s Run it as a call of its own",
+			s.Action.ID, risk)
 	}
-	return &Unconfirmed{
-		Question: fmt.Sprintf(
-			"Confirm gitlab_%s/%s? %s\n%s: %s",
-			s.Action.Domain,
-			s.Action.Name,
-			strings.Join(risks, " "),
-			s.Action.Summary,
-			s.shownArguments(),
-		),
-		Digest: digest,
-	}
+	return &Unconfirmed{s.question(ctx, risk), strings.TrimSpace(s.Approved + " " + digest)}
 }
 
-// shownArguments names the object and what is asked, on one line and without secrets.
-func (s *step) shownArguments() string {
-	var shown []string
-	for _, p := range slices.Concat(s.Action.Params(), s.Action.Options()) {
-		if !s.Args.Has(p.Name) {
+func (s *step) question(ctx context.Context, risk policy.Risk) string {
+	head := fmt.Sprintf("Confirm gitlab_%s/%s? %s\n%s", s.Action.Domain, s.Action.Name, risk, s.Action.Summary)
+	return strings.Join(append([]string{head}, s.describeArguments(ctx)...), "\n- ")
+}
+
+// risk adds, to what the arguments show, what only GitLab's present state can.
+func (s *step) risk(ctx context.Context) policy.Risk {
+	rules := s.engine.rules
+	risk := rules.RiskOf(s.Action, s.Args)
+	if rules.Yolo || rules.SafeMode || s.Action.Effect == catalog.Read || len(s.Action.Routes) == 0 {
+		return risk
+	}
+	if s.copiesToWiderProject(ctx) || s.opensFeature(ctx) {
+		risk = risk.With(policy.ReasonOf(catalog.Discloses))
+	}
+	return risk
+}
+
+// visibilities are in order of their reach.
+var visibilities = []string{"private", "internal", "public"}
+
+// project reads a project for a risk. If GitLab denies it, the write will fail too, and
+// the result is empty. After any other failure it is not known, and the worst is assumed.
+func (s *step) project(ctx context.Context, param string) (project gjson.Result, known bool) {
+	project, err := s.lookup(ctx, "/projects/"+bind.Escape(s.Args.String(param)), nil)
+	return project, err == nil || gitlab.StatusOf(err) == http.StatusNotFound
+}
+
+func reachOf(project gjson.Result) int {
+	return max(slices.Index(visibilities, project.Get("visibility").Str), 0)
+}
+
+// copiesToWiderProject reports whether an item is moved or copied to where more people can read it.
+func (s *step) copiesToWiderProject(ctx context.Context) bool {
+	if !s.Args.Has("to_project_id") {
+		return false
+	}
+	target, known := s.project(ctx, "to_project_id")
+	if !known || reachOf(target) == 0 {
+		return !known
+	}
+	source, _ := s.project(ctx, "project_id")
+	return reachOf(target) > reachOf(source)
+}
+
+// opensFeature reports whether a part of a project that only members see, such as
+// its repository, is opened to everyone who can see the project.
+func (s *step) opensFeature(ctx context.Context) bool {
+	if !s.Action.Updates() || !s.Args.Has("project_id") {
+		return false
+	}
+	for name := range s.Args {
+		if !strings.HasSuffix(name, "_access_level") || s.Args.String(name) != "enabled" {
 			continue
 		}
-		value := spelling.Quote(secret.MaskText(s.Args.String(p.Name), s.client.Secret()))
-		if secret.IsName(p.Name) || p.Name == "value" || p.Element().Fields.Find("value") != nil {
-			value = secret.Mask
+		project, known := s.project(ctx, "project_id")
+		if !known || reachOf(project) > 0 && project.Get(name).Str == "private" {
+			return true
 		}
-		shown = append(shown, p.Name+"="+value)
 	}
-	return strings.Join(shown, ", ")
+	return false
 }

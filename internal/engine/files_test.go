@@ -88,13 +88,9 @@ func TestDownloadIsWholeOrAbsent(t *testing.T) {
 
 func TestBytesAreNotCalledText(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
-	server.Reply("GET /projects/1/repository/files/a/raw", 200, "\x89PNG")
-	if got := s.Call(
-		"repository.file_raw",
-		`{"project_id":1,"path":"a"}`,
-	).JSON; got.Get(
-		"type",
-	).Str != "application/octet-stream" {
+	server.Reply("GET /projects/1/repository/files/a/raw", 200, "\x89\x01PNG")
+	got := s.Call("repository.file_raw", `{"project_id":1,"path":"a"}`).JSON
+	if got.Get("type").Str != "application/octet-stream" {
 		t.Error(got.Raw)
 	}
 }
@@ -106,8 +102,8 @@ func TestDownloadWithoutAPathIsShown(t *testing.T) {
 	if result := s.Call("job.artifacts", params); result.Image == nil || result.Image.MIME != "image/png" {
 		t.Error(result.Structured)
 	}
-	server.Reply(artifacts, 200, "caf\xe9")
-	if result := s.Call("job.artifacts", params); result.JSON.Get("content_base64").Str != "Y2Fm6Q==" {
+	server.Reply(artifacts, 200, "caf\x00")
+	if result := s.Call("job.artifacts", params); result.JSON.Get("content_base64").Str != "Y2FmAA==" {
 		t.Error(result.Structured)
 	}
 	server.Reply(artifacts, 200, strings.Repeat("x", 9<<20))

@@ -22,47 +22,55 @@ func (s *step) checkAction(caller policy.Caller) error {
 	return nil
 }
 
-// checkArguments waits for the probes only if the answer depends on them.
 func (s *step) checkArguments(ctx context.Context) error {
 	s.Probe()
-	var paid *catalog.Param
-	params := s.Action.Params()
-	for i := range params {
-		if p := &params[i]; p.Tier > catalog.Free && s.Args.Has(p.Name) && (paid == nil || p.Tier > paid.Tier) {
-			paid = p
-		}
-	}
-	if paid != nil || policy.DependsOnCaller(s.Action) {
-		caller := s.Profile(ctx).Caller
-		if err := s.checkAction(caller); err != nil {
-			return err
-		}
-		if paid != nil && paid.Tier > caller.Tier && !caller.TierUnknown {
-			return fmt.Errorf(
-				"%s: %s needs the %s tier, and this GitLab is on %s; leave it out",
-				s.Action.ID,
-				paid.Name,
-				paid.Tier,
-				caller.Tier,
-			)
-		}
+	if err := s.checkCaller(ctx); err != nil {
+		return err
 	}
 	if s.ReadOnly && (s.Args.Bool("reveal") || s.Args.Has("output_path")) {
-		return errors.New(
-			"this tool is read-only: it neither reveals secrets nor saves files. Use gitlab_execute_action",
-		)
+		const remedy = "Use gitlab_execute_action"
+		return errors.New("this tool is read-only: it neither reveals secrets nor saves files. " + remedy)
 	}
-	if s.top && s.Action.Effect != catalog.Read {
-		for name, value := range s.Args {
-			if strings.Contains(value, secret.Mask) {
-				return fmt.Errorf(
-					"%s: %s holds %s, which stands for a hidden secret; writing it would destroy the real value. "+
-						"Leave the parameter out, or read the text again with reveal=true",
-					s.Action.ID,
-					name,
-					secret.Mask,
-				)
-			}
+	return s.checkNoMask()
+}
+
+// checkCaller waits for the probes only if the answer depends on them.
+func (s *step) checkCaller(ctx context.Context) error {
+	paid := s.dearestArgument()
+	if paid == nil && !policy.DependsOnCaller(s.Action) {
+		return nil
+	}
+	caller := s.Profile(ctx).Caller
+	if err := s.checkAction(caller); err != nil {
+		return err
+	}
+	if paid != nil && paid.Tier > caller.Tier && !caller.TierUnknown {
+		const refusal = "%s: %s needs the %s tier, and this GitLab is on %s; leave it out"
+		return fmt.Errorf(refusal, s.Action.ID, paid.Name, paid.Tier, caller.Tier)
+	}
+	return nil
+}
+
+// dearestArgument returns the given parameter that needs the highest paid tier, or nil.
+func (s *step) dearestArgument() (paid *catalog.Param) {
+	params := s.Action.Params()
+	for i, p := range params {
+		if p.Tier > catalog.Free && s.Args.Has(p.Name) && (paid == nil || p.Tier > paid.Tier) {
+			paid = &params[i]
+		}
+	}
+	return paid
+}
+
+// checkNoMask refuses to write back text in which a secret was hidden.
+func (s *step) checkNoMask() error {
+	if !s.top || s.Action.Effect == catalog.Read {
+		return nil
+	}
+	for name, value := range s.Args {
+		if strings.Contains(value, secret.Mask) {
+			return fmt.Errorf("%s: %s holds %s, which stands for a hidden secret; writing it would destroy the real "+
+				"value. Leave the parameter out, or read the text again with reveal=true", s.Action.ID, name, secret.Mask)
 		}
 	}
 	return nil
@@ -70,18 +78,23 @@ func (s *step) checkArguments(ctx context.Context) error {
 
 // inertArgs returns the arguments with the quick actions in their texts defused, unless the user let them run.
 func (s *step) inertArgs() jsonobj.Object {
+	if s.quickActions || s.Action.Effect == catalog.Read {
+		return s.Args
+	}
+	defuse := policy.DefuseForAnyVersion
+	if profile := s.account.Known(); profile.Version != "" && profile.AtLeast(policy.MarkdownCommandsSince) {
+		defuse = policy.Defuse
+	}
 	args := s.Args
 	for name := range s.Args {
-		if s.quickActions || !s.Action.RunsQuickActions(name) {
+		if !s.Action.RunsQuickActions(name) {
 			continue
 		}
-		if inert, commands := policy.Defuse(args.String(name)); commands != nil {
+		inert, commands := defuse(args.String(name))
+		if commands != nil {
 			args = args.With(name, inert)
-			s.notice(
-				"Quick actions in %s were made inert and did not run: %s. Use the matching action, or quick_actions=true once the user confirms.",
-				name,
-				strings.Join(commands, ", "),
-			)
+			s.notice("Quick actions in %s were made inert and did not run: %s. Use the matching action, "+
+				"or quick_actions=true once the user confirms.", name, strings.Join(commands, ", "))
 		}
 	}
 	return args

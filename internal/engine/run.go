@@ -48,6 +48,7 @@ type run struct {
 	*Session
 	Request
 	remarks
+	confirmation
 
 	limiter      *limiter
 	quickActions bool

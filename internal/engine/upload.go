@@ -1,146 +1,76 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"mime"
-	"mime/multipart"
-	"net/textproto"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/transfer"
 )
-
-// A piece is part of a request body: bytes at hand, or a local file that is opened when it is sent.
-type piece struct {
-	data []byte
-	path string
-	size int64
-}
-
-func bytesPiece(data []byte) piece { return piece{data: bytes.Clone(data), size: int64(len(data))} }
 
 // attachFiles gives a request its streamed body: the file alone, or a form that also takes the query's parameters.
 func (s *step) attachFiles(request *gitlab.Request) error {
-	var pieces []piece
-	var framing bytes.Buffer
-	form := multipart.NewWriter(&framing)
-	raw, first := s.Action.Is(catalog.RawUpload), true
-	if !raw {
-		for _, name := range slices.Sorted(maps.Keys(request.Query)) {
-			for _, value := range request.Query[name] {
-				_ = form.WriteField(name, value) // a buffer takes every write
-			}
-		}
-		request.Query = nil
+	files, err := s.files()
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.Action.ID, err)
 	}
+	var body transfer.Body
+	switch {
+	case !s.Action.Is(catalog.RawUpload):
+		body = transfer.Form(request.Query, files)
+		request.Query = nil
+	case len(files) > 0:
+		body = transfer.Raw(files[0].Content)
+	}
+	request.Upload = &gitlab.Upload{
+		ContentType: body.ContentType,
+		Length:      body.Length(),
+		Open:        func() (io.ReadCloser, error) { return body.Open(s.engine.options.AllowedDirs, s.progress) },
+	}
+	return nil
+}
+
+// files returns what the file parameters hold. Only an action's first may come as content_base64, or be renamed.
+func (s *step) files() (files []transfer.Part, err error) {
+	encoded, filename := s.Args.Get("content_base64"), s.Args.String("filename")
 	for _, p := range s.Action.Params() {
 		if p.Type != catalog.File {
 			continue
 		}
-		content, name, err := s.fileContent(p.Name, first)
-		if first = false; err != nil {
-			return fmt.Errorf("%s: %w", s.Action.ID, err)
+		file := transfer.Part{Field: p.WireName(), Filename: filename}
+		switch path := s.Args.String(p.Name); {
+		case encoded.Exists() && path != "":
+			err = fmt.Errorf("give %s or content_base64, not both", p.Name)
+		case encoded.Exists() && filename == "" && !s.Action.Is(catalog.RawUpload):
+			err = errors.New("content_base64 needs a filename")
+		case encoded.Exists():
+			file.Content, err = decodeContent(encoded.Str)
+			files = append(files, file)
+		case path != "":
+			file.Filename = cmp.Or(filename, filepath.Base(path))
+			file.Content, err = s.engine.options.AllowedDirs.File(path)
+			files = append(files, file)
 		}
-		if content == nil {
-			continue
+		if err != nil {
+			return nil, err
 		}
-		if !raw {
-			if name == "" {
-				return errors.New(s.Action.ID + ": content_base64 needs a filename")
-			}
-			_, _ = form.CreatePart(textproto.MIMEHeader{
-				"Content-Disposition": {multipart.FileContentDisposition(p.WireName(), name)},
-				"Content-Type":        {cmp.Or(mime.TypeByExtension(filepath.Ext(name)), "application/octet-stream")},
-			})
-		}
-		pieces = append(pieces, bytesPiece(framing.Bytes()), *content)
-		framing.Reset()
+		encoded, filename = gjson.Result{}, ""
 	}
-	request.Upload = &gitlab.Upload{ContentType: "application/octet-stream"}
-	if !raw {
-		_ = form.Close()
-		pieces, request.Upload.ContentType = append(pieces, bytesPiece(framing.Bytes())), form.FormDataContentType()
-	}
-	for _, p := range pieces {
-		request.Upload.Length += p.size
-	}
-	request.Upload.Open = func() (io.ReadCloser, error) { return s.openPieces(pieces, request.Upload.Length) }
-	return nil
+	return files, nil
 }
 
-// fileContent returns what a file parameter holds, or nil. Only an action's first may come as content_base64.
-func (s *step) fileContent(param string, first bool) (content *piece, name string, err error) {
-	path, inline := s.Args.String(param), first && s.Args.Has("content_base64")
-	if first {
-		name = s.Args.String("filename")
-	}
-	switch {
-	case inline && path != "":
-		return nil, "", fmt.Errorf("give %s or content_base64, not both", param)
-	case inline:
-		data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(s.Args.String("content_base64"), "=\r\n "))
-		if err != nil {
-			return nil, "", fmt.Errorf("content_base64: %w", err)
-		}
-		return &piece{data: data, size: int64(len(data))}, name, nil
-	case path == "":
-		return nil, "", nil
-	}
-	file, size, err := s.engine.options.AllowedDirs.Open(path)
+func decodeContent(encoded string) (transfer.Content, error) {
+	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n "))
 	if err != nil {
-		return nil, "", err
+		return transfer.Content{}, fmt.Errorf("content_base64: %w", err)
 	}
-	return &piece{path: path, size: size}, cmp.Or(name, filepath.Base(path)), file.Close()
-}
-
-func (s *step) openPieces(pieces []piece, length int64) (io.ReadCloser, error) {
-	body := &progressReader{call: s, total: length}
-	readers := make([]io.Reader, len(pieces))
-	for i, p := range pieces {
-		if readers[i] = bytes.NewReader(p.data); p.path == "" {
-			continue
-		}
-		file, _, err := s.engine.options.AllowedDirs.Open(p.path)
-		if err != nil {
-			return nil, errors.Join(err, body.Close())
-		}
-		readers[i], body.open = io.LimitReader(file, p.size), append(body.open, file)
-	}
-	body.from = io.MultiReader(readers...)
-	return body, nil
-}
-
-// A progressReader reports progress on the bytes that pass through it.
-type progressReader struct {
-	call        *step
-	from        io.Reader
-	open        []io.Closer
-	done, total int64
-	reported    time.Time
-}
-
-func (t *progressReader) Read(p []byte) (int, error) {
-	n, err := t.from.Read(p)
-	if t.done += int64(n); n > 0 && (t.done == t.total || time.Since(t.reported) > 200*time.Millisecond) {
-		t.reported = time.Now()
-		t.call.progress(float64(t.done), float64(max(t.total, 0)), "bytes")
-	}
-	return n, err
-}
-
-func (t *progressReader) Close() (err error) {
-	for _, file := range t.open {
-		err = errors.Join(err, file.Close())
-	}
-	return err
+	return transfer.Bytes(data), nil
 }

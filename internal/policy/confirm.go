@@ -1,8 +1,11 @@
 package policy
 
 import (
+	"iter"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -93,19 +96,56 @@ func writeRisk(a *catalog.Action, args jsonobj.Object) (risk Risk) {
 // graveCommands are the quick actions that can show an item to more people.
 var graveCommands = []string{"/move", "/clone", "/promote", "/promote_to", "/add_email", "/invite_email"}
 
-func hasGraveCommand(a *catalog.Action, args jsonobj.Object) bool {
-	for name := range args {
-		if !a.RunsQuickActions(name) {
-			continue
-		}
-		for line := range strings.Lines(args.String(name)) {
-			if slices.Contains(graveCommands, commandOf(strings.ReplaceAll(line, "\r", ""))) {
-				return true
+// commandLines yields each line that may run as a quick action, after its command.
+func commandLines(a *catalog.Action, args jsonobj.Object) iter.Seq2[string, string] {
+	return func(yield func(command, line string) bool) {
+		for name := range args {
+			if !a.RunsQuickActions(name) && !args.Get(name).IsArray() {
+				continue
 			}
+			for _, text := range textsIn(args.Get(name)) {
+				for line := range strings.Lines(strings.ReplaceAll(text, "\r", "")) {
+					if command := commandOf(line); command != "" && !yield(command, line) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// textsIn returns a text, or those inside a list such as a review's comments.
+func textsIn(value gjson.Result) (texts []string) {
+	if value.Type != gjson.JSON {
+		return []string{value.Str}
+	}
+	for _, part := range value.ForEach {
+		texts = append(texts, textsIn(part)...)
+	}
+	return texts
+}
+
+func hasGraveCommand(a *catalog.Action, args jsonobj.Object) bool {
+	for command := range commandLines(a, args) {
+		if slices.Contains(graveCommands, command) {
+			return true
 		}
 	}
 	return false
 }
+
+// CommandBeyondProject returns a quick action in the arguments that may touch another project or group, or nothing.
+func CommandBeyondProject(a *catalog.Action, args jsonobj.Object) string {
+	for command, line := range commandLines(a, args) {
+		if slices.Contains(graveCommands, command) || crossReference().MatchString(line) {
+			return command
+		}
+	}
+	return ""
+}
+
+// crossReference matches a URL, an epic, or an item after a project's path, as in shop#7.
+var crossReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://|&\d|[\w.-][#!]\d|\[\w+:`) })
 
 // holds evaluates the condition of a catalog.Risk.
 func holds(condition string, args jsonobj.Object) bool {
@@ -129,12 +169,4 @@ func holds(condition string, args jsonobj.Object) bool {
 		return value.Type != gjson.False
 	}
 	return strings.EqualFold(value.String(), wanted) != negated
-}
-
-// Risks returns the sentences of RiskOf.
-func (r *Rules) Risks(a *catalog.Action, args jsonobj.Object) (sentences []string) {
-	for _, reason := range r.RiskOf(a, args) {
-		sentences = append(sentences, reason.Sentence)
-	}
-	return sentences
 }

@@ -26,5 +26,5 @@ func (p *projector) isSecret(m member, style catalog.Style) bool {
 		// CI variables, and a webhook's headers and URL variables.
 		return !p.Reveal && !p.PlainValues && gjson.Get(m.parent, "key").Exists()
 	}
-	return !p.Reveal && (style == catalog.Secret || m.value.Type == gjson.String && secret.IsName(m.key))
+	return !p.Reveal && (style == catalog.Secret || m.value.Type == gjson.String && secret.IsField(m.key, m.parent))
 }

@@ -31,7 +31,18 @@ func Text(data []byte) (text, convertedFrom string, isText bool) {
 	if strings.Contains(kind, "utf-16") {
 		return string(converted), "UTF-16", true
 	}
+	if !isMostlyASCII(data) { // as the languages of that encoding are
+		return "", "", false
+	}
 	return string(converted), "Windows-1252", true
+}
+
+func isMostlyASCII(data []byte) bool {
+	others := 0
+	for _, b := range data {
+		others += int(b / utf8.RuneSelf)
+	}
+	return others <= len(data)/2
 }
 
 // isBinary reports whether a decoded character shows that the bytes were no text in that encoding.

@@ -73,6 +73,7 @@ func TestTextInOtherEncodings(t *testing.T) {
 		"\xFF\xFEh\x00\xE9\x00":     {"hé", "UTF-16"},
 		"\xFE\xFF\x00h\x00\xE9":     {"hé", "UTF-16"},
 		"\x89PNG\r\n\x1A\n\x00\x00": {},
+		"\xCF\xF0\xE8\xE2\xE5\xF2":  {},
 		"a\x00b":                    {},
 		"\xFF\xFE\x00\x00\x01\x00":  {},
 	} {
