@@ -39,8 +39,9 @@ var confirmSchema = &describe.Schema{
 	Required: []string{confirmField},
 }
 
-var errDeclined = errors.New(
-	"the user declined, so nothing was changed. Do not repeat the call unless they ask for it")
+// errDeclined allows for clients that are set never to ask, such as Codex with --yolo, which decline by themselves.
+var errDeclined = errors.New("the user declined, or their client is set to decline for them, " +
+	"so nothing was changed. Do not repeat the call unless they ask for it")
 
 // unanswered is the error for a question that a person may never have seen.
 func unanswered(reason string) error {
