@@ -63,6 +63,14 @@ func NewProber(client *gitlab.Client, tokens gitlab.TokenSource, dotCom bool, ti
 	}
 }
 
+// TokenOrigin says where the credential was found, such as "glab", or "" if its source does not tell.
+func (p *Prober) TokenOrigin() string {
+	if source, tells := p.tokens.(interface{ Origin() string }); tells {
+		return source.Origin()
+	}
+	return ""
+}
+
 // Start begins detecting tier and scopes, unless that has been done.
 func (p *Prober) Start() {
 	old := p.probe.Load()

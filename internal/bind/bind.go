@@ -20,10 +20,11 @@ import (
 
 // Options say where and how strictly a call is bound.
 type Options struct {
-	Instance       *url.URL
-	Preset         []catalog.Setting // of the alias by which the action was called
-	NoAliases      bool
-	DefaultProject func() string // for a read that names none
+	Instance  *url.URL
+	Preset    []catalog.Setting // of the alias by which the action was called
+	NoAliases bool
+	// DefaultProject, if set, serves a read that names no project. The origin ends a notice, after "from".
+	DefaultProject func() (project, origin string)
 	// Canonical, if set, moves an address on another name of the instance under its root.
 	Canonical func(address string) string
 	Now       time.Time // for relative dates; zero is the present
@@ -190,10 +191,10 @@ func (b *binder) takeDefaultProject() {
 	if p == nil || !p.Required || b.Args.Has(p.Name) {
 		return
 	}
-	project := b.DefaultProject()
+	project, origin := b.DefaultProject()
 	if project != "" {
 		b.take(p, p.Name, text(project))
-		b.notice("No project_id was given, so this is %s, from the checkout's git remote.", project)
+		b.notice("No project_id was given, so this is %s, from %s.", project, origin)
 	}
 }
 

@@ -31,6 +31,13 @@ func (b *binder) param(name string) *catalog.Param {
 	return nil
 }
 
+// ParamNamed returns the parameter or option that a caller's name means, or nil. The names id and iid
+// mean none, since they fill whatever is missing.
+func ParamNamed(a *catalog.Action, name string) *catalog.Param {
+	b := binder{Bound: Bound{Action: a}}
+	return b.resolve(name)
+}
+
 // resolve finds the parameter that a name means: itself, a row's alias, or an obvious guess.
 func (b *binder) resolve(name string) *catalog.Param {
 	if p := b.param(name); p != nil || b.NoAliases {

@@ -122,6 +122,15 @@ func RoleName(level string) string {
 	return level
 }
 
+// RoleLevels returns the access level of each role's name.
+func RoleLevels() map[string]int {
+	levels := make(map[string]int, len(roles))
+	for _, role := range roles {
+		levels[role.name], _ = strconv.Atoi(role.level)
+	}
+	return levels
+}
+
 // takesRole leaves out the settings such as issues_access_level, whose values are words.
 func takesRole(p *catalog.Param) bool {
 	numeric := p.Type == catalog.Int || p.Enum == nil || p.Enum[0][0] <= '9'

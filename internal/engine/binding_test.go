@@ -221,7 +221,7 @@ func TestAnyStringStaysInsideItsSegment(t *testing.T) {
 }
 
 func isLookup(r gitlabtest.Request, a *catalog.Action) bool {
-	return r.Query.Has("username") || r.Query.Has("search") && a.Params().Find("query") == nil ||
+	return r.Query.Has("username") || r.Query.Has("membership") || r.Query.Has("search") && a.Params().Find("query") == nil ||
 		strings.Count(r.Path, "/") == 2 && strings.Count(a.Routes[0].Path(), "/") > 2
 }
 

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -61,7 +62,8 @@ func TestWithheldActionsNameTheCause(t *testing.T) {
 	s.Refused("merge_train.list_project", `{"project_id":1}`, "premium")
 	s.Refused("issue.list", `{"project_id":1,"weight":3}`, "weight needs the premium tier")
 	s.Refused("issue.create", `{"project_id":1,"title":"x"}`, "api scope")
-	s.Refused("admin.settings_get", `{}`, "admin_mode")
+	unlisted := s.Engine().Rules().CheckListed(catalog.Get("admin.settings_get"), s.Assumed())
+	holds(t, fmt.Sprint(unlisted), "admin_mode")
 	s.Refused("orbit.status", `{}`, "GitLab.com")
 	for _, action := range []string{"wiki.list", "tag.get_signature", "issue.update", "issue.reopen", "runner.delete_registered", "search.graphql_query"} {
 		s.Refused(action, `{}`, "excluded")
@@ -262,7 +264,7 @@ func TestErrorsTeach(t *testing.T) {
 		{403, `{"message":"403 Forbidden"}`, "Developer"},
 		{403, `{"error":"insufficient_scope","scope":"api"}`, "accepts: api"},
 		{404, `{"message":"404 Project Not Found"}`, "project_id=g/old.name"},
-		{404, `{"error":"404 Not Found"}`, "newer version"},
+		{404, `{"error":"404 Not Found"}`, "%2F"},
 		{405, `{"message":"405 Method Not Allowed"}`, "project_id 81"},
 		{409, `{"message":"taken"}`, "exists already"},
 		{413, `{}`, "larger"},

@@ -40,7 +40,7 @@ type Request struct {
 
 	NoAliases      bool
 	Progress       func(done, total float64, message string)
-	DefaultProject func() string
+	DefaultProject func() (project, origin string) // see bind.Options
 }
 
 // A run is what a surface's call shares with all of its steps.

@@ -31,6 +31,7 @@ func (s *step) send(ctx context.Context) (reply *Reply, err error) {
 	if err := s.filterNamespaces(reply); err != nil {
 		return nil, err
 	}
+	inert.noteAnswer(ctx, reply)
 	return reply, nil
 }
 
@@ -47,7 +48,7 @@ func (s *step) sendREST(ctx context.Context) (*Reply, error) {
 	if request.Stream && s.Args.Has("output_path") {
 		return s.download(ctx, request)
 	}
-	reply, err := s.transmit(ctx, request)
+	reply, err := s.transmitREST(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -75,19 +76,18 @@ func (s *step) transmit(ctx context.Context, request *gitlab.Request) (*Reply, e
 	}
 	reply := &Reply{Status: response.Status, Header: response.Header, Stream: response.Stream, Length: response.Length}
 	reply.JSON, err = response.JSON()
+	expectsJSON := request.Method == http.MethodGet && !request.Stream
 	switch {
 	case response.Status == http.StatusNotModified:
 		s.notice("GitLab changed nothing, because it was already so.")
 	case err != nil && request.Writes:
-		s.notice(
-			"GitLab accepted the write (%d), but its answer could not be read. Do not repeat the write; read the object to see it.",
-			response.Status,
-		)
+		s.notice("GitLab accepted the write (%d), but its answer could not be read. "+
+			"Do not repeat the write; read the object to see it.", response.Status)
 	case err != nil:
 		return nil, err
 	case response.Status == http.StatusAccepted:
 		s.notice("GitLab has accepted this and may finish it in the background.")
-	case response.Status == http.StatusOK && !reply.JSON.Exists() && request.Method == http.MethodGet && !request.Stream:
+	case response.Status == http.StatusOK && !reply.JSON.Exists() && expectsJSON:
 		return nil, errors.New("GitLab's answer is empty; try again")
 	}
 	return reply, nil
@@ -117,9 +117,8 @@ func (s *step) recordPreview(request *gitlab.Request) {
 var previewView = &catalog.View{Name: "preview"}
 
 func (s *step) previewReply() *Reply {
-	s.notice(
-		"Nothing was sent, because the server is in safe mode (GITLAB_MCP_SAFE_MODE). These are the requests that it would have sent.",
-	)
+	s.notice("Nothing was sent, because the server is in safe mode (GITLAB_MCP_SAFE_MODE). " +
+		"These are the requests that it would have sent.")
 	reply := ReplyOf(struct {
 		SafeMode bool      `json:"safe_mode"`
 		Action   string    `json:"action"`

@@ -13,6 +13,7 @@ type Session struct {
 	engine  *Engine
 	client  *gitlab.Client
 	account *account.Prober
+	labels  knownLabels
 }
 
 // Session returns a session for the credential; nil is anonymous. It does no I/O.

@@ -23,6 +23,7 @@ type step struct {
 	top      bool  // its answer is shown, rather than read by a hook
 	options  CallOptions
 	spelled  map[string]string
+	findings *findings // set by resolveNames
 	refPath  *bind.RefPath
 	anchored bool // it names an allowed project or group
 	undoes   bool // it takes back what its parent made
@@ -65,6 +66,7 @@ func (s *step) guard(ctx context.Context) error {
 	stages := [...]func(context.Context) error{
 		s.checkArguments,
 		s.checkVersion,
+		s.findBareProjects,
 		s.checkNamespaces,
 		s.resolveNames,
 		s.splitRefPath,

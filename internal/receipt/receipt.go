@@ -19,6 +19,7 @@ type Write struct {
 	Action *catalog.Action
 	Args   jsonobj.Object // as they were sent
 	Answer gjson.Result
+	Tier   catalog.Tier // the highest that the caller is known to have
 	// NameOf returns the name that the caller gave for an id, or "". It may be nil.
 	NameOf func(kind catalog.Entity, id string) string
 }
@@ -154,7 +155,9 @@ func (w Write) compare(s setting) string {
 // unconfirmed notes a paid field that the answer lacks, which is how an instance without the license answers.
 func (w Write) unconfirmed(s setting) string {
 	isScalar := s.param.Type != catalog.Array && s.param.Type != catalog.Object
-	if s.param.Tier == catalog.Free || !isScalar || isZero(s.sent) || !w.Answer.Get("web_url").Exists() {
+	// Another namespace's plan says nothing of an issue's, whose answer has every field that its license covers.
+	mayLack := s.param.Tier > w.Tier || s.param.Tier > catalog.Free && w.Answer.Get("iid").Exists()
+	if !mayLack || !isScalar || isZero(s.sent) || !w.Answer.Get("web_url").Exists() {
 		return ""
 	}
 	return fmt.Sprintf("the answer has no %s, which GitLab ignores below the %s tier", s.param.Name, s.param.Tier)
