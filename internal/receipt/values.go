@@ -28,6 +28,10 @@ func isUntold(s setting, answer gjson.Result) bool {
 		return true
 	case "merge_when_pipeline_succeeds": // false again once it has merged
 		return answer.Get("state").Str == "merged"
+	case "should_remove_source_branch": // an option of the merge, which the merge request need not keep
+		return true
+	case "line_type": // dropped from a comment that is on no line
+		return answer.Get("line").Type == gjson.Null
 	case "name": // +1 becomes thumbsup
 		return answer.Get("awardable_type").Exists()
 	case "color", "text_color": // a colour's name becomes its code
