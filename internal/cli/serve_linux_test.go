@@ -54,9 +54,9 @@ func TestEveryKindOfStdio(t *testing.T) {
 			out.Close()
 			lines := bufio.NewReader(replies)
 			for _, step := range []struct{ request, want string }{
-				{`"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}`, "serverInfo"},
+				{`"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{}}`, "serverInfo"},
 				{`"tools/list"`, "gitlab_wiki_list"}, // more than a socket holds
-				{`"tools/call","params":{"name":"gitlab_project_get","arguments":{"project_id":42}}`, "my-group/my-project"},
+				{`"tools/call","params":{"name":"gitlab_project_get","arguments":{"project_id":42}}`, "my-project"},
 			} {
 				fmt.Fprintf(requests, `{"jsonrpc":"2.0","id":1,"method":%s}`+"\n", step.request)
 				time.Sleep(100 * time.Millisecond) // the server finds its input empty and its output full
@@ -97,8 +97,8 @@ func TestAnOrderlyEnd(t *testing.T) {
 				t.Fatal(err)
 			}
 			fmt.Fprintln(requests, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{}}}`)
-			fmt.Fprintln(requests, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"gitlab_read_action",`+
-				`"arguments":{"action":"issue.get","project_id":1,"issue_iid":1}}}`)
+			fmt.Fprintln(requests, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{`+
+				`"name":"gitlab_read_action","arguments":{"action":"issue.get","project_id":1,"issue_iid":1}}}`)
 			select {
 			case <-started:
 			case <-ctx.Done():

@@ -134,7 +134,7 @@ func (a *app) hostedEntry(flags setupFlags) (setup.Entry, error) {
 		return setup.Entry{}, errors.New("--url must begin with https://, or the token would travel in the clear")
 	}
 	if !regexp.MustCompile(`^([A-Z_][A-Z0-9_]*)?$`).MatchString(flags.bearerEnv) {
-		return setup.Entry{}, errors.New("--bearer-env takes a variable's name, such as GITLAB_TOKEN, and not its value")
+		return setup.Entry{}, errors.New("--bearer-env takes a variable's name, such as GITLAB_TOKEN, not its value")
 	}
 
 	hosted.Path = strings.TrimSuffix(hosted.Path, "/")

@@ -49,14 +49,10 @@ func TestConfirmation(t *testing.T) {
 		yolo := asking("decline")
 		yolo.rules.Yolo = true
 		yolo.connect(t).call(execute, deleteBranch)
-		asking(
-			"decline",
-		).connect(t).
-			call(execute, strings.Replace(deleteBranch, `"params"`, `"confirm":true,"params"`, 1))
-		asking(
-			"decline",
-		).connect(t).
-			call(execute, strings.Replace(deleteBranch, `"project_id"`, `"confirm":true,"project_id"`, 1))
+		for _, before := range []string{`"params"`, `"project_id"`} {
+			confirmed := strings.Replace(deleteBranch, before, `"confirm":true,`+before, 1)
+			asking("decline").connect(t).call(execute, confirmed)
+		}
 		if questions != nil {
 			t.Errorf("the user was asked: %s", questions[0].Message)
 		}
@@ -86,9 +82,9 @@ func TestOnlyTheAnswerToThisQuestionCounts(t *testing.T) { synctest.Test(t, only
 func onlyTheAnswerCounts(t *testing.T) {
 	w := setup{}.wire(t)
 	call := func(arguments, state string) gjson.Result {
-		return w.request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s,"requestState":%q,"inputResponses":{"confirm":{"action":"accept","content":{"confirm":true}}},
-			"_meta":{%q:%q,%q:{"elicitation":{}}}}`, execute, arguments, state, mcp.MetaKeyProtocolVersion, modern, mcp.MetaKeyClientCapabilities)).
-			Get("result")
+		const yes = `"inputResponses":{"confirm":{"action":"accept","content":{"confirm":true}}}`
+		const format = `{"name":%q,"arguments":%s,"requestState":%q,` + yes + `,` + modernMeta + `}`
+		return w.request("tools/call", fmt.Sprintf(format, execute, arguments, state)).Get("result")
 	}
 	asked := call(deleteBranch, "")
 	has(t, asked, "resultType", "input_required", "inputRequests.confirm.method", "elicitation/create")
@@ -103,7 +99,8 @@ func onlyTheAnswerCounts(t *testing.T) {
 	has(t, call(deleteBranch, asked.Get("requestState").Str), "resultType", "complete", "isError", "")
 	has(t, call(getBranch, ""), "isError", "true")
 
-	const create = `{"action":"branch.create","params":{"project_id":42,"branch_name":"feature/old-branch","ref":"main"}}`
+	const create = `{"action":"branch.create",` +
+		`"params":{"project_id":42,"branch_name":"feature/old-branch","ref":"main"}}`
 	has(t, call(create, ""), "isError", "")
 	has(t, call(deleteBranch, asked.Get("requestState").Str), "resultType", "input_required")
 }
@@ -114,11 +111,23 @@ func TestInteractiveFlows(t *testing.T) {
 			tool, arguments, required, field string
 			content                          map[string]any
 		}{
-			{"issue_create", `{"project_id":42}`, `["title"]`, "title", map[string]any{"title": "Typed", "labels": "a,b", "description": ""}},
+			{
+				"issue_create", `{"project_id":42}`, `["title"]`, "title",
+				map[string]any{"title": "Typed", "labels": "a,b", "description": ""},
+			},
 			{"issue_create", `{"project_id":42,"title":"Typed","quick_actions":true}`, `[]`, "title", map[string]any{}},
-			{"mr_create", `{"project_id":42,"target_branch":"main"}`, `["source_branch","title"]`, "title", map[string]any{"title": "Typed", "source_branch": "feature/old-branch"}},
-			{"project_create", `{}`, `["name"]`, "visibility", map[string]any{"name": "Typed", "visibility": "internal"}},
-			{"release_create", `{"project_id":42}`, `["tag_name"]`, "name", map[string]any{"tag_name": "v9", "ref": "main", "name": "Typed"}},
+			{
+				"mr_create", `{"project_id":42,"target_branch":"main"}`, `["source_branch","title"]`, "title",
+				map[string]any{"title": "Typed", "source_branch": "feature/old-branch"},
+			},
+			{
+				"project_create", `{}`, `["name"]`, "visibility",
+				map[string]any{"name": "Typed", "visibility": "internal"},
+			},
+			{
+				"release_create", `{"project_id":42}`, `["tag_name"]`, "name",
+				map[string]any{"tag_name": "v9", "ref": "main", "name": "Typed"},
+			},
 		} {
 			var questions []*mcp.ElicitParams
 			s := on("meta")
@@ -178,6 +187,37 @@ func (w *wire) answering(protocol, arguments string, answer func(question gjson.
 	call += "," + modernMeta
 	asked := w.request("tools/call", call+`}`).Get("result")
 	reply := answer(asked.Get("inputRequests.confirm.params"))
-	again := fmt.Sprintf(`%s,"requestState":%s,"inputResponses":{"confirm":%s}}`, call, asked.Get("requestState").Raw, reply)
+	state := asked.Get("requestState").Raw
+	again := fmt.Sprintf(`%s,"requestState":%s,"inputResponses":{"confirm":%s}}`, call, state, reply)
 	return w.request("tools/call", again).Get("result")
+}
+
+func TestAFormIsFilledInOnceThoughAConfirmationFollows(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		var questions []*mcp.ElicitParams
+		s := on("meta")
+		s.protocol = protocol
+		s.client.ElicitationHandler = answer(
+			"accept",
+			map[string]any{"name": "Open", "visibility": "public"},
+			&questions,
+		)
+		has(t, s.connect(t).call("gitlab_interactive_project_create", `{}`), "visibility", "public")
+		if len(questions) != 2 {
+			t.Errorf("%d questions, want the form and one confirmation", len(questions))
+		}
+	})
+}
+
+func TestAGraveActionAsksWhateverTheModelSent(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		c := setup{
+			protocol: protocol,
+			client:   mcp.ClientOptions{ElicitationHandler: answer("cancel", nil, nil)},
+		}.connect(
+			t,
+		)
+		c.refused(execute, `{"action":"project.delete","params":{"project_id":42},"confirm":true}`, "nobody confirmed")
+		c.call(read, getBranch)
+	})
 }

@@ -169,17 +169,21 @@ func TestResourceURIs(t *testing.T) {
 			t.Errorf("%s: %v %s, want %s", loose, err, a.Text, b.Text)
 		}
 	}
-	if got, err := c.tryResource(
-		"gitlab://project/42/file/main/docs/logo.png",
-	); err != nil || got.MIMEType != "image/png" ||
+	got, err := c.tryResource("gitlab://project/42/file/main/docs/logo.png")
+	if err != nil || got.MIMEType != "image/png" ||
 		!strings.HasPrefix(string(got.Blob), "\x89PNG") {
 		t.Errorf("an image: %v %+v", err, got)
 	}
-	for _, uri := range []string{"gitlab://nothing", "file:///README.md", "gitlab://guides/other", "gitlab://project/42/issue/99", "gitlab://project/%zz"} {
+	for _, uri := range []string{
+		"gitlab://nothing",
+		"file:///README.md",
+		"gitlab://guides/other",
+		"gitlab://project/42/issue/99",
+		"gitlab://project/%zz",
+	} {
 		_, err := c.tryResource(uri)
-		if refusal, _ := errors.AsType[*jsonrpc.Error](
-			err,
-		); refusal == nil || refusal.Code != jsonrpc.CodeInvalidParams ||
+		refusal, _ := errors.AsType[*jsonrpc.Error](err)
+		if refusal == nil || refusal.Code != jsonrpc.CodeInvalidParams ||
 			gjson.GetBytes(refusal.Data, "uri").Str != uri {
 			t.Errorf("%s: got %v, want not found", uri, err)
 		}
@@ -307,19 +311,18 @@ func TestCompletions(t *testing.T) {
 			t.Errorf("%s %q: got %q, want %q", tt.name, tt.typed, got, tt.want)
 		}
 	}
-	if got := c.completions(
-		&mcp.CompleteReference{Type: "ref/prompt", Name: "branch_mr_summary"},
-		"state",
-		"m",
-		nil,
-	); got != "merged" {
+	got := c.completions(&mcp.CompleteReference{Type: "ref/prompt", Name: "branch_mr_summary"}, "state", "m", nil)
+	if got != "merged" {
 		t.Errorf("state: got %q", got)
 	}
 }
 
 func TestPolicyHoldsForTheLibrary(t *testing.T) {
 	template := &mcp.CompleteReference{Type: "ref/resource", URI: "gitlab://project/{project_id}"}
-	for name, rules := range map[string]policy.Rules{"allow-list": {Namespaces: []string{"my-group/platform"}}, "exclusion": {Exclude: []string{"issue.*"}}} {
+	for name, rules := range map[string]policy.Rules{
+		"allow-list": {Namespaces: []string{"my-group/platform"}},
+		"exclusion":  {Exclude: []string{"issue.*"}},
+	} {
 		c := setup{rules: rules}.connect(t)
 		if got, err := c.tryResource("gitlab://project/42/issue/1"); err == nil {
 			t.Errorf("%s: read %s", name, got.Text)
@@ -330,19 +333,13 @@ func TestPolicyHoldsForTheLibrary(t *testing.T) {
 		if got := c.completions(template, "issue_iid", "", arguments{"project_id": "42"}); got != "" {
 			t.Errorf("%s: completed %s", name, got)
 		}
-		if got := c.completions(
-			template,
-			"project_id",
-			"",
-			nil,
-		); strings.Contains(got, "my-project") == (name == "allow-list") ||
+		got := c.completions(template, "project_id", "", nil)
+		if strings.Contains(got, "my-project") == (name == "allow-list") ||
 			!strings.Contains(got, "deploy-scripts") {
 			t.Errorf("%s: completed %s", name, got)
 		}
-		if text, _ := c.prompt(
-			"my_issues",
-			nil,
-		); strings.Contains(text, "event format") ||
+		text, _ := c.prompt("my_issues", nil)
+		if strings.Contains(text, "event format") ||
 			strings.Contains(text, "Roll back") != (name == "allow-list") {
 			t.Errorf("%s: rendered %s", name, text)
 		}

@@ -46,7 +46,8 @@ func TestStatelessHTTPKnowsAClientByItsUserAgent(t *testing.T) {
 		r.Header.Set("User-Agent", agent)
 		w := httptest.NewRecorder()
 		server.ServePost(w, r, []byte(message(1, "tools/call", getIssue)), session, nil)
-		has(t, gjson.Parse(w.Body.String()).Get("result"), "content.#", "1", "isError", "", "structuredContent.iid", iid)
+		result := gjson.Get(w.Body.String(), "result")
+		has(t, result, "content.#", "1", "isError", "", "structuredContent.iid", iid)
 	}
 }
 

@@ -72,12 +72,8 @@ func (w *wire) request(method, params string) gjson.Result {
 func pipe(t testing.TB, s setup, lines ...string) gjson.Result {
 	server, session := s.server(t)
 	var out strings.Builder
-	if err := server.ServeStdio(
-		t.Context(),
-		session,
-		strings.NewReader(strings.Join(lines, "\r\n")),
-		&out,
-	); err != nil {
+	err := server.ServeStdio(t.Context(), session, strings.NewReader(strings.Join(lines, "\r\n")), &out)
+	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(out.String()) {
@@ -142,10 +138,11 @@ func TestTheDynamicListDoesNotWaitAndCancellingEndsTheRequest(t *testing.T) {
 	has(t, c.tools(), "#", "4")
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() { <-started; cancel() }()
-	if _, err := c.CallTool(
+	_, err := c.CallTool(
 		ctx,
 		&mcp.CallToolParams{Name: read, Arguments: json.RawMessage(gjson.Get(getIssue, "arguments").Raw)},
-	); err == nil {
+	)
+	if err == nil {
 		t.Error("a cancelled call succeeded")
 	}
 	<-ended
@@ -264,7 +261,8 @@ func TestProgress(t *testing.T) {
 		t,
 		w.request(
 			"tools/call",
-			`{"name":"`+read+`","arguments":{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}},"_meta":{"progressToken":"p"}}`,
+			`{"name":"`+read+`","arguments":{"action":"job.wait",`+
+				`"params":{"project_id":42,"job_id":1,"interval_seconds":1}},"_meta":{"progressToken":"p"}}`,
 		),
 		"method",
 		"notifications/progress",

@@ -50,7 +50,9 @@ func (c client) retitle(title string) {
 
 func hearing(updates chan<- *mcp.ResourceUpdatedNotificationParams) mcp.ClientOptions {
 	return mcp.ClientOptions{
-		ResourceUpdatedHandler: func(_ context.Context, r *mcp.ResourceUpdatedNotificationRequest) { updates <- r.Params },
+		ResourceUpdatedHandler: func(_ context.Context, r *mcp.ResourceUpdatedNotificationRequest) {
+			updates <- r.Params
+		},
 	}
 }
 
@@ -118,10 +120,8 @@ func TestSubscriptionLimits(t *testing.T) {
 		job := func(i int) string { return fmt.Sprint("gitlab://project/42/job/", 1001+i) }
 		subscribe := func(uri, want string) {
 			t.Helper()
-			if err := c.Subscribe(
-				t.Context(),
-				&mcp.SubscribeParams{URI: uri},
-			); !strings.Contains(
+			err := c.Subscribe(t.Context(), &mcp.SubscribeParams{URI: uri})
+			if !strings.Contains(
 				fmt.Sprint(err),
 				want,
 			) {

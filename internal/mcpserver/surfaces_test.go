@@ -33,7 +33,8 @@ func TestDocumentedCalls(t *testing.T) {
 		created := c.call(
 			"gitlab_issue",
 			`{"action":"create","params":{"project_id":"my-group/my-project","title":"Update API documentation",
-			"description":"The REST API docs are missing the new v2 endpoints","labels":["documentation","api"],"assignee_ids":[42],"milestone_id":7}}`,
+			"description":"The REST API docs are missing the new v2 endpoints",
+			"labels":["documentation","api"],"assignee_ids":[42],"milestone_id":7}}`,
 		)
 		has(
 			t,
@@ -52,19 +53,15 @@ func TestDocumentedCalls(t *testing.T) {
 			t,
 			c.call(
 				"gitlab_merge_request",
-				`{"action":"list","params":{"project_id":"my-group/my-project","state":"opened","order_by":"updated_at","per_page":20}}`,
+				`{"action":"list","params":{"project_id":"my-group/my-project",
+				"state":"opened","order_by":"updated_at","per_page":20}}`,
 			),
 			"merge_requests.#.state",
 			`["opened","opened"]`,
 		)
-		contains(
-			t,
-			c.call(
-				"gitlab_search",
-				`{"action":"code","params":{"query":"func handleWebhook","project_id":"my-group/my-project"}}`,
-			).Raw,
-			"func handleWebhook",
-		)
+		const searchCode = `{"action":"code",` +
+			`"params":{"query":"func handleWebhook","project_id":"my-group/my-project"}}`
+		contains(t, c.call("gitlab_search", searchCode).Raw, "func handleWebhook")
 		c.call("gitlab_branch", `{"action":"delete","params":{"project_id":"42","branch_name":"feature/old-branch"}}`)
 		branches := c.call("gitlab_branch", `{"action":"list","params":{"project_id":"42"}}`)
 		has(
@@ -124,12 +121,8 @@ func TestListGroups(t *testing.T) {
 			"my-group/platform",
 		)
 		first := c.call("list_groups", `{"parent_id":"my-group","include_subgroups":true,"first":1}`)
-		second := c.call(
-			"list_groups",
-			`{"parent_id":"my-group","include_subgroups":true,"first":1,"after":`+first.Get(
-				"page_info.end_cursor",
-			).Raw+`}`,
-		)
+		after := `"after":` + first.Get("page_info.end_cursor").Raw
+		second := c.call("list_groups", `{"parent_id":"my-group","include_subgroups":true,"first":1,`+after+`}`)
 		if !second.Get("groups.0.id").Exists() || first.Get("groups.0.id").Raw == second.Get("groups.0.id").Raw {
 			t.Errorf("%s: the second page is %s", surface, second)
 		}
@@ -143,7 +136,13 @@ func TestMetaToolCounts(t *testing.T) {
 		tier  catalog.Tier
 		url   string
 		tools int
-	}{{catalog.Free, "", 34}, {catalog.Premium, "", 40}, {catalog.Ultimate, "", 51}, {catalog.Premium, "https://gitlab.com", 41}, {catalog.Ultimate, "https://gitlab.com", 52}} {
+	}{
+		{catalog.Free, "", 34},
+		{catalog.Premium, "", 40},
+		{catalog.Ultimate, "", 51},
+		{catalog.Premium, "https://gitlab.com", 41},
+		{catalog.Ultimate, "https://gitlab.com", 52},
+	} {
 		s := on("meta")
 		s.tier, s.url = want.tier, want.url
 		c := s.connect(t)
@@ -186,10 +185,8 @@ func TestEnvelope(t *testing.T) {
 	c.refused("gitlab_issue", `{"action":"list","params":"{project_id: 42"}`, "JSON object")
 	c.refused("gitlab_vulnerability", `{"action":"list","params":{"project_id":42}}`, "ultimate")
 	c.refused("gitlab_vulnerability", `{"action":"explode"}`, "ultimate")
-	if _, err := c.CallTool(
-		t.Context(),
-		&mcp.CallToolParams{Name: "gitlab_issue_get"},
-	); err == nil ||
+	_, err := c.CallTool(t.Context(), &mcp.CallToolParams{Name: "gitlab_issue_get"})
+	if err == nil ||
 		!strings.Contains(err.Error(), "unknown tool") {
 		t.Errorf("another surface's tool: %v", err)
 	}
@@ -256,7 +253,13 @@ func TestEverySchemaIsPlain(t *testing.T) {
 			}
 		}
 	}
-	for mode, surface := range map[string]string{"dynamic": "dynamic", "individual": "individual", "opaque": "meta", "compact": "meta", "full": "meta"} {
+	for mode, surface := range map[string]string{
+		"dynamic":    "dynamic",
+		"individual": "individual",
+		"opaque":     "meta",
+		"compact":    "meta",
+		"full":       "meta",
+	} {
 		s := on(surface)
 		s.Schema, s.tier, s.url = mode, catalog.Ultimate, "https://gitlab.com"
 		seen, longest := map[string]bool{}, map[bool]int{true: 64, false: 40}[surface == "individual"]
@@ -302,7 +305,14 @@ func TestTokenBudgets(t *testing.T) {
 	s := on("dynamic")
 	s.tier = catalog.Ultimate
 	c := s.connect(t)
-	for _, query := range []string{"list open merge requests in a project", "create project", "update group settings", "add webhook", "protect branch", "zebra xylophone issue"} {
+	for _, query := range []string{
+		"list open merge requests in a project",
+		"create project",
+		"update group settings",
+		"add webhook",
+		"protect branch",
+		"zebra xylophone issue",
+	} {
 		result, text := c.try(search, `{"query":"`+query+`"}`)
 		within(query, text, 700)
 		within(query+", structured", jsonobj.Encode(result.StructuredContent), 700)
@@ -394,7 +404,8 @@ func TestManifest(t *testing.T) {
 		"subscriptions",
 		"",
 		`visible_tools.#(name=="gitlab_merge_request")`,
-		`{"name":"gitlab_merge_request","title":"Merge Request","detail_uri":"gitlab://tools/gitlab_merge_request","read_only":false,"destructive":true}`,
+		`{"name":"gitlab_merge_request","title":"Merge Request","detail_uri":"gitlab://tools/gitlab_merge_request",`+
+			`"read_only":false,"destructive":true}`,
 		`entries.#(id=="gitlab_discover_project").kind`,
 		"visible_tool",
 		`entries.#(id=="list_groups").kind`,
@@ -416,7 +427,7 @@ func TestManifest(t *testing.T) {
 		"required_params.0",
 		`{"name":"project_id","type":"string|integer"}`,
 	)
-	for _, uri := range append(manifest.Get("entries.#.detail_uri").Array(), manifest.Get("visible_tools.#.detail_uri").Array()...) {
+	for _, uri := range manifest.Get("[entries.#.detail_uri,visible_tools.#.detail_uri].@flatten").Array() {
 		has(t, c.resource(uri.Str), "detail_uri", uri.Str, "input_schema.type", "object")
 	}
 	has(

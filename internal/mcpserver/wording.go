@@ -15,7 +15,8 @@ const (
 
 	paramRules = "project_id and group_id take a path or number, people and milestones a name; " +
 		"url takes a GitLab link in place of ids. fields picks result fields; max_items follows pages. " +
-		`Over a whole list: where ("draft and updated_at < -14d"), sort_by, top, group_by, stats ("count, median(x)"). ` +
+		`Over a whole list: where ("draft and updated_at < -14d"), sort_by, top, group_by, ` +
+		`stats ("count, median(x)"). ` +
 		"Any action for many targets: each, a list of params or {from: a list action, params}."
 
 	findDescription = "Search all 1,000+ GitLab actions by what you want to do. An exact id returns its whole schema."

@@ -35,7 +35,7 @@ func clients() []Client {
 	return []Client{
 		{
 			Name:       "claude-code",
-			path:       func(home string) string { return filepath.Join(dir("CLAUDE_CONFIG_DIR", home), ".claude.json") },
+			path:       claudeCodePath,
 			section:    "mcpServers",
 			localType:  "stdio",
 			hostedType: "http",
@@ -77,7 +77,7 @@ func clients() []Client {
 		},
 		{
 			Name:     "codex",
-			path:     func(home string) string { return filepath.Join(dir("CODEX_HOME", home, ".codex"), "config.toml") },
+			path:     codexPath,
 			section:  "mcp_servers",
 			toml:     true,
 			urlKey:   "url",
@@ -155,6 +155,14 @@ func claudeDesktopPath(string) string {
 		}
 	}
 	return filepath.Join(configDir(), "Claude", file)
+}
+
+func claudeCodePath(home string) string {
+	return filepath.Join(dir("CLAUDE_CONFIG_DIR", home), ".claude.json")
+}
+
+func codexPath(home string) string {
+	return filepath.Join(dir("CODEX_HOME", home, ".codex"), "config.toml")
 }
 
 func geminiPath(home string) string {

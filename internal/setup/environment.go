@@ -40,7 +40,8 @@ func basics(name, _ string) bool { return slices.Contains(basicVariables, string
 // nothingSensitive is Gemini CLI's rule, as far as it concerns this server's variables.
 func nothingSensitive(name, value string) bool {
 	words := []string{"TOKEN", "SECRET", "PASSW", "KEY", "AUTH", "CRED", "PRIVATE", "CERT"}
-	sensitive := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToUpper(name), word) })
+	name = strings.ToUpper(name)
+	sensitive := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 	return !sensitive && !holdsPassword(value)
 }
 

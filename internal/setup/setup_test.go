@@ -63,11 +63,15 @@ var jsonFiles = []string{
 	`{"mcpServers":{"x":{"command":"y"},},}`,
 	"/* top */ {\n    \"mcpServers\": { // none yet\n    }\n} // end",
 	`{"mcpServers":{},"mcpServers":{"a":1}}`,
-	`{"mcpServers":{"gitlab":{"command":"C:\\it's\\gitlab-mcp.exe","env":{"GITLAB_TOKEN":"theirs" /* mine */},"disabled":true}}}`,
+	`{"mcpServers":{"gitlab":{"command":"C:\\it's\\gitlab-mcp.exe",` +
+		`"env":{"GITLAB_TOKEN":"theirs" /* mine */},"disabled":true}}}`,
 }
 
 func TestEverythingElseIsKept(t *testing.T) {
-	for name, texts := range map[string][]string{"gemini": jsonFiles, "codex": {"", "model = 'a' # why", "\uFEFF# top\r\n[mcp_servers]\r\n[mcp_servers.x]\r\ncommand = 'y'\r\n"}} {
+	for name, texts := range map[string][]string{
+		"gemini": jsonFiles,
+		"codex":  {"", "model = 'a' # why", "\uFEFF# top\r\n[mcp_servers]\r\n[mcp_servers.x]\r\ncommand = 'y'\r\n"},
+	} {
 		for _, text := range texts {
 			merged, err := merge(t, name, text)
 			if err != nil || !keeps(merged, text) ||
@@ -79,11 +83,20 @@ func TestEverythingElseIsKept(t *testing.T) {
 }
 
 func TestLayoutFollowsTheFile(t *testing.T) {
-	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"} {
+	for _, name := range []string{
+		"SSL_CERT_FILE",
+		"SSL_CERT_DIR",
+		"HTTPS_PROXY",
+		"HTTP_PROXY",
+		"https_proxy",
+		"http_proxy",
+	} {
 		t.Setenv(name, "")
 	}
 	got, _ := merge(t, "gemini", "{\n\t\"a\": 1, // why\n\t\"mcpServers\": null\n}\n")
-	want := "{\n\t\"a\": 1, // why\n\t\"mcpServers\": {\n\t\t\"gitlab\": {\n\t\t\t\"command\": \"C:\\\\it's\\\\gitlab-mcp.exe\",\n\t\t\t\"env\": {\n\t\t\t\t\"GITLAB_URL\": \"h\"\n\t\t\t}\n\t\t}\n\t}\n}\n"
+	want := "{\n\t\"a\": 1, // why\n\t\"mcpServers\": {\n\t\t\"gitlab\": {\n" +
+		"\t\t\t\"command\": \"C:\\\\it's\\\\gitlab-mcp.exe\",\n" +
+		"\t\t\t\"env\": {\n\t\t\t\t\"GITLAB_URL\": \"h\"\n\t\t\t}\n\t\t}\n\t}\n}\n"
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
@@ -91,9 +104,13 @@ func TestLayoutFollowsTheFile(t *testing.T) {
 
 func TestWhatIsLeftAlone(t *testing.T) {
 	for _, c := range [][3]string{
-		{"cursor", `{"a":`, "not JSON"}, {"cursor", "[]", "top level"}, {"cursor", `{"mcpServers":[]}`, "mcpServers is not an object"},
+		{"cursor", `{"a":`, "not JSON"},
+		{"cursor", "[]", "top level"},
+		{"cursor", `{"mcpServers":[]}`, "mcpServers is not an object"},
 		{"cursor", `{"mcpServers":{"gitlab":{"url":"x"}}}`, "--name"}, {"cursor", "\xff\xfe{\x00}\x00", "UTF-8"},
-		{"codex", "a = ", "TOML"}, {"codex", "mcp_servers = {}", "inline"}, {"codex", "[mcp_servers.gitlab]\ncommand = 'npx'", "--name"},
+		{"codex", "a = ", "TOML"},
+		{"codex", "mcp_servers = {}", "inline"},
+		{"codex", "[mcp_servers.gitlab]\ncommand = 'npx'", "--name"},
 		{"codex", "[mcp_servers.gitlab]\ncommand = 'gitlab-mcp'", "other settings"},
 	} {
 		client, _ := setup.Named(c[0])
@@ -118,9 +135,8 @@ func TestModeAndLinkAreKept(t *testing.T) {
 	changed, err := setup.File{Client: client, Path: link}.Install(t.Context(), entry)
 	text, _ := os.ReadFile(target)
 	info, _ := os.Stat(target)
-	if files, _ := os.ReadDir(
-		dir,
-	); !changed || err != nil || !strings.Contains(string(text), `"servers"`) || info.Mode() != 0o640 ||
+	files, _ := os.ReadDir(dir)
+	if !changed || err != nil || !strings.Contains(string(text), `"servers"`) || info.Mode() != 0o640 ||
 		len(files) != 2 {
 		t.Errorf("%s, %v, %v, %v", text, info.Mode(), files, err)
 	}
@@ -133,7 +149,8 @@ func TestRunsAtOnceLoseNoEntry(t *testing.T) {
 	var running sync.WaitGroup
 	for i := range runs {
 		running.Go(func() {
-			if _, err := file.Install(t.Context(), setup.Entry{Name: fmt.Sprint(i), Command: "gitlab-mcp"}); err != nil {
+			_, err := file.Install(t.Context(), setup.Entry{Name: fmt.Sprint(i), Command: "gitlab-mcp"})
+			if err != nil {
 				t.Error(err)
 			}
 		})
@@ -146,7 +163,8 @@ func TestRunsAtOnceLoseNoEntry(t *testing.T) {
 }
 
 func TestAnEarlierCodexEntryGainsItsVariables(t *testing.T) {
-	const earlier = "[mcp_servers.gitlab] # mine\ncommand = \"C:\\\\it's\\\\gitlab-mcp.exe\"\nenv = {GITLAB_URL = 'h'}\n"
+	const earlier = "[mcp_servers.gitlab] # mine\n" +
+		"command = \"C:\\\\it's\\\\gitlab-mcp.exe\"\nenv = {GITLAB_URL = 'h'}\n"
 	merged, err := merge(t, "codex", earlier)
 	if err != nil || !keeps(merged, earlier) || !strings.Contains(merged, "DBUS_SESSION_BUS_ADDRESS") {
 		t.Errorf("got %q, %v", merged, err)
