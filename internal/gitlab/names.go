@@ -1,6 +1,7 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -22,6 +23,7 @@ const (
 type names struct {
 	root     *url.URL
 	complete atomic.Bool // a project has been seen, which shows them all
+	public   atomic.Pointer[url.URL]
 
 	mu    sync.Mutex
 	roots []*url.URL // of the web pages, and of clones over HTTP and SSH
@@ -63,6 +65,27 @@ func (c *Client) askForNames(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// PublicURL returns the root at which users' browsers reach the instance, or GITLAB_URL if GitLab does not tell.
+// It needs no token: GitLab names it as its OpenID issuer (config/initializers/doorkeeper_openid_connect.rb).
+func (i *Instance) PublicURL(ctx context.Context) *url.URL {
+	if known := i.names.public.Load(); known != nil {
+		return new(*known)
+	}
+	ctx, cancel := context.WithTimeout(ctx, namesPatience)
+	defer cancel()
+	discovery, err := i.Client(nil).Get(ctx, "/.well-known/openid-configuration", nil)
+	if err != nil {
+		return i.URL()
+	}
+	public, err := ParseURL(cmp.Or(discovery.Get("issuer").Str, i.root.String()))
+	// Behind a proxy that ends TLS, GitLab may take its own name for an http one.
+	if err != nil || public.Hostname() == i.root.Hostname() && i.root.Scheme == "https" {
+		public = i.root
+	}
+	i.names.public.Store(public)
+	return new(*public)
 }
 
 // parseAddress reads a URL, or a remote of the form git@host:path. It returns nil for anything else.

@@ -1,79 +1,35 @@
 package hosting
 
 import (
-	"encoding/json"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/authserver"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 )
 
-const metadataPath = "/.well-known/oauth-protected-resource"
+const maxToken = 4096
 
-// A refusal is the answer to a request that is not let in.
-type refusal struct {
-	status int
-	code   string // of a Bearer challenge
-	text   string
-	at     time.Time
-}
-
-func (r *refusal) Error() string { return r.text }
-
-func (h *Host) refuse(w http.ResponseWriter, r *http.Request, refused *refusal) {
-	h.Monitor.refused(refused.status)
-	if refused.status == http.StatusUnauthorized || refused.code != "" {
-		challenge := `Bearer realm="gitlab-mcp"`
-		if refused.code != "" {
-			challenge += fmt.Sprintf(", error=%q, error_description=%q", refused.code, refused.text)
-		}
-		if resource := h.resource(r); h.AuthMode == "oauth" {
-			resource.Path = metadataPath + resource.Path
-			challenge += fmt.Sprintf(", scope=%q, resource_metadata=%q", h.scope(), resource)
-		}
-		w.Header().Set("WWW-Authenticate", challenge)
+// checkSender keeps out the pages of other sites.
+func (h *Host) checkSender(w http.ResponseWriter, r *http.Request) *refusal {
+	if !h.knowsHost(r) {
+		return refuseWith(http.StatusForbidden,
+			"this Host is not the server's; behind a proxy, set GITLAB_MCP_PUBLIC_URL and pass the Host header on")
 	}
-	if refused.status == http.StatusTooManyRequests || refused.status == http.StatusServiceUnavailable {
-		w.Header().Set("Retry-After", "2")
+	origin := r.Header.Get("Origin")
+	if origin == "" { // a program, not a page
+		return nil
 	}
-	http.Error(w, refused.text, refused.status)
-}
-
-// resource returns the address that the client used for MCP, which it compares with the metadata.
-func (h *Host) resource(r *http.Request) *url.URL {
-	resource := url.URL{Scheme: "http", Host: r.Host}
-	if h.public != nil {
-		resource = *h.public
-	} else if r.TLS != nil {
-		resource.Scheme = "https"
+	if !h.trustsOrigin(r, origin) {
+		return refuseWith(http.StatusForbidden, "this Origin is not in GITLAB_MCP_TRUSTED_ORIGINS")
 	}
-	if strings.Contains(strings.TrimPrefix(r.URL.Path, metadataPath), "/mcp") &&
-		!strings.HasSuffix(resource.Path, "/mcp") {
-		resource.Path += "/mcp"
-	}
-	return &resource
-}
-
-func (h *Host) scope() string {
-	if h.Engine.Rules().ReadOnly {
-		return "read_api"
-	}
-	return "api"
-}
-
-// serveMetadata names GitLab as the authorization server (RFC 9728).
-func (h *Host) serveMetadata(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(map[string]any{
-		"resource":                 h.resource(r).String(),
-		"resource_name":            "GitLab MCP",
-		"authorization_servers":    []string{h.Engine.Instance().URL().String()},
-		"scopes_supported":         []string{h.scope()},
-		"bearer_methods_supported": []string{"header"},
-	})
+	w.Header().Set("Access-Control-Allow-Origin", origin)
+	w.Header().Set("Access-Control-Expose-Headers", "WWW-Authenticate, Retry-After")
+	w.Header().Set("Vary", "Origin")
+	return nil
 }
 
 // knowsHost stops DNS rebinding, which needs a name of the attacker's in the Host header.
@@ -90,28 +46,81 @@ func (h *Host) knowsHost(r *http.Request) bool {
 	return ok && !local.IP.IsLoopback()
 }
 
-// allowOrigin lets in programs, which send no Origin, and pages of this server or of a trusted origin.
-func (h *Host) allowOrigin(w http.ResponseWriter, r *http.Request) bool {
-	origin := r.Header.Get("Origin")
-	if origin == "" {
-		return true
-	}
-	own := h.resource(r)
-	if origin != "http://"+r.Host && origin != own.Scheme+"://"+own.Host &&
-		!slices.ContainsFunc(
-			h.TrustedOrigins,
-			func(trusted string) bool { return strings.EqualFold(trusted, origin) },
-		) {
-		return false
-	}
-	w.Header().Set("Access-Control-Allow-Origin", origin)
-	w.Header().Set("Access-Control-Expose-Headers", "WWW-Authenticate, Retry-After")
-	w.Header().Set("Vary", "Origin")
-	return true
+func (h *Host) trustsOrigin(r *http.Request, origin string) bool {
+	own := h.ownAddress(r)
+	matches := func(trusted string) bool { return strings.EqualFold(trusted, origin) }
+	return matches("http://"+r.Host) ||
+		matches(own.Scheme+"://"+strings.TrimSuffix(own.Host, ":443")) ||
+		slices.ContainsFunc(h.TrustedOrigins, matches)
 }
 
 func preflight(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Access-Control-Allow-Methods", "GET, POST")
 	w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
 	w.WriteHeader(http.StatusNoContent)
+}
+
+// A credential is what a request's token comes to.
+type credential struct {
+	token    string // GitLab's
+	readOnly bool
+	issued   bool   // by this server, so it is no guess
+	source   string // for the flood guard
+}
+
+// admit returns the user who sent a request, and the endpoint that serves them.
+func (h *Host) admit(r *http.Request, at authserver.Resource) (*user, Endpoint, *refusal) {
+	c, refused := h.credentialOf(r, at)
+	if refused != nil {
+		return nil, Endpoint{}, refused
+	}
+	u, refused := h.users.identify(c)
+	if c.readOnly || at == authserver.ReadOnly {
+		return u, h.ReadOnly, refused
+	}
+	return u, h.Full, refused
+}
+
+func (h *Host) credentialOf(r *http.Request, at authserver.Resource) (credential, *refusal) {
+	var none credential
+	token := tokenIn(r.Header)
+	isOdd := func(c rune) bool { return c <= ' ' || c > '~' }
+	switch {
+	case h.Sample != nil:
+		return none, nil
+	case token == "" && h.signIn != nil:
+		return none, refuseWith(http.StatusUnauthorized, "sign in, or send a GitLab access token as PRIVATE-TOKEN")
+	case token == "":
+		return none, refuseWith(http.StatusUnauthorized,
+			"send a GitLab token as Authorization: Bearer, or as PRIVATE-TOKEN")
+	case len(token) > maxToken || strings.ContainsFunc(token, isOdd):
+		return none, invalidToken("this is not a GitLab token; check the client's header")
+	case authserver.IsSealed(token):
+		return h.openToken(token, at)
+	case h.signIn != nil && h.AuthMode != oauthMode && gitlab.IsOAuthToken(token):
+		return none, invalidToken("this OAuth token was issued for GitLab, not for this server; sign in here")
+	}
+	return credential{token: token, source: sourceOf(r)}, nil
+}
+
+func (h *Host) openToken(token string, at authserver.Resource) (credential, *refusal) {
+	if h.signIn == nil {
+		return credential{}, invalidToken("this server signs nobody in; send a GitLab token")
+	}
+	access, err := h.signIn.Open(token, at)
+	if err != nil {
+		return credential{}, invalidToken(err.Error())
+	}
+	return credential{token: access.GitLabToken, readOnly: access.ReadOnly, issued: true}, nil
+}
+
+func tokenIn(header http.Header) string {
+	if token := header.Get("Private-Token"); token != "" {
+		return token
+	}
+	scheme, token, _ := strings.Cut(header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
 }

@@ -10,11 +10,20 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
+// How many bad tokens may be owed, and how many are forgiven each second.
+const (
+	sourceDebt      = 20
+	sourceForgiven  = 0.5
+	overallDebt     = 100
+	overallForgiven = 5
+)
+
 // sourceOf tells clients apart for the flood guard. A forged header gains no more than the guard's overall limit.
 func sourceOf(r *http.Request) string {
 	host, _, _ := net.SplitHostPort(r.RemoteAddr)
 	forwarded := r.Header.Get("X-Forwarded-For")
-	return host + " " + net.ParseIP(strings.TrimSpace(forwarded[strings.LastIndexByte(forwarded, ',')+1:])).String()
+	last := forwarded[strings.LastIndexByte(forwarded, ',')+1:]
+	return host + " " + net.ParseIP(strings.TrimSpace(last)).String()
 }
 
 // A floodGuard stops showing new tokens to GitLab once too many were bad, from one source or overall.
@@ -25,18 +34,16 @@ type floodGuard struct {
 	sources *lru.Cache[string, *debt]
 }
 
-const (
-	sourceDebt, sourceForgiven   = 20, 0.5 // bad tokens, and how many are forgiven each second
-	overallDebt, overallForgiven = 100, 5
-)
-
 type debt struct {
 	owed float64
 	at   time.Time
 }
 
 func (d *debt) add(n, forgivenPerSecond float64) float64 {
-	d.owed, d.at = max(max(d.owed-time.Since(d.at).Seconds()*forgivenPerSecond, 0)+n, 0), time.Now()
+	forgiven := time.Since(d.at).Seconds() * forgivenPerSecond
+	remaining := max(d.owed-forgiven, 0)
+	d.owed = max(remaining+n, 0)
+	d.at = time.Now()
 	return d.owed
 }
 
@@ -46,12 +53,14 @@ func (g *floodGuard) allows(source string) bool { return g.charge(source, 0) }
 func (g *floodGuard) charge(source string, bad float64) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	own, ok := g.sources.Get(source)
-	if !ok {
-		if own = new(debt); bad > 0 {
-			g.sources.Add(source, own)
-		}
+	own, isKnown := g.sources.Get(source)
+	if !isKnown {
+		own = new(debt)
 	}
-	overall := g.overall.add(bad, overallForgiven)
-	return own.add(bad, sourceForgiven) < sourceDebt && overall < overallDebt
+	if !isKnown && bad > 0 {
+		g.sources.Add(source, own)
+	}
+	owedBySource := own.add(bad, sourceForgiven)
+	owedOverall := g.overall.add(bad, overallForgiven)
+	return owedBySource < sourceDebt && owedOverall < overallDebt
 }

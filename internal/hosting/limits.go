@@ -6,70 +6,80 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/authserver"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 )
 
 const (
-	maxBody       = 4 << 20
-	maxCalls      = 4096 // in flight, for all users together
-	maxUserCalls  = 32   // in flight for one credential; more wait their turn
-	maxUserQueue  = 1024 // in flight, waiting or subscribed for one credential
-	queuePatience = 30 * time.Second
-	slowClient    = 30 * time.Second // to send a body, or to take a part of the answer
+	maxBody      = 4 << 20
+	maxCalls     = 4096 // in flight, for all users together
+	maxUserCalls = 32   // in flight for one credential; more wait their turn
+	maxUserQueue = 1024 // in flight, waiting or subscribed for one credential
+	queueTimeout = 30 * time.Second
+	slowClient   = 30 * time.Second // to send a body, or to take a part of the answer
 )
 
-// serveMCP admits a request, or says why not.
-func (h *Host) serveMCP(w http.ResponseWriter, r *http.Request) *refusal {
-	u, refused := h.users.identify(r)
+// serveMCP answers a request, or says why not.
+func (h *Host) serveMCP(w http.ResponseWriter, r *http.Request, at authserver.Resource) *refusal {
+	u, endpoint, refused := h.admit(r, at)
 	if refused != nil {
 		return refused
 	}
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		return &refusal{status: http.StatusMethodNotAllowed, text: "this server keeps no sessions; POST each message"}
+		return refuseWith(http.StatusMethodNotAllowed, "this server keeps no sessions; POST each message")
 	}
+	queued := u.queued.Add(1)
 	defer u.queued.Add(-1)
-	if u.queued.Add(1) > maxUserQueue || u.rate != nil && !u.rate.Allow() {
-		return &refusal{status: http.StatusTooManyRequests, text: "too many calls with this credential; slow down"}
+	if queued > maxUserQueue || u.rate != nil && !u.rate.Allow() {
+		return refuseWith(http.StatusTooManyRequests, "too many calls with this credential; slow down")
 	}
-	if !acquire(r.Context(), u.slots, queuePatience) {
-		return &refusal{
-			status: http.StatusTooManyRequests,
-			text:   fmt.Sprintf("%d calls with this credential are still running", maxUserCalls),
-		}
+	if !acquire(r.Context(), u.slots, queueTimeout) {
+		text := fmt.Sprintf("%d calls with this credential are still running", maxUserCalls)
+		return refuseWith(http.StatusTooManyRequests, text)
 	}
+	releaseUserSlot := sync.OnceFunc(func() { <-u.slots })
+	defer releaseUserSlot()
 	body, refused := readBody(w, r)
-	if refused == nil && gjson.GetBytes(body, "method").Str == "subscriptions/listen" {
-		// A subscription lasts for hours, so it holds no slot and does not hold up a restart.
-		<-u.slots
-		ctx, cancel := context.WithCancel(r.Context())
-		defer cancel()
-		defer context.AfterFunc(h.streams, cancel)()
-		h.Server.ServePost(impatient{w, r}, r.WithContext(ctx), body, u.session, nil)
-		return nil
-	}
-	defer func() { <-u.slots }()
 	if refused != nil {
 		return refused
 	}
-	if !acquire(r.Context(), h.slots, queuePatience) {
-		return &refusal{status: http.StatusServiceUnavailable, text: "the server is full; try again"}
+
+	ctx := gitlab.WithTrace(r.Context(), r.Header.Get("Traceparent"), r.Header.Get("Tracestate"))
+	session := u.session.On(endpoint.Engine)
+	if gjson.GetBytes(body, "method").Str == "subscriptions/listen" {
+		// A subscription lasts for hours, so it holds no slot and does not hold up a restart.
+		releaseUserSlot()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		stop := context.AfterFunc(h.streams, cancel)
+		defer stop()
+		endpoint.Server.ServePost(deadlineWriter{w, r}, r.WithContext(ctx), body, session, nil)
+		return nil
+	}
+	if !acquire(ctx, h.slots, queueTimeout) {
+		return refuseWith(http.StatusServiceUnavailable, "the server is full; try again")
 	}
 	defer func() { <-h.slots }()
 	// GitLab also answers 401 to a good token that lacks a permission, so the token is checked anew.
-	h.Server.ServePost(impatient{w, r}, r, body, u.session, func() bool {
-		if _, again := h.users.identify(r); again != nil && again.status == http.StatusUnauthorized {
+	isRejected := func() bool {
+		_, _, again := h.admit(r, at)
+		if again != nil && again.status == http.StatusUnauthorized {
 			refused = again
 		}
 		return refused != nil
-	})
+	}
+	endpoint.Server.ServePost(deadlineWriter{w, r}, r.WithContext(ctx), body, session, isRejected)
 	return refused
 }
 
 // acquire takes a slot, waiting for a while if none is free.
-func acquire(ctx context.Context, slots chan struct{}, patience time.Duration) bool {
+func acquire(ctx context.Context, slots chan struct{}, timeout time.Duration) bool {
 	select {
 	case slots <- struct{}{}:
 		return true
@@ -79,7 +89,7 @@ func acquire(ctx context.Context, slots chan struct{}, patience time.Duration) b
 	case slots <- struct{}{}:
 		return true
 	case <-ctx.Done():
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	return false
 }
@@ -90,29 +100,25 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(slowClient))
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, &refusal{
-			status: http.StatusRequestEntityTooLarge,
-			text:   fmt.Sprintf("the body is larger than %d MiB", maxBody>>20),
-		}
-	} else if err != nil {
-		return nil, &refusal{
-			status: http.StatusRequestTimeout,
-			text:   fmt.Sprintf("the body did not arrive whole within %v", slowClient),
-		}
+	_, isTooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case isTooLarge:
+		return nil, refuseWith(http.StatusRequestEntityTooLarge, "the body is larger than 4 MiB")
+	case err != nil:
+		return nil, refuseWith(http.StatusRequestTimeout, "the body did not arrive whole within "+slowClient.String())
 	}
 	return body, nil
 }
 
-// impatient gives up on a client that stops reading. A deadline for the whole answer would end long calls too.
-type impatient struct {
+// deadlineWriter gives up on a client that stops reading. One deadline for the whole answer would end long calls.
+type deadlineWriter struct {
 	http.ResponseWriter
 	r *http.Request
 }
 
-func (w impatient) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w deadlineWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
-func (w impatient) Write(data []byte) (int, error) {
+func (w deadlineWriter) Write(data []byte) (int, error) {
 	control := http.NewResponseController(w.ResponseWriter)
 	_ = control.SetWriteDeadline(time.Now().Add(slowClient))
 	if w.r.ProtoMajor > 1 {

@@ -28,13 +28,21 @@ func NewMonitor(audit *slog.Logger) *Monitor {
 
 // Action is for engine.Options.Observe.
 func (m *Monitor) Action(e engine.Event) {
-	id, outcome := e.Action.ID, outcomeOf(e)
-	m.set.GetOrCreateCounter(`gitlab_mcp_calls_total{action="` + id + `",outcome="` + outcome + `"}`).Inc()
-	m.set.GetOrCreatePrometheusHistogram(`gitlab_mcp_call_duration_seconds{action="` + id + `"}`).
-		Update(e.Elapsed.Seconds())
+	id := e.Action.ID
+	outcome := outcomeOf(e)
+	m.count(`calls_total{action="` + id + `",outcome="` + outcome + `"}`)
+	m.time(`call_duration_seconds{action="`+id+`"}`, e.Elapsed)
 	if e.Wrote || e.Action.Effect != catalog.Read && outcome != "unconfirmed" {
 		m.audit.Info("write", "user", e.User, "action", id, "target", e.Target, "outcome", outcome, "sent", e.Wrote)
 	}
+}
+
+const metricPrefix = "gitlab_mcp_"
+
+func (m *Monitor) count(name string) { m.set.GetOrCreateCounter(metricPrefix + name).Inc() }
+
+func (m *Monitor) time(name string, elapsed time.Duration) {
+	m.set.GetOrCreatePrometheusHistogram(metricPrefix + name).Update(elapsed.Seconds())
 }
 
 func outcomeOf(e engine.Event) string {
@@ -52,14 +60,12 @@ func outcomeOf(e engine.Event) string {
 
 // GitLab is for gitlab.Options.Observe.
 func (m *Monitor) GitLab(method string, status int, elapsed time.Duration) {
-	m.set.GetOrCreateCounter(`gitlab_mcp_gitlab_requests_total{method="` + method + `",status="` + strconv.Itoa(status) + `"}`).
-		Inc()
-	m.set.GetOrCreatePrometheusHistogram(`gitlab_mcp_gitlab_request_duration_seconds{method="` + method + `"}`).
-		Update(elapsed.Seconds())
+	m.count(`gitlab_requests_total{method="` + method + `",status="` + strconv.Itoa(status) + `"}`)
+	m.time(`gitlab_request_duration_seconds{method="`+method+`"}`, elapsed)
 }
 
 func (m *Monitor) refused(status int) {
-	m.set.GetOrCreateCounter(`gitlab_mcp_http_refusals_total{status="` + strconv.Itoa(status) + `"}`).Inc()
+	m.count(`http_refusals_total{status="` + strconv.Itoa(status) + `"}`)
 }
 
 func (m *Monitor) ServeHTTP(w http.ResponseWriter, _ *http.Request) {

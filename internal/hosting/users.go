@@ -7,7 +7,6 @@ import (
 	"errors"
 	"math"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -21,13 +20,13 @@ import (
 )
 
 const (
-	maxUsers      = 20_000
-	userTime      = 5 * time.Minute // before tier and scopes are detected anew
-	maxRefused    = 10_000
-	refusedTime   = time.Minute
-	maxChecks     = 64              // new credentials being shown to GitLab at once
-	checkPatience = 2 * time.Minute // for a turn, since a whole company may arrive after a restart
-	maxToken      = 4096
+	maxUsers     = 20_000
+	userTime     = 5 * time.Minute // before tier and scopes are detected anew
+	maxRefused   = 10_000
+	refusedTime  = time.Minute
+	maxChecks    = 64              // new credentials being shown to GitLab at once
+	checkTimeout = 2 * time.Minute // for a turn, since a whole company may arrive after a restart
+	probePoll    = 100 * time.Millisecond
 )
 
 // A user is a credential that GitLab has accepted.
@@ -57,12 +56,19 @@ func (u *user) Renew(context.Context, string) (string, error) {
 
 type tokenHash = [sha256.Size]byte
 
+func hashOf(token string) tokenHash { return sha256.Sum256([]byte(token)) }
+
+type pastRefusal struct {
+	*refusal
+	at time.Time
+}
+
 // users remembers what GitLab said of each credential. Refusals are kept apart, so that they evict nobody.
 type users struct {
 	opts    Options
 	sample  *user
 	known   *lru.Cache[tokenHash, *user]
-	refused *lru.Cache[tokenHash, *refusal]
+	refused *lru.Cache[tokenHash, pastRefusal]
 	flights singleflight.Group
 	checks  chan struct{}
 	guard   floodGuard
@@ -71,7 +77,7 @@ type users struct {
 func newUsers(o Options) *users {
 	us := &users{opts: o, checks: make(chan struct{}, maxChecks)}
 	us.known, _ = lru.New[tokenHash, *user](maxUsers)
-	us.refused, _ = lru.New[tokenHash, *refusal](maxRefused)
+	us.refused, _ = lru.New[tokenHash, pastRefusal](maxRefused)
 	us.guard.sources, _ = lru.New[string, *debt](maxRefused)
 	if o.Sample != nil {
 		us.sample = &user{quota: us.newQuota(), session: o.Sample}
@@ -87,103 +93,106 @@ func (us *users) newQuota() *quota {
 	return q
 }
 
-// identify returns the user whose credential the request brings.
-func (us *users) identify(r *http.Request) (*user, *refusal) {
+// identify returns the user whose credential it is.
+func (us *users) identify(c credential) (*user, *refusal) {
 	if us.sample != nil {
 		return us.sample, nil
 	}
-	token := r.Header.Get("Private-Token")
-	if scheme, bearer, _ := strings.Cut(
-		r.Header.Get("Authorization"),
-		" ",
-	); token == "" &&
-		strings.EqualFold(scheme, "Bearer") {
-		token = strings.TrimSpace(bearer)
+	u, refused := us.recall(c.token)
+	if u != nil || refused != nil {
+		return u, refused
 	}
-	if token == "" {
-		return nil, &refusal{
-			status: http.StatusUnauthorized,
-			text:   "send a GitLab token as Authorization: Bearer, or as PRIVATE-TOKEN",
+	found, err, _ := us.flights.Do(c.token, func() (any, error) {
+		u, refused := us.check(c)
+		if refused != nil {
+			return nil, refused
 		}
-	}
-	if len(token) > maxToken || strings.ContainsFunc(token, func(c rune) bool { return c <= ' ' || c > '~' }) {
-		return nil, &refusal{
-			status: http.StatusUnauthorized,
-			code:   "invalid_token",
-			text:   "this is not a GitLab token; check the client's header",
-		}
-	}
-	hash := sha256.Sum256([]byte(token))
-	u, refused := us.recall(hash)
-	if u == nil && refused == nil {
-		found, err, _ := us.flights.Do(token, func() (any, error) { return us.check(hash, token, sourceOf(r)) })
-		u, _ = found.(*user)
-		refused, _ = errors.AsType[*refusal](err)
-	}
+		return u, nil
+	})
+	u, _ = found.(*user)
+	refused, _ = errors.AsType[*refusal](err)
 	return u, refused
 }
 
-func (us *users) recall(hash tokenHash) (*user, *refusal) {
-	if u, ok := us.known.Get(hash); ok && !u.doubted.Load() && time.Since(u.checked) < userTime {
+// recall returns what GitLab lately said of a token, or two nils.
+func (us *users) recall(token string) (*user, *refusal) {
+	hash := hashOf(token)
+	u, isKnown := us.known.Get(hash)
+	if isKnown && !u.doubted.Load() && time.Since(u.checked) < userTime {
 		return u, nil
 	}
-	if refused, ok := us.refused.Get(hash); ok && time.Since(refused.at) < refusedTime {
-		return nil, refused
+	past, wasRefused := us.refused.Get(hash)
+	if wasRefused && time.Since(past.at) < refusedTime {
+		return nil, past.refusal
 	}
 	return nil, nil
 }
 
+// doubt has a token shown to GitLab again before its next use.
+func (us *users) doubt(token string) {
+	if u, ok := us.known.Peek(hashOf(token)); ok {
+		u.doubted.Store(true)
+	}
+}
+
 // check shows a credential to GitLab. One that was good before skips the queue and the flood guard.
-func (us *users) check(hash tokenHash, token, source string) (*user, error) {
-	if u, refused := us.recall(hash); refused != nil {
-		return nil, refused
-	} else if u != nil {
-		return u, nil
+func (us *users) check(c credential) (*user, *refusal) {
+	u, refused := us.recall(c.token) // another check may have just ended
+	if u != nil || refused != nil {
+		return u, refused
 	}
-	u := &user{token: token, checked: time.Now()}
-	before, known := us.known.Peek(hash)
-	if known {
-		u.quota = before.quota
-	} else {
-		if !acquire(context.Background(), us.checks, checkPatience) {
-			return nil, &refusal{
-				status: http.StatusServiceUnavailable,
-				text:   "too many new credentials are waiting for GitLab; try again",
-			}
-		}
-		defer func() { <-us.checks }()
-		if !us.guard.allows(source) {
-			return nil, &refusal{
-				status: http.StatusTooManyRequests,
-				text:   "too many bad tokens have arrived, so new ones must wait; try again",
-			}
-		}
-		u.quota = us.newQuota()
+	before, wasGood := us.known.Peek(hashOf(c.token))
+	if wasGood {
+		return us.probe(c.token, before.quota)
 	}
-	u.session = us.opts.Engine.Session(u)
-	// Profile gives up on a slow GitLab long before its probes do.
-	for errors.Is(u.session.Profile(context.Background()).Err, account.ErrProbing) {
-		time.Sleep(100 * time.Millisecond)
+	if !acquire(context.Background(), us.checks, checkTimeout) {
+		return nil, refuseWith(http.StatusServiceUnavailable, "too many new tokens are waiting for GitLab; try again")
 	}
-	refused := us.judge(u.session.Profile(context.Background()).Err)
+	defer func() { <-us.checks }()
+	if c.issued {
+		return us.probe(c.token, us.newQuota())
+	}
+	if !us.guard.allows(c.source) {
+		return nil, refuseWith(http.StatusTooManyRequests,
+			"too many bad tokens have arrived, so new ones must wait; try again")
+	}
+	u, refused = us.probe(c.token, us.newQuota())
 	switch {
 	case refused == nil:
+		us.guard.charge(c.source, -1)
+	case refused.status != http.StatusServiceUnavailable:
+		us.guard.charge(c.source, 1)
+	}
+	return u, refused
+}
+
+// probe asks GitLab whose token it is, and remembers the answer.
+func (us *users) probe(token string, q *quota) (*user, *refusal) {
+	u := &user{quota: q, token: token, checked: time.Now()}
+	u.session = us.opts.Full.Engine.Session(u)
+	profile := u.session.Profile(context.Background())
+	for errors.Is(profile.Err, account.ErrProbing) { // Profile gives up on a slow GitLab long before its probes do
+		time.Sleep(probePoll)
+		profile = u.session.Profile(context.Background())
+	}
+	hash := hashOf(token)
+	refused := us.judge(profile.Err)
+	if refused == nil {
 		u.doubted.Store(false) // a probe for administrators may have met a 401
 		us.known.Add(hash, u)
-		if !known {
-			us.guard.charge(source, -1)
-		}
 		return u, nil
-	case refused.status != http.StatusServiceUnavailable:
-		refused.at = time.Now()
+	}
+	if refused.status != http.StatusServiceUnavailable {
 		us.known.Remove(hash)
-		us.refused.Add(hash, refused)
-		if !known {
-			us.guard.charge(source, 1)
-		}
+		us.refused.Add(hash, pastRefusal{refused, time.Now()})
 	}
 	return nil, refused
 }
+
+const needsScope = "the token needs the api or read_api scope. " +
+	"A client that registers itself with GitLab gets only the mcp scope, which GitLab's API refuses: " +
+	"have the operator set GITLAB_MCP_OAUTH_CLIENT_ID, give the client the id of a pre-registered " +
+	"OAuth application, or use a personal access token"
 
 // judge turns GitLab's answer about a credential into ours.
 func (us *users) judge(err error) *refusal {
@@ -191,26 +200,18 @@ func (us *users) judge(err error) *refusal {
 	switch {
 	case err == nil:
 		return nil
-	case answered && answer.Status == http.StatusUnauthorized:
-		return &refusal{
-			status: answer.Status,
-			code:   "invalid_token",
-			text:   "GitLab rejected the token: it is wrong, expired or revoked",
-		}
-	case answered && answer.Code == "insufficient_scope":
-		return &refusal{
-			status: http.StatusForbidden,
-			code:   answer.Code,
-			text: "the token needs the api or read_api scope. " +
-				"A client that registers itself with GitLab gets only the mcp scope, which GitLab's API refuses: " +
-				"give the client the id of a pre-registered OAuth application, or use a personal access token",
-		}
-	case answered && answer.Status == http.StatusForbidden:
-		return &refusal{status: answer.Status, text: "GitLab refuses this credential: " + answer.Message}
+	case errors.Is(err, gitlab.ErrAuthorizationTaken):
+		return refuseWith(http.StatusForbidden, err.Error())
+	case !answered || answer.Code == gitlab.CodeNotGitLab: // a proxy's refusal says nothing about the token
+	case answer.Code == "insufficient_granular_scope": // a good fine-grained token that may not read its user
+		return nil
+	case answer.Status == http.StatusUnauthorized:
+		return invalidToken("GitLab rejected the token: it is wrong, expired or revoked")
+	case answer.Code == "insufficient_scope":
+		return &refusal{status: http.StatusForbidden, code: answer.Code, text: needsScope}
+	case answer.Status == http.StatusForbidden:
+		return refuseWith(answer.Status, "GitLab refuses this credential: "+answer.Message)
 	}
 	us.opts.Logger.Warn("GitLab could not check a credential", "error", err)
-	return &refusal{
-		status: http.StatusServiceUnavailable,
-		text:   "GitLab cannot be reached to check the token; try again",
-	}
+	return refuseWith(http.StatusServiceUnavailable, "GitLab cannot be reached to check the token; try again")
 }
