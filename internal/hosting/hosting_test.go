@@ -25,6 +25,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/hosting"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/mcpserver"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
 
 type replica struct {
@@ -34,22 +35,38 @@ type replica struct {
 }
 
 func start(t *testing.T, surface string, settings config.HTTP) *replica {
-	r := &replica{mock: &mock{hold: make(chan struct{})}, logFile: filepath.Join(t.TempDir(), "log")}
-	upstream := httptest.NewServer(r.mock)
+	m := &mock{hold: make(chan struct{})}
+	upstream := httptest.NewServer(m)
 	t.Cleanup(upstream.Close)
+	r := &replica{mock: m, gitlab: upstream.URL, logFile: filepath.Join(t.TempDir(), "log")}
+	r.serve(t, surface, hosting.Options{HTTP: settings})
+	return r
+}
+
+// twin starts another server for the same GitLab.
+func (r *replica) twin(t *testing.T, options hosting.Options) *replica {
+	twin := new(*r)
+	twin.serve(t, "dynamic", options)
+	return twin
+}
+
+func (r *replica) serve(t *testing.T, surface string, options hosting.Options) {
 	log, _ := os.Create(r.logFile)
 	t.Cleanup(func() { log.Close() })
-	logger := slog.New(slog.NewJSONHandler(log, nil))
-	monitor := hosting.NewMonitor(logger)
-	instance, _ := gitlab.NewInstance(
-		gitlab.Options{URL: upstream.URL, Backoff: time.Millisecond, Observe: monitor.GitLab},
-	)
-	e := engine.New(instance, engine.Options{Hooks: gitlabtest.Hooks(), Observe: monitor.Action})
-	settings.Addr = "127.0.0.1:0"
-	host, err := hosting.New(hosting.Options{
-		HTTP: settings, Engine: e, Monitor: monitor, Logger: logger,
-		Server: mcpserver.New(e, mcpserver.Options{Surface: surface, StateKey: []byte(settings.StateKey)}),
-	})
+	options.Logger = slog.New(slog.NewJSONHandler(log, nil))
+	monitor := hosting.NewMonitor(options.Logger)
+	reach := gitlab.Options{URL: r.gitlab, Backoff: time.Millisecond, Observe: monitor.GitLab}
+	instance, _ := gitlab.NewInstance(reach)
+	endpoint := func(rules policy.Rules) hosting.Endpoint {
+		e := engine.New(instance, engine.Options{Rules: rules, Hooks: gitlabtest.Hooks(), Observe: monitor.Action})
+		server := mcpserver.New(e, mcpserver.Options{Surface: surface, StateKey: []byte(options.StateKey)})
+		return hosting.Endpoint{Engine: e, Server: server}
+	}
+	options.Addr = "127.0.0.1:0"
+	options.Monitor = monitor
+	options.Full = endpoint(policy.Rules{})
+	options.ReadOnly = endpoint(policy.Rules{ReadOnly: true})
+	host, err := hosting.New(options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,11 +77,12 @@ func start(t *testing.T, surface string, settings config.HTTP) *replica {
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error, 1)
 	go func() { done <- host.Serve(ctx, listener) }()
-	r.gitlab, r.root, r.stop = upstream.URL, "http://"+listener.Addr().
-		String(),
-		func() error { cancel(); return <-done }
+	r.root = "http://" + listener.Addr().String()
 	r.mcp = r.root + "/mcp"
-	return r
+	r.stop = func() error {
+		cancel()
+		return <-done
+	}
 }
 
 type bearer string
@@ -83,27 +101,20 @@ func TestEveryProtocolOnEverySurface(t *testing.T) {
 		"individual": {Name: "gitlab_issue_get", Arguments: params},
 	} {
 		r := start(t, surface, config.HTTP{})
+		user := &http.Client{Transport: bearer("user-7")}
 		for _, version := range mcp.SupportedProtocolVersions() {
-			session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
-				&mcp.StreamableClientTransport{
-					Endpoint:   r.mcp,
-					HTTPClient: &http.Client{Transport: bearer("user-7")},
-				}, &mcp.ClientSessionOptions{ProtocolVersion: version})
+			client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
+			transport := &mcp.StreamableClientTransport{Endpoint: r.mcp, HTTPClient: user}
+			session, err := client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 			if err != nil {
 				t.Fatal(surface, version, err)
 			}
-			if list, err := session.ListTools(
-				t.Context(),
-				nil,
-			); err != nil || len(list.Tools) < 4 ||
-				version == "2026-07-28" && list.CacheScope != "private" {
+			list, err := session.ListTools(t.Context(), nil)
+			if err != nil || len(list.Tools) < 4 || version == "2026-07-28" && list.CacheScope != "private" {
 				t.Errorf("%s %s: the list is wrong: %v", surface, version, err)
 			}
-			if result, err := session.CallTool(
-				t.Context(),
-				new(call),
-			); err != nil ||
-				!strings.Contains(jsonobj.Encode(result.StructuredContent), "owner7") {
+			result, err := session.CallTool(t.Context(), new(call))
+			if err != nil || !strings.Contains(jsonobj.Encode(result), "owner7") {
 				t.Errorf("%s %s: %v %s", surface, version, err, jsonobj.Encode(result))
 			}
 			session.Close()
@@ -125,15 +136,9 @@ func TestWhatTheSDKJudges(t *testing.T) {
 }
 
 func TestProgressMakesTheAnswerAStream(t *testing.T) {
-	send(
-		start(t, "dynamic", config.HTTP{}).mcp,
-		"user-1",
-		toolCall(
-			`{"action":"job.wait","params":{"project_id":42,"job_id":1,"interval_seconds":1}}`,
-			`,"_meta":{"progressToken":5}`,
-		),
-	).
-		is(t, 200, "text/event-stream", `"progressToken":5`, `"status":"success"`)
+	r := start(t, "dynamic", config.HTTP{})
+	wait := toolCall("job.wait", `"job_id":1,"interval_seconds":1`, `,"_meta":{"progressToken":5}`)
+	send(r.mcp, "user-1", wait).is(t, 200, "text/event-stream", `"progressToken":5`, "success")
 }
 
 func TestEachCredentialGetsItsOwn(t *testing.T) {
@@ -161,7 +166,9 @@ func TestInitializeLeavesNothingBehind(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return stats.HeapAlloc
 	}
-	if before, after := heapAfter(10), heapAfter(10_000); after > before+1<<20 {
+	before := heapAfter(10)
+	after := heapAfter(10_000)
+	if after > before+1<<20 {
 		t.Errorf("the heap grew from %d to %d bytes", before, after)
 	}
 }
@@ -183,32 +190,21 @@ func TestAnyReplicaFinishesAConfirmation(t *testing.T) {
 	if _, deleted := two.writes.Load("/projects/42/repository/branches/old"); !deleted {
 		t.Error("the branch was not deleted")
 	}
-	send(
-		one.mcp,
-		"user-1",
-		toolCall(`{"action":"branch.delete","params":{"project_id":"42","branch_name":"old"}}`, ""),
-	).is(t, 200, "confirm set to true")
+	send(one.mcp, "user-1", toolCall("branch.delete", `"branch_name":"old"`, "")).is(t, 200, "confirm set to true")
 }
 
 func TestChallenges(t *testing.T) {
 	r := start(t, "dynamic", config.HTTP{AuthMode: "oauth", PublicURL: "https://mcp.example.com/"})
 	const metadata = "/.well-known/oauth-protected-resource"
 	send(r.mcp, "", initialize).is(t, 401, `resource_metadata="https://mcp.example.com`+metadata+`/mcp"`, `scope="api"`)
-	send(
-		r.root+metadata+"/mcp",
-		"",
-		"",
-	).is(t, 200, `"resource":"https://mcp.example.com/mcp"`, `"authorization_servers":["`+r.gitlab+`"]`)
+	send(r.root+metadata+"/mcp", "", "").
+		is(t, 200, `"resource":"https://mcp.example.com/mcp"`, `"authorization_servers":["`+r.gitlab+`"]`)
 	send(r.root+metadata, "", "").is(t, 200, `"resource":"https://mcp.example.com"`)
 	send(r.mcp, "wrong", initialize).is(t, 401, `error="invalid_token"`)
 	send(r.mcp, "mcp-only", initialize).is(t, 403, `error="insufficient_scope"`, "pre-registered")
 
 	send(r.root, "user-1", getIssue(2)).is(t, 200, "owner1")
-	send(
-		r.mcp,
-		"user-1",
-		toolCall(`{"action":"merge_request.approve","params":{"project_id":"42","merge_request_iid":1}}`, ""),
-	).is(t, 200, `"isError":true`)
+	send(r.mcp, "user-1", toolCall("merge_request.approve", `"merge_request_iid":1`, "")).is(t, 200, `"isError":true`)
 
 	r.down.Store(true)
 	send(r.mcp, "user-2", initialize).is(t, 503, "Retry-After")
@@ -237,14 +233,15 @@ func TestBadTokensAreNotPassedOn(t *testing.T) {
 	if n := r.checks.Load(); n != 2 {
 		t.Errorf("two tokens were checked %d times", n)
 	}
-	flood := func(forwardedFor func(int) string, most int64) {
+	flood := func(forwardedFor func(int) string, limit int64) {
 		r.checks.Store(0)
 		began := time.Now()
 		var all sync.WaitGroup
 		for i := range 1000 {
-			all.Go(func() { send(r.mcp, fmt.Sprint("bad", most, i), initialize, "X-Forwarded-For", forwardedFor(i)) })
+			all.Go(func() { send(r.mcp, fmt.Sprint("bad", limit, i), initialize, "X-Forwarded-For", forwardedFor(i)) })
 		}
-		if all.Wait(); r.checks.Load() > most+5*int64(time.Since(began).Seconds()+1) {
+		all.Wait()
+		if r.checks.Load() > limit+5*int64(time.Since(began).Seconds()+1) {
 			t.Errorf("%d of 1000 bad tokens reached GitLab", r.checks.Load())
 		}
 		send(r.mcp, "user-1", getIssue(2), "X-Forwarded-For", forwardedFor(0)).is(t, 200, "owner1")
@@ -263,13 +260,8 @@ func TestHostAndOrigin(t *testing.T) {
 	send(r.mcp, "user-1", initialize, "Host", "other.example.com").is(t, 403, "PUBLIC_URL")
 	send(r.mcp, "user-1", initialize, "Host", "mcp.example.com", "Origin", "https://mcp.example.com").is(t, 200)
 	send(r.mcp, "user-1", initialize, "Origin", "https://other.example.com").is(t, 403, "TRUSTED_ORIGINS")
-	send(
-		r.mcp,
-		"user-1",
-		initialize,
-		"Origin",
-		"https://chat.example.com",
-	).is(t, 200, "Access-Control-Allow-Origin:[https://chat.example.com]")
+	send(r.mcp, "user-1", initialize, "Origin", "https://chat.example.com").
+		is(t, 200, "Access-Control-Allow-Origin:[https://chat.example.com]")
 	send(r.root+"/health", "", "", "Host", "gitlab-mcp.svc").is(t, 200)
 	send(start(t, "dynamic", config.HTTP{}).mcp, "user-1", initialize, "Host", "mcp.example.com").is(t, 403)
 }
@@ -278,11 +270,8 @@ func TestLimits(t *testing.T) {
 	r := start(t, "dynamic", config.HTTP{RateLimitRPS: 0.001, RateLimitBurst: 2})
 	send(r.mcp, "user-1", `"`+strings.Repeat("x", 4<<20)+`"`).is(t, 413, "4 MiB")
 	send(r.mcp, "user-1", "").is(t, 405)
-	send(
-		r.mcp,
-		"user-1",
-		toolCall(`{"action":"project.upload","params":{"project_id":"42","file":"hosting_test.go"}}`, ""),
-	).is(t, 200, `"isError":true`, "content_base64")
+	send(r.mcp, "user-1", toolCall("project.upload", `"file":"hosting_test.go"`, "")).
+		is(t, 200, `"isError":true`, "content_base64")
 	send(r.mcp, "user-1", getIssue(2)).is(t, 429, "Retry-After")
 	send(r.mcp, "user-2", getIssue(2)).is(t, 200)
 }
@@ -299,7 +288,8 @@ func TestOneUserStarvesNobodyAndDrainingLosesNothing(t *testing.T) {
 	go func() { stopped <- r.stop() }()
 	eventually(t, "the listener closes", func() bool { return send(r.root+"/health", "", "").status == 0 })
 	close(r.hold)
-	if slow.Wait(); <-stopped != nil {
+	slow.Wait()
+	if <-stopped != nil {
 		t.Error("draining failed")
 	}
 }
@@ -310,10 +300,11 @@ func TestMetricsAndAudit(t *testing.T) {
 	send(
 		r.mcp,
 		"user-1",
-		toolCall(`{"action":"issue.create","params":{"project_id":"g/hidden","title":"Private words"}}`, ""),
+		strings.Replace(toolCall("issue.create", `"title":"Private words"`, ""), "42", "g/hidden", 1),
 	)
 	metrics := send(r.root+"/metrics", "", "").is(t, 200, `gitlab_mcp_calls_total{action="issue.get",outcome="ok"} 1`,
-		`gitlab_mcp_call_duration_seconds_bucket{action="issue.create",le="+Inf"} 1`, `gitlab_mcp_gitlab_request_duration_seconds_count{method="POST"} 1`)
+		`gitlab_mcp_call_duration_seconds_bucket{action="issue.create",le="+Inf"} 1`,
+		`gitlab_mcp_gitlab_request_duration_seconds_count{method="POST"} 1`)
 	if strings.Contains(metrics.body, "owner1") || strings.Contains(metrics.body, "hidden") {
 		t.Error("the metrics hold a user's data")
 	}
@@ -326,33 +317,37 @@ func TestMetricsAndAudit(t *testing.T) {
 		`"msg":"write","user":"owner1","action":"issue.create","target":"project_id=g/hidden","outcome":"ok"`,
 		"STATE_KEY",
 	)
-	if text := string(
-		log,
-	); strings.Count(text, `"write"`) != 1 || strings.Contains(text, "Private") ||
+	if text := string(log); strings.Count(text, `"write"`) != 1 || strings.Contains(text, "Private") ||
 		strings.Contains(text, "user-1") {
 		t.Errorf("the log says too much: %s", log)
 	}
 }
 
-func TestTLS(t *testing.T) {
-	donor := httptest.NewUnstartedServer(nil)
+// certificate returns a file with a certificate for 127.0.0.1 and its key, and a server whose client trusts it.
+func certificate(t *testing.T) (donor *httptest.Server, file string) {
+	donor = httptest.NewUnstartedServer(nil)
 	donor.EnableHTTP2 = true
 	donor.StartTLS()
-	defer donor.Close()
+	t.Cleanup(donor.Close)
 	key, _ := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
-	file := filepath.Join(t.TempDir(), "server.pem")
-	both := append(
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	both := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw})
+	both = append(both, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	file = filepath.Join(t.TempDir(), "server.pem")
 	if err := os.WriteFile(file, both, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	response, err := donor.Client().
-		Get(strings.Replace(start(t, "dynamic", config.HTTP{TLSCert: file, TLSKey: file}).root, "http", "https", 1) + "/health")
+	return donor, file
+}
+
+func TestTLS(t *testing.T) {
+	donor, file := certificate(t)
+	r := start(t, "dynamic", config.HTTP{TLSCert: file, TLSKey: file})
+	response, err := donor.Client().Get(strings.Replace(r.root, "http", "https", 1) + "/health")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if response.Body.Close(); response.StatusCode != http.StatusOK || response.ProtoMajor != 2 {
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK || response.ProtoMajor != 2 {
 		t.Errorf("%s %s", response.Proto, response.Status)
 	}
 }

@@ -5,6 +5,8 @@ package hosting_test
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
@@ -20,151 +22,206 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/authserver/authtest"
 )
 
 var (
-	server = flag.String(
-		"server",
-		"",
-		"shell command that serves MCP at 127.0.0.1:$PORT/mcp, for the GitLab at $URL",
-	)
-	call = flag.String(
-		"call",
-		`{"name":"gitlab_execute_action","arguments":{"action":"issue.get","params":{"project_id":"42","issue_iid":2}}}`,
-		"params of the tools/call that gets issue 2 of project 42",
-	)
+	peersFile   = flag.String("peers", "", "JSON file with a list of other servers: name, command and call")
 	credentials = flag.String("credentials", "1,1000,10000", "how many credentials each round uses")
 	duration    = flag.Duration("duration", 5*time.Second, "of each round")
 	connections = flag.Int("connections", 32, "calls at once")
 )
 
-// Signing in stops at these bounds, and the round goes on with the credentials that got in.
-const signInTime, signInMiB = time.Minute, 4000
+// Opening sessions stops at these bounds, and the round goes on with the credentials that got in.
+const (
+	openingTime = time.Minute
+	openingMiB  = 4000
+)
 
-// TestLoad measures any MCP server that takes a token with each request. Each round starts it anew.
-func TestLoad(t *testing.T) {
-	if *server == "" {
-		t.Skip("needs -server")
-	}
-	fmt.Println(
-		"| Credentials | Signed in | Calls/s | p50 ms | p99 ms | Failed | Peak RSS MiB |\n|---|---|---|---|---|---|---|",
-	)
-	for count := range strings.SplitSeq(*credentials, ",") {
-		n, _ := strconv.Atoi(count)
-		t.Run(count, func(t *testing.T) { round(t, n) })
-	}
+// A contender is any MCP server that takes a token with each request.
+type contender struct {
+	Name    string
+	Command string          // for a shell; serves MCP at 127.0.0.1:$PORT/mcp, for the GitLab at $URL
+	Call    json.RawMessage // params of the tools/call that gets issue 2 of project 42
+
+	signsIn bool // its users go through OAuth, and bring sealed tokens
 }
 
-func round(t *testing.T, n int) {
-	gitlab := httptest.NewServer(&mock{})
-	t.Cleanup(gitlab.Close)
-	address := freeAddress(t)
-	cmd := exec.Command("sh", "-c", "exec "+*server)
-	cmd.Env = []string{
-		"PATH=" + os.Getenv("PATH"),
-		"HOME=" + t.TempDir(),
-		"URL=" + gitlab.URL,
-		"PORT=" + strings.Split(address, ":")[1],
+func contenders(t testing.TB) []contender {
+	command := "env GITLAB_URL=$URL " + build(t) + " --http --http-addr 127.0.0.1:$PORT"
+	call := json.RawMessage(`{"name":"gitlab_execute_action",` +
+		`"arguments":{"action":"issue.get","params":{"project_id":"42","issue_iid":2}}}`)
+	all := []contender{
+		{Name: "gitlab-mcp, sealed tokens", Command: command, Call: call, signsIn: true},
+		{Name: "gitlab-mcp, access tokens", Command: command, Call: call},
 	}
-	if err := cmd.Start(); err != nil {
+	if *peersFile == "" {
+		return all
+	}
+	var peers []contender
+	text, err := os.ReadFile(*peersFile)
+	if err == nil {
+		err = json.Unmarshal(text, &peers)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
-	eventually(t, "the server listens", func() bool { return send("http://"+address+"/health", "", "").status != 0 })
-
-	var (
-		mu           sync.Mutex
-		users        []signedIn
-		times        []time.Duration
-		next, failed atomic.Int64
-		complain     sync.Once
-	)
-	fail := func(what string, reply []byte) {
-		complain.Do(func() { fmt.Printf("first failure, %s: %.300s\n", what, reply) })
-	}
-	together(address, signInTime, func(c *connection) bool {
-		i := int(next.Add(1))
-		if i > n || peakMiB(cmd) > signInMiB {
-			return false
-		}
-		// Each user has an address of their own, as behind a proxy.
-		u := signedIn{
-			fmt.Sprintf(
-				"Authorization: Bearer glpat-0123456789abcdef-user-%d\r\nX-Forwarded-For: 10.0.%d.%d\r\n",
-				i,
-				i>>8,
-				i&255,
-			),
-			fmt.Appendf(nil, "Issue of owner%d.", i),
-		}
-		header, reply := c.post(u.headers, initialize)
-		if !bytes.Contains(reply, []byte("protocolVersion")) {
-			fail("signing in", reply)
-			return true
-		}
-		if u.headers += "Mcp-Protocol-Version: 2025-11-25\r\n"; header.Get("Mcp-Session-Id") != "" {
-			u.headers += "Mcp-Session-Id: " + header.Get("Mcp-Session-Id") + "\r\n"
-		}
-		c.post(u.headers, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-		mu.Lock()
-		defer mu.Unlock()
-		users = append(users, u)
-		return true
-	})
-	if len(users) == 0 {
-		t.Fatal("nobody could sign in")
-	}
-	oneCall := func(c *connection) bool {
-		id, began := next.Add(1), time.Now()
-		u := users[int(id)%len(users)]
-		if _, reply := c.post(
-			u.headers,
-			fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, *call),
-		); !bytes.Contains(
-			reply,
-			u.own,
-		) {
-			failed.Add(1)
-			fail("calling", reply)
-			return true
-		}
-		elapsed := time.Since(began)
-		mu.Lock()
-		defer mu.Unlock()
-		times = append(times, elapsed)
-		return true
-	}
-	together(address, time.Second, oneCall) // warms up
-	times = nil
-	began := time.Now()
-	together(address, *duration, oneCall)
-	if slices.Sort(times); len(times) == 0 {
-		t.Fatal("no call succeeded")
-	}
-	millis := func(percent int) float64 { return times[len(times)*percent/100].Seconds() * 1000 }
-	fmt.Printf(
-		"| %d | %d | %.0f | %.1f | %.1f | %d | %d |\n",
-		n,
-		len(users),
-		float64(len(times))/time.Since(began).Seconds(),
-		millis(50),
-		millis(99),
-		failed.Load(),
-		peakMiB(cmd),
-	)
+	return append(all, peers...)
 }
 
-type signedIn struct {
+// BenchmarkLoad prints a table of this server beside its peers. Each round starts one of them anew.
+func BenchmarkLoad(b *testing.B) {
+	all := contenders(b)
+	fmt.Println("| Server | Credentials | Got in | Calls/s | p50 ms | p99 ms | Failed | Peak RSS MiB |")
+	fmt.Println("|---|---|---|---|---|---|---|---|")
+	for count := range strings.SplitSeq(*credentials, ",") {
+		n, _ := strconv.Atoi(count)
+		for _, c := range all {
+			measure(b, c, n)
+		}
+	}
+}
+
+// A round is one server under load.
+type round struct {
+	contender
+	address string
+	process *os.Process
+
+	next, failed atomic.Int64
+	firstFailure atomic.Pointer[string]
+
+	mu    sync.Mutex
+	users []loadUser
+	times []time.Duration
+}
+
+type loadUser struct {
 	headers string
 	own     []byte // what only this user's answers hold
 }
 
-func together(address string, most time.Duration, step func(*connection) bool) {
+func measure(b *testing.B, c contender, n int) {
+	r := &round{contender: c, address: freeAddress(b)}
+	stop := r.start(b)
+	defer stop()
+	tokens := r.tokens(b, n)
+	r.together(openingTime, func(c *connection) bool {
+		i := int(r.next.Add(1))
+		if i > n || r.peakMiB() > openingMiB {
+			return false
+		}
+		r.openSession(c, i, tokens[i-1])
+		return true
+	})
+	if len(r.users) == 0 {
+		b.Fatalf("%s let nobody in: %s", c.Name, *r.firstFailure.Load())
+	}
+	r.together(time.Second, r.call) // warms up
+	r.times = nil
+	began := time.Now()
+	r.together(*duration, r.call)
+	r.report(n, time.Since(began))
+}
+
+func (r *round) start(b *testing.B) (stop func()) {
+	gitlab := &mock{}
+	gitlab.oauth.RedirectURI = "http://" + r.address + "/oauth/callback"
+	upstream := httptest.NewServer(gitlab)
+	_, port, _ := net.SplitHostPort(r.address)
+	cmd := exec.Command("sh", "-c", "exec "+r.Command)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.TempDir(), "URL=" + upstream.URL, "PORT=" + port}
+	if r.signsIn {
+		cmd.Env = append(cmd.Env, signInEnv("http://"+r.address)...)
+	}
+	if err := cmd.Start(); err != nil {
+		b.Fatal(err)
+	}
+	r.process = cmd.Process
+	stop = sync.OnceFunc(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		upstream.Close()
+	})
+	b.Cleanup(stop)
+	eventually(b, r.Name+" listens", func() bool { return send("http://"+r.address+"/health", "", "").status != 0 })
+	return stop
+}
+
+// tokens returns those of the users 1 to n.
+func (r *round) tokens(b *testing.B, n int) []string {
+	tokens := make([]string, n)
+	for i := range tokens {
+		tokens[i] = fmt.Sprint("glpat-0123456789abcdef-user-", i+1)
+		if r.signsIn {
+			user := authtest.NewClient(b, "http://"+r.address, nil)
+			user.User = strconv.Itoa(i + 1)
+			tokens[i] = user.SignIn(nil).Get("access_token")
+		}
+	}
+	return tokens
+}
+
+func (r *round) openSession(c *connection, user int, token string) {
+	// Each user has an address of their own, as behind a proxy.
+	headers := fmt.Sprintf("Authorization: Bearer %s\r\nX-Forwarded-For: 10.0.%d.%d\r\n", token, user/256, user%256)
+	header, reply := c.post(headers, initialize)
+	if !bytes.Contains(reply, []byte("protocolVersion")) {
+		r.firstFailure.CompareAndSwap(nil, new(string(reply)))
+		return
+	}
+	headers += "Mcp-Protocol-Version: 2025-11-25\r\n"
+	if session := header.Get("Mcp-Session-Id"); session != "" {
+		headers += "Mcp-Session-Id: " + session + "\r\n"
+	}
+	c.post(headers, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.users = append(r.users, loadUser{headers, fmt.Appendf(nil, "Issue of owner%d.", user)})
+}
+
+func (r *round) call(c *connection) bool {
+	id := r.next.Add(1)
+	u := r.users[int(id)%len(r.users)]
+	began := time.Now()
+	_, reply := c.post(u.headers, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, r.Call))
+	elapsed := time.Since(began)
+	if !bytes.Contains(reply, u.own) {
+		r.failed.Add(1)
+		r.firstFailure.CompareAndSwap(nil, new(string(reply)))
+		return true
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.times = append(r.times, elapsed)
+	return true
+}
+
+func (r *round) report(n int, elapsed time.Duration) {
+	slices.Sort(r.times)
+	millis := func(percentile int) float64 {
+		if len(r.times) == 0 {
+			return 0
+		}
+		return r.times[len(r.times)*percentile/100].Seconds() * 1000
+	}
+	failures := strconv.FormatInt(r.failed.Load(), 10)
+	if first := *cmp.Or(r.firstFailure.Load(), new("")); first != "" {
+		failures += fmt.Sprintf(", the first %.100q", first)
+	}
+	rate := float64(len(r.times)) / elapsed.Seconds()
+	fmt.Printf("| %s | %d | %d | %.0f | %.1f | %.1f | %s | %d |\n",
+		r.Name, n, len(r.users), rate, millis(50), millis(99), failures, r.peakMiB())
+}
+
+// together repeats a step on each connection, until it returns false or the time is up.
+func (r *round) together(limit time.Duration, step func(*connection) bool) {
 	var all sync.WaitGroup
-	deadline := time.Now().Add(most)
+	deadline := time.Now().Add(limit)
 	for range *connections {
 		all.Go(func() {
-			c := &connection{address: address}
+			c := &connection{address: r.address}
 			defer c.close()
 			for more := true; more && time.Now().Before(deadline); {
 				more = step(c)
@@ -174,6 +231,14 @@ func together(address string, most time.Duration, step func(*connection) bool) {
 	all.Wait()
 }
 
+func (r *round) peakMiB() int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.process.Pid))
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kib int
+	_, _ = fmt.Sscan(peak, &kib)
+	return kib / 1024
+}
+
 // connection is the least HTTP client that will do, since it shares the cores with the server.
 type connection struct {
 	address string
@@ -181,23 +246,20 @@ type connection struct {
 	in      *bufio.Reader
 }
 
+const requestLayout = "POST /mcp HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\n" +
+	"Accept: application/json, text/event-stream\r\n%sContent-Length: %d\r\n\r\n%s"
+
 func (c *connection) post(headers, body string) (http.Header, []byte) {
 	if c.conn == nil {
 		conn, err := net.Dial("tcp", c.address)
 		if err != nil {
 			return nil, []byte(err.Error())
 		}
-		c.conn, c.in = conn, bufio.NewReader(conn)
+		c.conn = conn
+		c.in = bufio.NewReader(conn)
 	}
 	_ = c.conn.SetDeadline(time.Now().Add(time.Minute))
-	fmt.Fprintf(
-		c.conn,
-		"POST /mcp HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nAccept: application/json, text/event-stream\r\n%sContent-Length: %d\r\n\r\n%s",
-		c.address,
-		headers,
-		len(body),
-		body,
-	)
+	fmt.Fprintf(c.conn, requestLayout, c.address, headers, len(body), body)
 	response, err := http.ReadResponse(c.in, nil)
 	if err != nil {
 		c.close()
@@ -216,11 +278,4 @@ func (c *connection) close() {
 		c.conn.Close()
 		c.conn = nil
 	}
-}
-
-func peakMiB(cmd *exec.Cmd) (mib int) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	_, _ = fmt.Sscan(peak, &mib)
-	return mib / 1024
 }

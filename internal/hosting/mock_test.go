@@ -11,86 +11,124 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/authserver/authtest"
 )
 
-// mock is a GitLab whose answers tell whose token it saw. Tokens that end in user-N are good.
+// mock is a GitLab whose answers tell whose token it saw. Tokens that end in user-N are good, as are those of its OAuth.
 type mock struct {
-	checks          atomic.Int64 // requests for GET /user
-	rejectedCalls   atomic.Int64 // requests for an issue that got 401
-	down            atomic.Bool
-	revoked, writes sync.Map // writes: path → *atomic.Int64
-	delay           time.Duration
-	hold            chan struct{} // issue 99 is answered when this closes
-	holding         atomic.Int64
+	oauth         authtest.GitLab
+	checks        atomic.Int64 // requests for GET /user
+	rejectedCalls atomic.Int64 // requests for an issue that got 401
+	down          atomic.Bool
+	revoked       sync.Map // of tokens
+	writes        sync.Map // path → *atomic.Int64
+	traceparent   atomic.Value
+	delay         time.Duration
+	hold          chan struct{} // what is about issue 99 is answered when this closes
+	holding       atomic.Int64
+}
+
+// A caller is what the mock makes of a token.
+type caller struct {
+	token, number, scope string
+	good, oauth          bool
+}
+
+func (m *mock) callerOf(r *http.Request) caller {
+	bearer := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	if grant, ok := m.oauth.Lookup(bearer); ok {
+		return caller{token: bearer, number: grant.User, scope: grant.Scope, good: true, oauth: true}
+	}
+	c := caller{token: r.Header.Get("Private-Token") + bearer, scope: "api"}
+	_, c.number, c.good = strings.Cut(c.token, "user-")
+	if _, revoked := m.revoked.Load(c.token); revoked {
+		c.good = false
+	}
+	if strings.HasPrefix(c.token, "reader") {
+		c.scope = "read_api"
+	}
+	return c
 }
 
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if m.oauth.Handles(r.URL.Path) {
+		m.oauth.ServeHTTP(w, r)
+		return
+	}
+	status, body := m.answer(r, m.callerOf(r))
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprint(w, body)
+}
+
+func (m *mock) answer(r *http.Request, c caller) (status int, body string) {
 	path := strings.TrimPrefix(r.URL.Path, "/api/v4")
 	if path == "/user" {
 		m.checks.Add(1)
 	}
-	token := r.Header.Get("Private-Token") + strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-	_, number, good := strings.Cut(token, "user-")
-	_, revoked := m.revoked.Load(token)
-	answer := func(status int, format string, a ...any) {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		fmt.Fprintf(w, format, a...)
-	}
 	switch {
 	case m.down.Load():
-		answer(http.StatusBadGateway, `{}`)
-	case token == "mcp-only":
-		answer(http.StatusForbidden, `{"error":"insufficient_scope","scope":"api read_api"}`)
-	case !good || revoked || strings.HasSuffix(path, "/approve"):
+		return http.StatusBadGateway, `{}`
+	case c.token == "mcp-only":
+		return http.StatusForbidden, `{"error":"insufficient_scope","scope":"api read_api"}`
+	case !c.good || strings.HasSuffix(path, "/approve"):
 		if strings.Contains(path, "/issues") {
 			m.rejectedCalls.Add(1)
 		}
-		answer(http.StatusUnauthorized, `{"message":"401 Unauthorized"}`)
+		return http.StatusUnauthorized, `{"message":"401 Unauthorized"}`
+	case strings.HasPrefix(c.token, "granular") && !strings.Contains(path, "/issues"):
+		return http.StatusForbidden, `{"error":"insufficient_granular_scope","error_description":"Access denied"}`
 	case path == "/user":
-		answer(http.StatusOK, `{"id":%s,"username":"owner%[1]s","state":"active"}`, number)
-	case path == "/personal_access_tokens/self" && strings.HasPrefix(token, "reader"):
-		answer(http.StatusOK, `{"active":true,"scopes":["read_api"]}`)
+		return http.StatusOK, fmt.Sprintf(`{"id":%s,"username":"owner%[1]s","state":"active"}`, c.number)
+	case path == "/personal_access_tokens/self" && c.oauth:
+		return http.StatusBadRequest, `{"message":"400 Bad request"}`
 	case path == "/personal_access_tokens/self":
-		answer(http.StatusOK, `{"active":true,"scopes":["api"]}`)
+		return http.StatusOK, fmt.Sprintf(`{"active":true,"scopes":[%q]}`, c.scope)
+	case path == "/oauth/token/info":
+		return http.StatusOK, fmt.Sprintf(`{"scope":[%q]}`, c.scope)
 	case path == "/metadata" || path == "/version":
-		answer(http.StatusOK, `{"version":"18.11.0","revision":"0","enterprise":false}`)
+		return http.StatusOK, `{"version":"18.11.0","revision":"0","enterprise":false}`
 	case r.Method == http.MethodDelete:
 		count, _ := m.writes.LoadOrStore(path, new(atomic.Int64))
 		count.(*atomic.Int64).Add(1)
 		time.Sleep(m.delay)
-		w.WriteHeader(http.StatusNoContent)
+		return http.StatusNoContent, ""
+	case strings.Contains(path, "/branches/"):
+		return http.StatusOK, `{"name":"old"}`
+	case strings.Contains(path, "/jobs/") && m.holding.Add(1) == 1:
+		return http.StatusOK, `{"id":1,"status":"running"}`
 	case strings.Contains(path, "/jobs/"):
-		answer(
-			http.StatusOK,
-			`{"id":1,"status":%q}`,
-			map[bool]string{true: "running", false: "success"}[m.holding.Add(1) == 1],
-		)
+		return http.StatusOK, `{"id":1,"status":"success"}`
 	case strings.Contains(path, "/issues"):
+		m.traceparent.Store(r.Header.Get("Traceparent"))
 		if strings.HasSuffix(path, "/99") {
 			m.holding.Add(1)
 			<-m.hold
 		}
-		answer(http.StatusOK, issue, number, strings.Repeat("Steps to reproduce the fault. ", 20))
-	default:
-		answer(http.StatusNotFound, `{"message":"404 Not Found"}`)
+		return http.StatusOK, fmt.Sprintf(issue, c.number, strings.Repeat("Steps to reproduce the fault. ", 20))
 	}
+	return http.StatusNotFound, `{"message":"404 Not Found"}`
 }
 
 const issue = `{"id":502,"iid":2,"project_id":42,"title":"Issue of owner%s.","description":%q,"state":"opened",
-"created_at":"2026-01-02T03:04:05.000Z","updated_at":"2026-01-02T03:04:05.000Z","closed_at":null,"labels":["bug"],"milestone":null,"assignees":[],
-"author":{"id":1,"username":"reporter","name":"Reporter","state":"active","avatar_url":null,"web_url":"https://gitlab.example.com/reporter"},
+"created_at":"2026-01-02T03:04:05.000Z","updated_at":"2026-01-02T03:04:05.000Z","closed_at":null,
+"labels":["bug"],"milestone":null,"assignees":[],
+"author":{"id":1,"username":"reporter","name":"Reporter","state":"active","avatar_url":null,
+"web_url":"https://gitlab.example.com/reporter"},
 "user_notes_count":0,"confidential":false,"web_url":"https://gitlab.example.com/g/p/-/issues/2"}`
 
-func toolCall(arguments, more string) string {
-	return `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"gitlab_execute_action","arguments":` + arguments + more + `}}`
+// toolCall is a call of an action; more is added to the request's params.
+func toolCall(action, params, more string) string {
+	const layout = `{"jsonrpc":"2.0","id":1,"method":"tools/call",` +
+		`"params":{"name":"gitlab_execute_action","arguments":{"action":%q,"params":{"project_id":"42",%s}}%s}}`
+	return fmt.Sprintf(layout, action, params, more)
 }
 
-func getIssue(iid int) string {
-	return toolCall(fmt.Sprintf(`{"action":"issue.get","params":{"project_id":"42","issue_iid":%d}}`, iid), "")
-}
+func getIssue(iid int) string { return toolCall("issue.get", fmt.Sprint(`"issue_iid":`, iid), "") }
 
-const initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
+const initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize",` +
+	`"params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
 
 type answer struct {
 	status int
@@ -105,13 +143,14 @@ var client = &http.Client{
 	Timeout:   time.Minute,
 }
 
-// send posts the body, or gets the address if there is none. Headers are name, value, name, value. Status 0 is no answer.
+// send posts the body, or gets the address if there is none. Headers are name, value, name, value.
+// Status 0 is no answer.
 func send(address, token, body string, headers ...string) answer {
-	req, _ := http.NewRequest(
-		map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""],
-		address,
-		strings.NewReader(body),
-	)
+	method := http.MethodPost
+	if body == "" {
+		method = http.MethodGet
+	}
+	req, _ := http.NewRequest(method, address, strings.NewReader(body))
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Accept", "application/json, text/event-stream")
 	if token != "" {
@@ -156,21 +195,14 @@ func crowd(t *testing.T, address string, n int) {
 
 // deleteAsking deletes a branch as a modern client that can ask the user, and accepts if it has a state.
 func deleteAsking(address, token, state string) answer {
-	more := `,"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{"elicitation":{}}}`
+	more := `,"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",` +
+		`"io.modelcontextprotocol/clientCapabilities":{"elicitation":{}}}`
 	if state != "" {
-		more += `,"requestState":"` + state + `","inputResponses":{"confirm":{"action":"accept"}}`
+		more += `,"requestState":"` + state + `",` +
+			`"inputResponses":{"confirm":{"action":"accept","content":{"confirm":true}}}`
 	}
-	return send(
-		address,
-		token,
-		toolCall(`{"action":"branch.delete","params":{"project_id":"42","branch_name":"old"}}`, more),
-		"Mcp-Protocol-Version",
-		"2026-07-28",
-		"Mcp-Method",
-		"tools/call",
-		"Mcp-Name",
-		"gitlab_execute_action",
-	)
+	return send(address, token, toolCall("branch.delete", `"branch_name":"old"`, more),
+		"Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", "tools/call", "Mcp-Name", "gitlab_execute_action")
 }
 
 func eventually(t testing.TB, what string, holds func() bool) {
