@@ -62,7 +62,7 @@ func needs(what string) cobra.PositionalArgs {
 func (a *app) call(ctx context.Context, request engine.Request) (*render.Result, error) {
 	session, bar := a.engine().Session(a.source), &progressBar{out: a.errOut}
 	defer bar.clear()
-	request.DefaultProject = func() (project, origin string) { return a.projectOf("."), "the checkout's git remote" }
+	request.DefaultProject = func() (project, origin string) { return a.defaultProject(".") }
 	if isTerminal(a.errOut) {
 		request.Progress = bar.draw
 	}

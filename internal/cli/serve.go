@@ -28,21 +28,30 @@ func (a *app) serve(ctx context.Context, _ []string) error {
 	}
 
 	e := a.engine()
-	options := a.serverOptions()
-	options.ProjectOf = a.projectOf
-	return mcpserver.New(e, options).ServeStdio(ctx, e.Session(a.source), a.in, a.out)
+	return mcpserver.New(e, a.serverOptions()).ServeStdio(ctx, e.Session(a.source), a.in, a.out)
 }
 
 func (a *app) serverOptions() mcpserver.Options {
 	return mcpserver.Options{
-		Surface:    a.config.ToolSurface,
-		Schema:     a.config.MetaParamSchema,
-		ResultForm: a.config.ResultForm,
-		Minimal:    a.config.CapabilitySurface == "minimal",
-		Demo:       a.config.Demo,
-		Version:    a.version,
-		Logger:     a.logger,
+		Surface:        a.config.ToolSurface,
+		Schema:         a.config.MetaParamSchema,
+		ResultForm:     a.config.ResultForm,
+		Minimal:        a.config.CapabilitySurface == "minimal",
+		Demo:           a.config.Demo,
+		Version:        a.version,
+		DefaultProject: a.defaultProject,
+		Logger:         a.logger,
 	}
+}
+
+// defaultProject returns the project of a read that names none, and words for where it came from.
+func (a *app) defaultProject(dirs ...string) (project, origin string) {
+	for _, dir := range dirs {
+		if project := a.projectOf(dir); project != "" {
+			return project, "the checkout's git remote"
+		}
+	}
+	return a.config.DefaultProject, "the setting GITLAB_MCP_DEFAULT_PROJECT"
 }
 
 // projectOf returns the project of the checkout in dir, if it has a remote on the

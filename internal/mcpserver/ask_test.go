@@ -90,7 +90,8 @@ func onlyTheAnswerCounts(t *testing.T) {
 	has(t, asked, "resultType", "input_required", "inputRequests.confirm.method", "elicitation/create")
 	state := asked.Get("requestState").Str
 	has(t, call(strings.Replace(deleteBranch, "feature/old-branch", "main", 1), state), "resultType", "input_required")
-	has(t, call(deleteBranch, "e30"+state[strings.Index(state, "."):]), "resultType", "input_required")
+	payload, _, _ := strings.Cut(state, ".")
+	has(t, call(deleteBranch, payload+".forged"), "resultType", "input_required")
 	state = call(deleteBranch, "").Get("requestState").Str
 	time.Sleep(11 * time.Minute)
 	asked = call(deleteBranch, state)

@@ -178,7 +178,7 @@ func (s *Server) actionIn(ctx context.Context, domain *catalog.Domain, name stri
 // run sends a request through the engine, with what the client offers: progress, a checkout and a person to ask.
 func (s *Server) run(ctx context.Context, call *toolCall, req engine.Request) (*render.Result, error) {
 	req.Form = call.form
-	req.DefaultProject = func() (project, origin string) { return s.checkedOutProject(ctx), "the checkout's git remote" }
+	req.DefaultProject = func() (project, origin string) { return s.defaultProject(ctx) }
 	if token := call.Params.GetProgressToken(); token != nil {
 		reporter := &progress{session: call.Session, token: token}
 		defer reporter.end()

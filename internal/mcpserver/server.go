@@ -41,8 +41,10 @@ type Options struct {
 	Demo       bool   // the data is a sample, and the model is told so
 	Version    string
 	Logger     *slog.Logger
-	StateKey   []byte                  // signs questions to the user; random if empty
-	ProjectOf  func(dir string) string // the project checked out in a folder, or ""; used on stdio only
+	StateKey   []byte // signs questions to the user; random if empty
+
+	// DefaultProject chooses the project of a read that names none, given the client's folders; HTTP has none.
+	DefaultProject func(dirs ...string) (project, origin string)
 }
 
 // Server serves any number of credentials at once.

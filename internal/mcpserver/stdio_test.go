@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -276,13 +277,14 @@ func TestProgress(t *testing.T) {
 
 func TestDefaultProject(t *testing.T) {
 	s := setup{roots: []string{"file:///notes", "file:///my%20code"}}
-	s.ProjectOf = func(dir string) string {
-		return map[string]string{"/my code": "my-group/my-project", ".": "my-group/platform/deploy-scripts"}[dir]
+	s.DefaultProject = func(dirs ...string) (project, origin string) {
+		projects := map[string]string{"/my code,/notes": "my-group/my-project", ".": "my-group/platform/deploy-scripts"}
+		return projects[strings.Join(slices.Sorted(slices.Values(dirs)), ",")], "the test"
 	}
 	has(t, s.connect(t).call(read, `{"action":"project.get"}`), "id", "42")
 	s.protocol = modern
 	has(t, s.connect(t).call(read, `{"action":"project.get"}`), "id", "43")
-	s.ProjectOf = func(string) string { panic("broken") }
+	s.DefaultProject = func(...string) (string, string) { panic("broken") }
 	c := s.connect(t)
 	c.refused(read, `{"action":"project.get"}`, "broken")
 	has(t, c.call(read, `{"action":"project.get","params":{"project_id":42}}`), "id", "42")
