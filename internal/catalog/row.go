@@ -41,12 +41,19 @@ func onTier(tier Tier, family rows) rows {
 	return family
 }
 
-// addedIn says from which version all routes of a family exist, unless a row names a later one itself.
+// steps joins families that serve hooks, or stand in for other rows.
+func steps(families ...rows) rows {
+	all := slices.Concat(families...)
+	for _, a := range all {
+		a.is(Step)
+	}
+	return all
+}
+
+// addedIn says from which version all routes of a family exist.
 func addedIn(version string, family rows) rows {
 	for _, a := range family {
-		if a.Since() == "" {
-			a.since(version)
-		}
+		a.since(version)
 	}
 	return family
 }

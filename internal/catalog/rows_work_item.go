@@ -34,7 +34,9 @@ func anyNamespace(a *Action) *Action {
 
 // editsWorkItem takes by name and iid what GitLab wants as global ids.
 func editsWorkItem(parent Entity, a *Action) *Action {
-	return a.local("labels:[string] parent_iid:int parent_path:path status").naming(parent, "parent_path").
+	return a.
+		local("labels:[string] parent_iid:int parent_path:path status").
+		naming(parent, "parent_path").
 		optional("description assignee_ids color").
 		accepts("description=body").
 		gates(Premium, "weight iteration_id color status").
@@ -49,8 +51,10 @@ func workItemRows() rows {
 		itemArgs = "full_path:path! work_item_iid:int!"
 	)
 	item := workItemView("work_item")
+	edits := func(a *Action) *Action { return editsWorkItem(Namespace, a) }
 	return slices.Concat(rows{
-		anyNamespace(read("work_item_list", "GQL listWorkItems", "List work items of any type in a project or group")).
+		read("work_item_list", "GQL listWorkItems", "List work items of any type in a project or group").
+			with(anyNamespace).
 			root("namespace.workItems").
 			shows(item).
 			common("types state search labels assignee_usernames").
@@ -58,15 +62,19 @@ func workItemRows() rows {
 			gates(Ultimate, "health_status").
 			hint("For a group, include_descendants adds its subgroups and projects.").
 			then("work_item_get").
-			words("tasks objectives key results okr epics"),
-		anyNamespace(read("work_item_get", "GQL getWorkItem", "Get a work item with its parent, children and links")).
+			words("tasks objectives key results okr epics").
+			orREST("rest_work_item_list"),
+		read("work_item_get", "GQL getWorkItem", "Get a work item with its parent, children and links").
+			with(anyNamespace).
 			root("namespace.workItem").
 			shows(item).
 			accepts(oneItem).
 			then("work_item_update").
+			since("16.10", useAction("project_work_item")).
 			words("task objective hierarchy subtasks status children list-subtask"),
-		editsWorkItem(Namespace, anyNamespace(write("work_item_create", "GQL createWorkItem",
-			"Create a task, objective or other work item"))).
+		write("work_item_create", "GQL createWorkItem", "Create a task, objective or other work item").
+			with(anyNamespace).
+			with(edits).
 			root("workItemCreate.workItem").
 			shows(item).
 			local("type").
@@ -75,11 +83,11 @@ func workItemRows() rows {
 			hint("type is a name such as Task; by default Issue. A group takes Epic. " + parent).
 			then("work_item_get").
 			words("subtask child key result okr"),
-		editsWorkItem(Namespace, anyNamespace(
-			write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").
-				local(itemArgs).
-				is(Edits),
-		)).
+		write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").
+			local(itemArgs).
+			is(Edits).
+			with(anyNamespace).
+			with(edits).
 			root("workItemUpdate.workItem").
 			shows(item).
 			local("add_labels:[string] remove_labels:[string]").
@@ -90,16 +98,20 @@ func workItemRows() rows {
 			aka("work_item_reopen", "state_event=REOPEN").
 			hint(parent).
 			words("task status parent child"),
-		anyNamespace(destroy("work_item_delete", "GQL deleteWorkItem", "Delete a work item for good").local(itemArgs)).
+		destroy("work_item_delete", "GQL deleteWorkItem", "Delete a work item for good").
+			local(itemArgs).
+			with(anyNamespace).
 			accepts(oneItem).
 			via("work_item"),
-		anyNamespace(read("work_item_type_list", "GQL listWorkItemTypes",
-			"List the work item types and the fields that each has")).
+		read("work_item_type_list", "GQL listWorkItemTypes", "List the work item types and the fields that each has").
+			with(anyNamespace).
 			root("namespace.workItemTypes").
-			shows(&View{Name: "type", Row: "id name widgets=widget_definitions.type"}),
+			shows(&View{Name: "type", Row: "id name widgets=widget_definitions.type"}).
+			since("17.2", useAction("project_work_item_types")),
 		read("work_item_locate", "GQL locateWorkItem", "Find a work item's global id, labels and parent").
 			root("namespace.workItem").
-			is(Step),
+			is(Step).
+			since("16.10", useAction("project_work_item_locate")),
 		read("work_item_labels", "GQL searchLabels", "Search the labels that a namespace can use").
 			root("[project.labels,group.labels].0").
 			is(Step),
@@ -107,7 +119,7 @@ func workItemRows() rows {
 			root("namespace.workItemTypes").
 			is(Step).
 			tier(Premium),
-	}, addedIn("18.7", savedViewRows()))
+	}, olderWorkItemRows(), addedIn("18.7", savedViewRows()))
 }
 
 func savedViewRows() rows {
@@ -118,19 +130,21 @@ func savedViewRows() rows {
 		Detail: "filters display_settings updated_at",
 	}
 	return rows{
-		anyNamespace(read(name+"list", "GQL listSavedViews", "List the saved views of work items")).
+		read(name+"list", "GQL listSavedViews", "List the saved views of work items").
+			with(anyNamespace).
 			root("namespace.savedViews").
 			shows(view).
 			words("filters searches"),
-		anyNamespace(read(name+"get", "GQL getSavedView", "Get a saved view with its filters")).
+		read(name+"get", "GQL getSavedView", "Get a saved view with its filters").
+			with(anyNamespace).
 			root("namespace.savedViews.nodes.0").
 			shows(view),
-		anyNamespace(write(name+"create", "GQL createSavedView", "Save work item filters as a view")).
+		write(name+"create", "GQL createSavedView", "Save work item filters as a view").
+			with(anyNamespace).
 			root("workItemSavedViewCreate.savedView").
 			shows(view).
 			common("filters is_private"),
-		write(name+"update", "GQL updateSavedView", "Change a saved view").
-			root("workItemSavedViewUpdate.savedView").
+		write(name+"update", "GQL updateSavedView", "Change a saved view").root("workItemSavedViewUpdate.savedView").
 			shows(view).
 			common("name filters").
 			is(Edits),

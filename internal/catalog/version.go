@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -162,7 +163,7 @@ func (a *Action) Needs() []string {
 	var needs []string
 	for _, added := range a.Additions() {
 		switch {
-		case added.StandIn.Remedy != Refuse || added.Part == FieldPart:
+		case !added.IsRefused():
 		case added.Part == RoutePart:
 			needs = append(needs, "GitLab "+added.Since)
 		default:
@@ -170,6 +171,11 @@ func (a *Action) Needs() []string {
 		}
 	}
 	return needs
+}
+
+// IsRefused reports whether a call that relies on the addition fails on an older instance.
+func (added Addition) IsRefused() bool {
+	return added.StandIn.Remedy == Refuse && added.Part != FieldPart
 }
 
 // Subject names the parameter, value or field as a caller would write it; it is empty for the route.
@@ -180,10 +186,25 @@ func (added Addition) Subject() string {
 	return added.Name
 }
 
+// ServedBy returns the action with another row's routes, parameters and hooks, and that row's view if it has one.
+func (a *Action) ServedBy(standIn *Action) *Action {
+	served := a.withParams(standIn.Params())
+	served.Routes = standIn.Routes
+	served.Hooks = standIn.Hooks
+	served.Fixed = standIn.Fixed
+	served.Root = standIn.Root
+	served.PageSize = standIn.PageSize
+	served.NewestFirst = standIn.NewestFirst
+	served.history = standIn.history
+	served.View = cmp.Or(standIn.View, a.View)
+	return served
+}
+
 // OnRoute returns the action with the same parameters on another route.
 func (a *Action) OnRoute(route Route) *Action {
 	older := a.withParams(a.Params())
 	older.Routes = []Route{route}
+	older.history = slices.DeleteFunc(slices.Clone(a.history), func(added Addition) bool { return added.Part == RoutePart })
 	return older
 }
 

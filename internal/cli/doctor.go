@@ -45,6 +45,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			if a.checkConnection(ctx, add) {
 				a.checkToken(ctx, add)
 			}
+			a.checkClients(ctx, add)
 			if asJSON {
 				return errors.Join(a.printJSON(map[string]any{"ok": err == nil, "checks": findings}), err)
 			}
@@ -170,6 +171,7 @@ func (a *app) checkToken(ctx context.Context, add report) {
 	} else {
 		add("expiry", "ok", "%s", cmp.Or(p.ExpiresAt, "none reported"))
 	}
+	checkVersion(p.Version, add)
 	switch forced := a.config.Rules.Tier; {
 	case forced != nil:
 		add("tier", "ok", "%s, set by GITLAB_MCP_TIER", *forced)

@@ -14,7 +14,7 @@ import (
 // readsByPost are the reads that GitLab takes by POST, because their input is too big for a URL.
 var readsByPost = []string{
 	"model_registry.experiment_search", "model_registry.run_search", "model_registry.version_latest",
-	"orbit.query", "orbit.rpc", "repository.markdown_render", "search.glql", "template.lint",
+	"orbit.query", "orbit.query_text", "orbit.rpc", "repository.markdown_render", "search.glql", "template.lint",
 }
 
 // irreversible matches, by route alone, what cannot be undone or hands out access.

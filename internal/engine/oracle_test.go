@@ -44,7 +44,10 @@ func TestRequestsMeanWhatGitLabsOwnClientSends(t *testing.T) {
 			if _, err := session.Try(c.action, c.params); err != nil {
 				t.Error(err)
 			}
-			sent := server.Requests()
+			// Before a write with labels, ours reads which of them are new.
+			sent := slices.DeleteFunc(server.Requests(), func(r gitlabtest.Request) bool {
+				return r.Method == "GET" && strings.HasSuffix(r.Path, "/labels") && r.Query.Get("per_page") == "100"
+			})
 			if len(sent) != 2 {
 				t.Fatalf("want one request from each client, got %v", sent)
 			}
@@ -170,6 +173,7 @@ func issueCases() []oracleCase {
 				&gl.ListMergeRequestsOptions{
 					Labels:        &gl.LabelOptions{"a", "b"},
 					ApprovedByIDs: gl.ApproverIDs([]int64{1, 2}),
+					Scope:         new("all"),
 				},
 			)
 		}},

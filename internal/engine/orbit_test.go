@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -45,5 +46,29 @@ func TestOrbit(t *testing.T) {
 				session.Refused("orbit."+c.action, c.params, "Orbit is off")
 			}
 		})
+	}
+}
+
+func TestOrbitsResponseFormatHasItsEffect(t *testing.T) {
+	const route = "POST /orbit/query"
+	server := gitlabtest.New(t)
+	session := server.Session(engine.Options{})
+	session.AssumeDotCom()
+	for answer, want := range map[string]string{"@nodes\nProject(1)": "@nodes\nProject(1)", `{"result":"@nodes"}`: "@nodes"} {
+		server.Reply(route, http.StatusOK, answer, "Content-Type", "text/plain")
+		result := session.Call("orbit.query", `{"query":"MATCH (p) RETURN p","response_format":"llm"}`)
+		sent := server.Requests()
+		query := sent[slices.IndexFunc(sent, func(r gitlabtest.Request) bool { return r.Method == http.MethodPost })]
+		format := gjson.Get(query.Body, "response_format").Str
+		if got := result.JSON.Get("result").Str; got != want || format != "llm" {
+			t.Errorf("asked for %q and got %q", format, got)
+		}
+	}
+	server.Reply("POST /api/graphql", http.StatusOK, `{"data":{"orbit":{"serviceStatus":{"state":"UP","version":null}}}}`)
+	for format, want := range map[string]bool{"raw": true, "llm": false} {
+		result := session.Call("orbit.status", `{"response_format":"`+format+`"}`)
+		if result.JSON.Get("version").Exists() != want {
+			t.Errorf("%s gave %s", format, result.Structured)
+		}
 	}
 }

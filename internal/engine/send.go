@@ -26,7 +26,7 @@ func (s *step) send(ctx context.Context) (reply *Reply, err error) {
 		reply, err = inert.sendREST(ctx)
 	}
 	if err != nil {
-		return nil, err
+		return nil, s.explainVersion(ctx, err)
 	}
 	if err := s.filterNamespaces(reply); err != nil {
 		return nil, err

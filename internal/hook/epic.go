@@ -35,7 +35,8 @@ func placeOf(url string) string {
 
 func epicThread(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	id := path.Base(c.Args.String("discussion_id"))
-	for thread, err := range c.Items(ctx, "group.epic_discussion_list", c.Args.Pick("group_id", "epic_iid").With("filter", "ALL_NOTES")) {
+	args := c.Args.Pick("group_id", "epic_iid").With("filter", "ALL_NOTES")
+	for thread, err := range c.Items(ctx, "group.epic_discussion_list", args) {
 		if err != nil {
 			return nil, err
 		}
@@ -77,22 +78,16 @@ func placeIssue(how placement) engine.Hook {
 			return nil, err
 		}
 		if how != adopt && issue.Get("parent.gid").Str != epic.Get("gid").Str {
-			return nil, fmt.Errorf(
-				"issue %s is not in that epic; group.epic_issue_list shows its issues",
-				c.Args["issue_iid"],
-			)
+			return nil, notInEpic(c.Args["issue_iid"])
 		}
 		c.Args.Set("work_item_gid", issue.Get("gid"))
-		if c.Args.Set("parent_gid", epic.Get("gid")); how == release {
+		c.Args.Set("parent_gid", epic.Get("gid"))
+		if how == release {
 			c.Args.Set("parent_gid", nil)
 		}
 		if how == reorder {
-			neighbour, err := locate(
-				ctx,
-				c,
-				cmp.Or(c.Args["adjacent_path"], c.Args["project_id"]),
-				c.Args["adjacent_iid"],
-			)
+			project := cmp.Or(c.Args["adjacent_path"], c.Args["project_id"])
+			neighbour, err := locate(ctx, c, project, c.Args["adjacent_iid"])
 			if err != nil {
 				return nil, err
 			}
@@ -100,4 +95,8 @@ func placeIssue(how placement) engine.Hook {
 		}
 		return c.Send(ctx)
 	}
+}
+
+func notInEpic(iid string) error {
+	return fmt.Errorf("issue %s is not in that epic; group.epic_issue_list shows its issues", iid)
 }

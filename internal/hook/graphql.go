@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -16,7 +17,8 @@ import (
 // graphQLQuery masks by what was selected, since an alias can give a secret any
 // key, and a variable's value can be selected without the key that marks it.
 func graphQLQuery(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	document, operation := c.Args.String("query"), c.Args.String("operation_name")
+	document := c.Args.String("query")
+	operation := c.Args.String("operation_name")
 	fields, err := bind.CheckQuery(document, operation)
 	if err != nil {
 		return nil, err
@@ -45,23 +47,24 @@ func graphQLQuery(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 // graphQLSecrets are the fields that hold a secret although their names do not say so.
 var graphQLSecrets = [...]string{"value", "valueOptions", "config", "requestHeaders", "createNoteEmail", "accessKeyXid"}
 
+// maskKeys returns the JSON with the mask in place of every value under one of the keys.
 func maskKeys(value gjson.Result, hidden []string) string {
 	if value.Type != gjson.JSON {
 		return value.Raw
 	}
-	out := []byte(value.Raw[:1])
+	var members []string
 	for key, item := range value.ForEach {
-		if len(out) > 1 {
-			out = append(out, ',')
+		member := jsonobj.Encode(secret.Mask)
+		if item.Type == gjson.Null || !slices.Contains(hidden, key.Str) {
+			member = maskKeys(item, hidden)
 		}
 		if value.IsObject() {
-			out = append(append(out, key.Raw...), ':')
+			member = key.Raw + ":" + member
 		}
-		if item.Type != gjson.Null && slices.Contains(hidden, key.Str) {
-			out = gjson.AppendJSONString(out, secret.Mask)
-		} else {
-			out = append(out, maskKeys(item, hidden)...)
-		}
+		members = append(members, member)
 	}
-	return string(append(out, value.Raw[0]+2)) // in ASCII each closing bracket is two after its opening one
+	if value.IsObject() {
+		return "{" + strings.Join(members, ",") + "}"
+	}
+	return "[" + strings.Join(members, ",") + "]"
 }

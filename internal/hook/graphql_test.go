@@ -192,10 +192,10 @@ func TestWorkItemsAreFoundByPathAndIID(t *testing.T) {
 			g.Call("issue.work_item_get", params).JSON.Get("[iid,labels,children.#.iid,more_children]"),
 			`[5,["bug"],[6],true]`,
 		)
-		g.equal(g.last().Get("variables"), `{"full_path":"`+path+`","work_item_iid":"5"}`)
+		g.equal(g.last().Get("variables.{full_path,work_item_iid}"), `{"full_path":"`+path+`","work_item_iid":"5"}`)
 	}
 	g.Call("group.epic_get", `{"full_path":"g","iid":5}`)
-	g.equal(g.last().Get("variables"), `{"full_path":"g","work_item_iid":"5"}`)
+	g.equal(g.last().Get("variables.{full_path,work_item_iid}"), `{"full_path":"g","work_item_iid":"5"}`)
 }
 
 func TestWorkItemFieldsAreTakenByName(t *testing.T) {

@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -29,11 +30,14 @@ func WithAsker(ctx context.Context, ask Asker) context.Context {
 	return context.WithValue(ctx, askerKey{}, ask)
 }
 
-// interactive asks the user for the row's parameters, and hands them to the plain action.
-func interactive(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	plain := catalog.Get(map[string]string{
-		"issue_create": "issue.create", "mr_create": "merge_request.create", "project_create": "project.create", "release_create": "release.create",
-	}[c.Action.Name])
+// formFor asks the user for the row's parameters, and hands them to the plain action of that id.
+func formFor(id string) engine.Hook {
+	return func(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+		return askAndCreate(ctx, c, catalog.Get(id))
+	}
+}
+
+func askAndCreate(ctx context.Context, c *engine.Call, plain *catalog.Action) (*engine.Reply, error) {
 	if err := c.Allowed(plain); err != nil {
 		return nil, err
 	}
@@ -41,7 +45,7 @@ func interactive(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if !ok {
 		return nil, fmt.Errorf("this client cannot show a form; ask the user yourself, then use %s", plain.ID)
 	}
-	form, args := Form{Message: plain.Summary, Given: c.Args}, c.Args.Pick("project_id")
+	form := Form{Message: plain.Summary, Given: c.Args}
 	for _, p := range c.Action.Params() {
 		if p.Name == "project_id" {
 			form.Message += " in project " + c.Args.String(p.Name)
@@ -55,11 +59,10 @@ func interactive(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if err != nil {
 		return nil, err
 	}
+	args := maps.Clone(c.Args)
 	for _, p := range form.Fields {
 		if answer := answers.Get(p.Name); answer.Exists() {
 			args[p.Name] = answer.Raw
-		} else if c.Args.Has(p.Name) {
-			args[p.Name] = c.Args[p.Name]
 		}
 	}
 	reply, err := c.Do(ctx, plain.ID, args)

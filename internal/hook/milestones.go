@@ -3,6 +3,8 @@ package hook
 import (
 	"context"
 	"fmt"
+	"github.com/tidwall/gjson"
+	"slices"
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
@@ -11,10 +13,13 @@ import (
 
 // findMilestone looks up the id that GitLab's routes want from the iid or title that people know.
 func findMilestone(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	list, filter := "project.milestone_list", c.Args.Pick("project_id", "group_id")
-	if c.Action.Domain == "group" {
+	owner := "project"
+	list := "project.milestone_list"
+	if c.Args.Has("group_id") {
+		owner = "group"
 		list = "group.group_milestone_list"
 	}
+	filter := c.Args.Pick("project_id", "group_id")
 	field := "iid"
 	switch {
 	case c.Args.Has("milestone_iid"):
@@ -27,35 +32,25 @@ func findMilestone(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	default: // clear satisfies a row's anyOf, but names no milestone
 		return nil, fmt.Errorf("%s: missing required: one of milestone_iid, milestone_title, milestone_id", c.Action.ID)
 	}
-	found, err := c.Do(ctx, list, filter)
+	found, err := c.Get(ctx, list, filter)
 	if err != nil {
 		return nil, err
 	}
 	wanted := c.Args.String("milestone_" + field)
-	for _, milestone := range found.JSON.Array() {
-		if milestone.Get(field).String() != wanted {
-			continue
-		}
-		for _, other := range [...]string{"id", "title"} {
-			if name := "milestone_" + other; c.Args.Has(name) &&
-				!strings.EqualFold(c.Args.String(name), milestone.Get(other).String()) {
-				return nil, fmt.Errorf(
-					"%s: milestone_%s and %s name different milestones; give only one",
-					c.Action.ID,
-					field,
-					name,
-				)
-			}
-		}
-		c.Args.Set("milestone_id", milestone.Get("id").Int())
-		return c.Send(ctx)
+	milestones := found.Array()
+	i := slices.IndexFunc(milestones, func(milestone gjson.Result) bool { return milestone.Get(field).String() == wanted })
+	if i < 0 {
+		return nil, fmt.Errorf("%s: this %s has no milestone of its own with the %s %s; "+
+			"%s with include_ancestors shows its own and those of the groups above",
+			c.Action.ID, owner, field, spelling.Quote(wanted), list)
 	}
-	return nil, fmt.Errorf(
-		"%s: this %s has no milestone of its own with the %s %s; %s with include_ancestors shows its own and those of the groups above",
-		c.Action.ID,
-		c.Action.Domain,
-		field,
-		spelling.Quote(wanted),
-		list,
-	)
+	for _, other := range [...]string{"id", "title"} {
+		name := "milestone_" + other
+		if c.Args.Has(name) && !strings.EqualFold(c.Args.String(name), milestones[i].Get(other).String()) {
+			return nil, fmt.Errorf("%s: milestone_%s and %s name different milestones; give only one",
+				c.Action.ID, field, name)
+		}
+	}
+	c.Args.Set("milestone_id", milestones[i].Get("id").Int())
+	return c.Send(ctx)
 }

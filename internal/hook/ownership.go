@@ -60,10 +60,11 @@ func categoryOfGroup(ctx context.Context, c *engine.Call) (*engine.Reply, error)
 // attributeTargets joins projects and groups in the one list that GitLab takes.
 func attributeTargets(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	var targets []string
-	for _, kind := range [][2]string{{"project_ids", "Project"}, {"group_ids", "Group"}} {
-		for _, id := range c.Args.Strings(kind[0]) {
-			targets = append(targets, bind.GlobalID(kind[1], id))
-		}
+	for _, id := range c.Args.Strings("project_ids") {
+		targets = append(targets, bind.GlobalID("Project", id))
+	}
+	for _, id := range c.Args.Strings("group_ids") {
+		targets = append(targets, bind.GlobalID("Group", id))
 	}
 	c.Args.Set("target_gids", targets)
 	return c.Send(ctx)

@@ -131,7 +131,8 @@ func TestOpeningAProjectNeedsConfirmation(t *testing.T) {
 	} {
 		_, err := session.Try("project.update", params)
 		_, asked := errors.AsType[*engine.Unconfirmed](err)
-		if sent := len(server.Requests()) > 0; asked != asks || sent == asks {
+		sent := slices.ContainsFunc(server.Requests(), func(r gitlabtest.Request) bool { return r.Method == "PUT" })
+		if asked != asks || sent == asks {
 			t.Errorf("%s: asked %t, sent %t: %v", params, asked, sent, err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/tidwall/gjson"
 	"path"
 	"path/filepath"
 	"slices"
@@ -28,66 +29,66 @@ func publishAndLink(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 	if err != nil && !errors.Is(err, engine.ErrPreview) {
 		return nil, err
 	}
-	link, err := c.Do(ctx, "release.link_create", c.Args.Pick("project_id", "tag_name").With("url", address).
-		With("name", cmp.Or(c.Args.String("link_name"), path.Base(c.Args.String("file_name")))).
-		With("link_type", cmp.Or(c.Args.String("link_type"), "package")))
-	if upload == nil {
+	args := c.Args.Pick("project_id", "tag_name")
+	args.Set("url", address)
+	args.Set("name", cmp.Or(c.Args.String("link_name"), path.Base(c.Args.String("file_name"))))
+	args.Set("link_type", cmp.Or(c.Args.String("link_type"), "package"))
+	link, err := c.Get(ctx, "release.link_create", args)
+	if upload == nil { // safe mode
 		return nil, err
 	}
-	result := jsonobj.Object{}
-	for name, value := range upload.JSON.ForEach {
-		result[name.Str] = value.Raw
-	}
-	if result.Set("url", address); err != nil {
-		c.Notice(
-			"The file is uploaded, but not linked: %v Do not upload it again; give its url to release.link_create.",
-			err,
-		)
+	result := jsonobj.Of(upload.JSON).With("url", address)
+	if err != nil {
+		c.Warn("The file is uploaded, but not linked: %v Do not upload it again; give its url to release.link_create.", err)
 	} else {
-		result.Set("release_link_id", link.JSON.Get("id").Int())
+		result.Set("release_link_id", link.Get("id").Int())
 	}
-	return engine.ReplyOf(result.JSON()), nil
+	upload.JSON = gjson.ParseBytes(result.JSON())
+	return upload, nil
 }
 
-// publishDirectory uploads one file at a time, because the first creates the package for the rest.
+// A publishedFile is what came of one file of a folder.
+type publishedFile struct {
+	FileName string        `json:"file_name"`
+	Outcome  engine.Status `json:"outcome"`
+	ID       int64         `json:"id,omitempty"`
+	Size     *int64        `json:"size,omitempty"`
+	Error    string        `json:"error,omitempty"`
+}
+
+// publishDirectory relies on Each to send the first file alone, which creates the package for the rest.
 func publishDirectory(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	dir := c.Args.String("directory_path")
 	names, err := filesToPublish(c, dir, cmp.Or(c.Args.String("include_pattern"), "*"))
 	if err != nil {
 		return nil, err
 	}
-	var uploaded []map[string]any
-	for i, name := range names {
-		args := c.Args.Pick("project_id", "package_name", "package_version", "status").
-			With("file_name", name).
-			With("file", filepath.Join(dir, name))
-		switch reply, err := c.Do(ctx, "package.publish", args); {
-		case errors.Is(err, engine.ErrPreview):
-		case err != nil && uploaded == nil:
-			return nil, err
-		case err != nil:
-			c.Notice(
-				"Stopped at %s: %v Left to upload with package.publish: %s",
-				name,
-				err,
-				strings.Join(names[i:], ", "),
-			)
-			return engine.ReplyOf(uploaded), nil
-		default:
-			uploaded = append(
-				uploaded,
-				map[string]any{
-					"id":        reply.JSON.Get("id").Int(),
-					"file_name": name,
-					"size":      reply.JSON.Get("size").Int(),
-				},
-			)
+	outcomes := engine.Each(ctx, c, names, func(ctx context.Context, name string) (gjson.Result, error) {
+		args := c.Args.Pick("project_id", "package_name", "package_version", "status")
+		args.Set("file_name", name)
+		args.Set("file", filepath.Join(dir, name))
+		return c.Get(ctx, "package.publish", args)
+	})
+	var files []publishedFile
+	var left []string
+	for _, outcome := range outcomes {
+		file := publishedFile{FileName: outcome.Target, Outcome: outcome.Status}
+		if outcome.Status == engine.Done {
+			file.ID = outcome.Value.Get("id").Int()
+			file.Size = new(outcome.Value.Get("size").Int())
+		} else {
+			file.Error = outcome.Err.Error()
+			left = append(left, outcome.Target)
 		}
+		files = append(files, file)
 	}
-	if uploaded == nil {
-		return nil, engine.ErrPreview
+	if len(left) == len(names) {
+		return nil, outcomes[0].Err
 	}
-	return engine.ReplyOf(uploaded), nil
+	if left != nil {
+		c.Warn("Not every file was uploaded. Left to upload with package.publish: %s", strings.Join(left, ", "))
+	}
+	return engine.ReplyOf(files), nil
 }
 
 // filesToPublish leaves hidden files such as .env alone, unless the pattern asks for them as a shell's would.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,26 +64,26 @@ func TestPublishDirectory(t *testing.T) {
 			pattern,
 		)
 	}
-	for pattern, want := range map[string]string{"": "a.zip b.txt sub/c.zip", "*.zip": "a.zip sub/c.zip", "sub/*": "sub/c.zip", ".*": ".env"} {
+	for pattern, want := range map[string]string{
+		"":      "a.zip b.txt sub/c.zip",
+		"*.zip": "a.zip sub/c.zip",
+		"sub/*": "sub/c.zip",
+	} {
 		r := session.Call("package.publish_directory", params(dir, pattern))
 		var got []string
 		for _, request := range server.Requests() {
-			if got = append(
-				got,
-				request.Body,
-			); request.Path != genericPackage+"/"+strings.ReplaceAll(
-				request.Body,
-				".",
-				"%2E",
-			) {
+			got = append(got, request.Body)
+			if request.Path != genericPackage+"/"+strings.ReplaceAll(request.Body, ".", "%2E") {
 				t.Errorf("%s went to %s", request.Body, request.Path)
 			}
 		}
+		slices.Sort(got)
 		if strings.Join(got, " ") != want || int(r.JSON.Get("files.#").Int()) != len(got) ||
 			strings.Contains(r.Markdown, "Hidden files") != (pattern == "") {
 			t.Errorf("%q uploaded %v, want %s: %s", pattern, got, want, r.Markdown)
 		}
 	}
+	session.Refused("package.publish_directory", params(dir, ".*"), "hidden")
 	session.Refused("package.publish_directory", params(dir, "*.rpm"), "no file")
 	session.Refused("package.publish_directory", params(dir, "["), "glob")
 	session.Refused("package.publish_directory", params(t.TempDir(), ""), "outside the allowed folders")
@@ -91,11 +92,8 @@ func TestPublishDirectory(t *testing.T) {
 	}
 
 	server.Reply("PUT "+genericPackage+"/b%2Etxt", 400, `{"message":"duplicate"}`)
-	if r := session.Call(
-		"package.publish_directory",
-		params(dir, ""),
-	); r.JSON.Get("files.#").Int() != 1 ||
-		!strings.Contains(r.Structured, "b.txt, sub/c.zip") {
+	r := session.Call("package.publish_directory", params(dir, ""))
+	if r.JSON.Get("files.#.outcome").Raw != `["done","failed","done"]` || !r.Partial {
 		t.Errorf("want what was uploaded and what is left: %s", r.Structured)
 	}
 }

@@ -14,30 +14,28 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
+var errParentWithoutIID = errors.New("parent_path needs parent_iid, the parent's number there")
+
 // namespaceOf returns, as JSON, the path of the call's work item or epic.
 func namespaceOf(c *engine.Call) string { return cmp.Or(c.Args["full_path"], c.Args["group_id"]) }
 
 func locate(ctx context.Context, c *engine.Call, path, iid string) (gjson.Result, error) {
-	reply, err := c.Do(ctx, "issue.work_item_locate", jsonobj.Object{"full_path": path, "work_item_iid": iid})
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	return reply.JSON, nil
+	return c.Get(ctx, "issue.work_item_locate", jsonobj.Object{"full_path": path, "work_item_iid": iid})
 }
 
 // locateOwn finds the work item or epic that the call names, and makes it the one that is changed.
 func locateOwn(ctx context.Context, c *engine.Call) (gjson.Result, error) {
 	item, err := locate(ctx, c, namespaceOf(c), cmp.Or(c.Args["work_item_iid"], c.Args["epic_iid"]))
-	if kind := item.Get("work_item_type.name").Str; err == nil && c.Args.Has("epic_iid") && kind != "Epic" {
-		return item, fmt.Errorf(
-			"item %s of %s is of type %s, not an epic; use the issue.work_item actions",
-			c.Args["epic_iid"],
-			namespaceOf(c),
-			kind,
-		)
+	if err != nil {
+		return item, err
+	}
+	kind := item.Get("work_item_type.name").Str
+	if c.Args.Has("epic_iid") && kind != "Epic" {
+		return item, fmt.Errorf("item %s of %s is of type %s, not an epic; use the issue.work_item actions",
+			c.Args["epic_iid"], namespaceOf(c), kind)
 	}
 	c.Args.Set("work_item_gid", item.Get("gid"))
-	return item, err
+	return item, nil
 }
 
 func workItem(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
@@ -74,7 +72,7 @@ func chooseType(ctx context.Context, c *engine.Call) (gjson.Result, error) {
 		return gjson.Result{}, err
 	}
 	name := "Issue"
-	if c.Action.Domain == "group" {
+	if c.Args.Has("group_id") { // as the epic rows call the namespace
 		name = "Epic"
 	}
 	kind, err := choose(types.JSON, "type", cmp.Or(c.Args.String("type"), name))
@@ -91,7 +89,7 @@ func setParent(ctx context.Context, c *engine.Call, _ gjson.Result) error {
 	case clears(c, "parent_iid"):
 		c.Args.Set("parent_gid", nil)
 	case c.Args.Has("parent_path"):
-		return errors.New("parent_path needs parent_iid, the parent's number there")
+		return errParentWithoutIID
 	}
 	return nil
 }
@@ -110,50 +108,47 @@ func setStatus(ctx context.Context, c *engine.Call, item gjson.Result) error {
 	if err != nil {
 		return err
 	}
-	status, err := choose(
-		kind.Get("widget_definitions.#(allowed_statuses).allowed_statuses"),
-		"status for the type "+kind.Get("name").Str,
-		c.Args.String("status"),
-	)
+	allowed := kind.Get("widget_definitions.#(allowed_statuses).allowed_statuses")
+	status, err := choose(allowed, "status for the type "+kind.Get("name").Str, c.Args.String("status"))
 	c.Args.Set("status_gid", status.Get("gid"))
 	return err
 }
 
 // setLabels works out the difference, since GitLab can only add and remove a work item's labels.
 func setLabels(ctx context.Context, c *engine.Call, item gjson.Result) error {
-	wanted, unwanted := append(
-		c.Args.Strings("labels"),
-		c.Args.Strings("add_labels")...), c.Args.Strings(
-		"remove_labels",
-	)
-	var add, remove []string
+	wanted := append(c.Args.Strings("labels"), c.Args.Strings("add_labels")...)
+	unwanted := c.Args.Strings("remove_labels")
+	replaces := c.Args.Has("labels") || clears(c, "labels")
+	var remove []string
 	for _, label := range item.Get("labels").Array() {
 		same := func(name string) bool { return strings.EqualFold(name, label.Get("name").Str) }
-		if slices.ContainsFunc(unwanted, same) ||
-			(c.Args.Has("labels") || clears(c, "labels")) && !slices.ContainsFunc(wanted, same) {
+		if slices.ContainsFunc(unwanted, same) || replaces && !slices.ContainsFunc(wanted, same) {
 			remove = append(remove, label.Get("gid").Str)
 		}
 		wanted = slices.DeleteFunc(wanted, same)
 	}
-	for _, name := range wanted {
-		found, err := c.Do(
-			ctx,
-			"issue.work_item_labels",
-			jsonobj.Object{"full_path": namespaceOf(c)}.With("search", name),
-		)
-		if err != nil {
-			return err
-		}
-		label, err := choose(found.JSON, "label", name)
-		if err != nil {
-			return err
-		}
-		add = append(add, label.Get("gid").Str)
+	if remove != nil {
+		c.Args.Set("remove_label_gids", remove)
 	}
-	for variable, gids := range map[string][]string{"label_gids": add, "add_label_gids": add, "remove_label_gids": remove} {
-		if gids != nil {
-			c.Args.Set(variable, gids)
+
+	found := engine.Each(ctx, c, wanted, func(ctx context.Context, name string) (gjson.Result, error) {
+		args := jsonobj.Object{"full_path": namespaceOf(c)}.With("search", name)
+		labels, err := c.Get(ctx, "issue.work_item_labels", args)
+		if err != nil {
+			return labels, err
 		}
+		return choose(labels, "label", name)
+	})
+	var add []string
+	for _, label := range found {
+		if label.Err != nil {
+			return label.Err
+		}
+		add = append(add, label.Value.Get("gid").Str)
+	}
+	if add != nil {
+		c.Args.Set("label_gids", add) // of a new item
+		c.Args.Set("add_label_gids", add)
 	}
 	return nil
 }
@@ -163,7 +158,8 @@ func choose(candidates gjson.Result, what, name string) (gjson.Result, error) {
 	loose := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", " ")) }
 	var near gjson.Result
 	for _, candidate := range candidates.Array() {
-		switch own := candidate.Get("name").Str; {
+		own := candidate.Get("name").Str
+		switch {
 		case own == name:
 			return candidate, nil
 		case loose(own) == loose(name), candidate.Get("gid").Str == name, candidate.Get("id").Raw == name && name != "":
@@ -171,12 +167,8 @@ func choose(candidates gjson.Result, what, name string) (gjson.Result, error) {
 		}
 	}
 	if !near.Exists() {
-		return near, fmt.Errorf(
-			"there is no %s named %q here, so nothing was changed; candidates: %s",
-			what,
-			name,
-			cmp.Or(candidates.Get("#.name").Raw, "[]"),
-		)
+		return near, fmt.Errorf("there is no %s named %q here, so nothing was changed; candidates: %s",
+			what, name, cmp.Or(candidates.Get("#.name").Raw, "[]"))
 	}
 	return near, nil
 }
