@@ -80,7 +80,10 @@ func TestEveryUpperBoundCoversItsDay(t *testing.T) {
 				t.Errorf("%s: %s is no upper bound", a.ID, p.Name)
 			}
 			if p.Name == "before" && p.Type == catalog.Date && a.Routes[0].Placeholders() == nil {
-				checkSent(t, []sendCase{{a.ID, `{"after":"today","before":"today"}`, "after=2026-03-30&before=2026-04-01"}})
+				checkSent(
+					t,
+					[]sendCase{{a.ID, `{"after":"today","before":"today"}`, "after=2026-03-30&before=2026-04-01"}},
+				)
 			}
 		}
 	}
@@ -109,7 +112,8 @@ func TestWhatAURLSays(t *testing.T) {
 			"acme%2Fshop/issues?labels=bug,to state=opened !cannot",
 		},
 		{
-			"merge_request.list", at("merge_requests?scope=all&sort=updated_desc&not[label_name][]=x&milestone_title=1"),
+			"merge_request.list",
+			at("merge_requests?scope=all&sort=updated_desc&not[label_name][]=x&milestone_title=1"),
 			"order_by=updated_at sort=desc not[labels]=x milestone=1& !scope !cannot",
 		},
 		{"issue.list", at("issues?or[label_name][]=a&state=nonsense"), `cannot "or[label_name]" "state"`},
@@ -129,7 +133,11 @@ func TestWhatAURLSays(t *testing.T) {
 func TestSelectors(t *testing.T) {
 	for _, c := range []sendCase{
 		{"merge_request.get", `{"project_id":1,"branch":"fix"}`, `{"project_id":1,"source_branch":"fix"}`},
-		{"job.retry", `{"project_id":1,"pipeline_id":5,"job":"lint"}`, `{"job_name":"lint","pipeline_id":5,"project_id":1}`},
+		{
+			"job.retry",
+			`{"project_id":1,"pipeline_id":5,"job":"lint"}`,
+			`{"job_name":"lint","pipeline_id":5,"project_id":1}`,
+		},
 		{"job.retry", `{"project_id":1,"pipeline_id":5,"job":"6"}`, `{"job_id":6,"project_id":1}`},
 		{
 			"job.get", `{"url":"` + shop + `pipelines/5","name":"lint"}`,
@@ -205,10 +213,11 @@ func BenchmarkLargestArguments(b *testing.B) {
 		names = append(names, fmt.Sprintf(`"not[field_%d]":"%s"`, i, strings.Repeat("a", 10_000)))
 	}
 	action := `{"action":"create","file_path":"a","content":"` + strings.Repeat("a", 2000) + `"}`
+	actions := `{"actions":[` + strings.Repeat(action+",", 4999) + `{}]}`
 	for name, c := range map[string]sendCase{
 		"names":   {action: "issue.list", params: "{" + strings.Join(names, ",") + "}"},
 		"commas":  {action: "issue.list", params: `{"labels":"` + strings.Repeat("a,", 5<<20) + `"}`},
-		"objects": {action: "repository.commit_create", params: `{"actions":[` + strings.Repeat(action+",", 4999) + `{}]}`},
+		"objects": {action: "repository.commit_create", params: actions},
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

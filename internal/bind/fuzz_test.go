@@ -24,7 +24,8 @@ func TestSubPathInstance(t *testing.T) {
 	}
 }
 
-// FuzzBind covers the parsers of arguments, URLs, references and dates: what binds is valid JSON and makes a request inside the API.
+// FuzzBind covers the parsers of arguments, URLs, references and dates:
+// what binds is valid JSON and makes a request inside the API.
 func FuzzBind(f *testing.F) {
 	ids := []string{
 		"issue.list",

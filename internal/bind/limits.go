@@ -53,9 +53,12 @@ func (b *binder) maxBytes(p *catalog.Param) int {
 	return maxStringBytes
 }
 
+// sendsBody tells the reads whose text is a document rather than a filter.
 func (b *binder) sendsBody() bool {
-	routes := b.Action.Routes
-	return b.Action.Params().Find("query") != nil || len(routes) > 0 && routes[0].Method() == "POST"
+	if len(b.Action.Routes) == 0 {
+		return b.Action.Params().Find("query") != nil
+	}
+	return b.Action.Routes[0].Method() == "POST"
 }
 
 func (b *binder) checkSize(p *catalog.Param, value string) error {

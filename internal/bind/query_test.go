@@ -8,7 +8,9 @@ import (
 )
 
 func FuzzCheckQuery(f *testing.F) {
-	for _, seed := range []string{"{a}", "query A{x} mutation B{y}", ",mutation{y}", "query mutation{x}", "{...f} fragment f on Q{a: b{...f}}"} {
+	for _, seed := range []string{
+		"{a}", "query A{x} mutation B{y}", ",mutation{y}", "query mutation{x}", "{...f} fragment f on Q{a: b{...f}}",
+	} {
 		f.Add(seed, "")
 	}
 	f.Fuzz(func(t *testing.T, document, operation string) {

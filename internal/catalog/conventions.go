@@ -92,7 +92,8 @@ func edgeOf(p *Param) Edge {
 	return NoEdge
 }
 
-// A Selector is another way to name the object of an id parameter. The pipeline looks the id up, and drops the selector.
+// A Selector is another way to name the object of an id parameter.
+// The pipeline looks the id up, and drops the selector.
 type Selector struct {
 	For    string // the id parameter
 	Params Params // all are needed; the first tells that the selector is used

@@ -18,8 +18,8 @@ type View struct {
 	Name   string           // such as merge_request
 	Plural string           // the key of a list; Name + "s" if empty
 	Row    string           // the fields of a list item or a write's receipt; empty means all
-	Detail string           // the further fields of a single object; a repeated name replaces the Row's, and * adds the rest
-	Home   string           // the path of a web URL or full path that tells which namespace an item is in; two for a link
+	Detail string           // a single object's further fields; a name replaces the Row's, * adds the rest
+	Home   string           // the path of the URL or full path that tells an item's namespace; two for a link
 	Nested map[string]*View // views that fields refer to
 
 	once        sync.Once

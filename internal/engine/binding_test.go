@@ -54,7 +54,11 @@ func TestInputAsModelsSendIt(t *testing.T) {
 		{"project.get", `{"project_id":12345678}`, "GET /projects/12345678"},
 		{"project.get", `{"id":" 'g/old.name/' "}`, "GET /projects/g%2Fold%2Ename"},
 		{"project.get", `{"project_id":"git@127.0.0.1:a/b.git"}`, "GET /projects/a%2Fb"},
-		{"repository.file_blame", `{"project":1,"path":"d/100%25.txt","ref":"v"}`, "GET /projects/1/repository/files/d%2F100%2525%2Etxt/blame?ref=v"},
+		{
+			"repository.file_blame",
+			`{"project":1,"path":"d/100%25.txt","ref":"v"}`,
+			"GET /projects/1/repository/files/d%2F100%2525%2Etxt/blame?ref=v",
+		},
 		{"issue.get", `{"project_id":"a/b","issue_iid":"7"}`, issue7},
 		{"issue.get", `{"project_id":"a/b","issue_iid":7.0}`, issue7},
 		{"Issue.Get", `{"projectId":"a/b","iid":"#7"}`, issue7},
@@ -66,46 +70,130 @@ func TestInputAsModelsSendIt(t *testing.T) {
 		{"issue.get", `{"url":"$URL/a/b/issues/7/"}`, issue7},
 		{"issue.note_get", `{"url":"$URL/a/b/-/issues/7#note_3"}`, issue7 + "/notes/3"},
 		{"mr.get", `{"project":"a/b","mr_iid":"!7"}`, "GET /projects/a%2Fb/merge_requests/7"},
-		{"merge_request.get", `{"url":"$URL/a/b/-/merge_requests/7/diffs?commit_id=1"}`, "GET /projects/a%2Fb/merge_requests/7"},
+		{
+			"merge_request.get",
+			`{"url":"$URL/a/b/-/merge_requests/7/diffs?commit_id=1"}`,
+			"GET /projects/a%2Fb/merge_requests/7",
+		},
 		{"job.get", `{"url":"$URL/a/b/-/jobs/5"}`, "GET /projects/a%2Fb/jobs/5"},
 		{"label.list", `{"project":1}`, "GET /projects/1/labels"},
 		{"job.list", `{"url":"$URL/a/b/-/pipelines/5/failures"}`, "GET /projects/a%2Fb/pipelines/5/jobs"},
 		{"release.get", `{"url":"$URL/a/b/-/releases/v1.0%2Frc"}`, "GET /projects/a%2Fb/releases/v1%2E0%2Frc"},
 		{"group.members", `{"url":"$URL/groups/g/h/-/group_members"}`, "GET /groups/g%2Fh/members/all"},
-		{"branch.get", `{"url":"$URL/a/b/-/tree/feature/login"}`, "GET /projects/a%2Fb/repository/branches/feature%2Flogin"},
-		{"repository.file_blame", `{"url":"$URL/a/b/-/blob/feature/login/d/a b.go"}`, "GET /projects/a%2Fb/repository/files/d%2Fa%20b%2Ego/blame?ref=feature/login"},
-		{"repository.compare", `{"url":"$URL/a/b/-/compare/v1.0...main"}`, "GET /projects/a%2Fb/repository/compare?from=v1.0&to=main"},
+		{
+			"branch.get",
+			`{"url":"$URL/a/b/-/tree/feature/login"}`,
+			"GET /projects/a%2Fb/repository/branches/feature%2Flogin",
+		},
+		{
+			"repository.file_blame",
+			`{"url":"$URL/a/b/-/blob/feature/login/d/a b.go"}`,
+			"GET /projects/a%2Fb/repository/files/d%2Fa%20b%2Ego/blame?ref=feature/login",
+		},
+		{
+			"repository.compare",
+			`{"url":"$URL/a/b/-/compare/v1.0...main"}`,
+			"GET /projects/a%2Fb/repository/compare?from=v1.0&to=main",
+		},
 		{"issue.list", `{"project_id":1,"labels":["a","b"]}`, "GET /projects/1/issues?labels=a,b"},
 		{"issue.list", `{"project_id":1,"labels":"a, b"}`, "GET /projects/1/issues?labels=a,b"},
 		{"issue.list", `{"project_id":1,"labels":"[\"a\",\"b\"]"}`, "GET /projects/1/issues?labels=a,b"},
 		{"issue.list", `{"project_id":1,"labels":"['a', 'b']"}`, "GET /projects/1/issues?labels=a,b"},
-		{"issue.list", `{"project_id":1,"state":null,"milestone":"","assignee_id":5,"assignee_username":[]}`, "GET /projects/1/issues?assignee_id=5"},
-		{"issue.list", `{"project_id":1,"state":"Open","not[labels]":"x,y","assignee_id":"none"}`, "GET /projects/1/issues?assignee_id=None&not[labels]=x,y&state=opened"},
-		{"issue.list", `{"project_id":1,"created_after":"March 5th, 2026 2:30 pm +01:00"}`, "GET /projects/1/issues?created_after=2026-03-05T14:30:00+01:00"},
-		{"job.list_project", `{"project_id":1,"scope":["failed","canceled"]}`, "GET /projects/1/jobs?scope[]=failed&scope[]=canceled"},
+		{
+			"issue.list",
+			`{"project_id":1,"state":null,"milestone":"","assignee_id":5,"assignee_username":[]}`,
+			"GET /projects/1/issues?assignee_id=5",
+		},
+		{
+			"issue.list",
+			`{"project_id":1,"state":"Open","not[labels]":"x,y","assignee_id":"none"}`,
+			"GET /projects/1/issues?assignee_id=None&not[labels]=x,y&state=opened",
+		},
+		{
+			"issue.list",
+			`{"project_id":1,"created_after":"March 5th, 2026 2:30 pm +01:00"}`,
+			"GET /projects/1/issues?created_after=2026-03-05T14:30:00+01:00",
+		},
+		{
+			"job.list_project",
+			`{"project_id":1,"scope":["failed","canceled"]}`,
+			"GET /projects/1/jobs?scope[]=failed&scope[]=canceled",
+		},
 		{"issue.close", `{"project_id":1,"iid":2}`, `PUT /projects/1/issues/2 {"state_event":"close"}`},
-		{"issue.update", `{"project_id":1,"iid":2,"state":"closed","description":"","labels":[],"due_date":"31.03.2026"}`, `PUT /projects/1/issues/2 {"due_date":"2026-03-31","state_event":"close"}`},
-		{"issue.update", `{"project_id":1,"iid":2,"clear":"labels,assignees,milestone"}`, `PUT /projects/1/issues/2 {"assignee_ids":[],"labels":"","milestone_id":0}`},
-		{"issue.update", `{"project_id":1,"iid":2,"assignees":["@Demo-User","me",4],"milestone":"1.0"}`, `PUT /projects/1/issues/2 {"assignee_ids":[8,3,4],"milestone_id":70}`},
+		{
+			"issue.update",
+			`{"project_id":1,"iid":2,"state":"closed","description":"","labels":[],"due_date":"31.03.2026"}`,
+			`PUT /projects/1/issues/2 {"due_date":"2026-03-31","state_event":"close"}`,
+		},
+		{
+			"issue.update",
+			`{"project_id":1,"iid":2,"clear":"labels,assignees,milestone"}`,
+			`PUT /projects/1/issues/2 {"assignee_ids":[],"labels":"","milestone_id":0}`,
+		},
+		{
+			"issue.update",
+			`{"project_id":1,"iid":2,"assignees":["@Demo-User","me",4],"milestone":"1.0"}`,
+			`PUT /projects/1/issues/2 {"assignee_ids":[8,3,4],"milestone_id":70}`,
+		},
 		{"issue.update", `{"project_id":1,"iid":2,"milestone":"2027"}`, `PUT /projects/1/issues/2 {"milestone_id":72}`},
-		{"issue.move", `{"project_id":1,"iid":2,"to_project_id":"x/y"}`, `POST /projects/1/issues/2/move {"to_project_id":9}`},
-		{"issue.create", `{"project_id":1,"title":1.10,"description":"{\"a\":1}","confidential":"False"}`, `POST /projects/1/issues {"confidential":false,"description":"{\"a\":1}","title":"1.10"}`},
-		{"project.member_edit", `{"project_id":1,"username":"demo-user","role":"Maintainer"}`, `PUT /projects/1/members/8 {"access_level":40}`},
-		{"issue.update", `{"project_id":1,"iid":2,"add_labels":"~bug, ~\"to do\""}`, `PUT /projects/1/issues/2 {"add_labels":"bug,to do"}`},
+		{
+			"issue.move",
+			`{"project_id":1,"iid":2,"to_project_id":"x/y"}`,
+			`POST /projects/1/issues/2/move {"to_project_id":9}`,
+		},
+		{
+			"issue.create",
+			`{"project_id":1,"title":1.10,"description":"{\"a\":1}","confidential":"False"}`,
+			`POST /projects/1/issues {"confidential":false,"description":"{\"a\":1}","title":"1.10"}`,
+		},
+		{
+			"project.member_edit",
+			`{"project_id":1,"username":"demo-user","role":"Maintainer"}`,
+			`PUT /projects/1/members/8 {"access_level":40}`,
+		},
+		{
+			"issue.update",
+			`{"project_id":1,"iid":2,"add_labels":"~bug, ~\"to do\""}`,
+			`PUT /projects/1/issues/2 {"add_labels":"bug,to do"}`,
+		},
 		{"wiki.get", `{"url":"$URL/a/b/-/wikis/dir/home/edit"}`, "GET /projects/a%2Fb/wikis/dir%2Fhome"},
 		{"project.member_delete", `{"project_id":1,"username":"2027"}`, "DELETE /projects/1/members/6"},
 		{"group.transfer", `{"id":1,"group_id":2}`, `POST /groups/1/transfer {"group_id":2}`},
-		{"group.share_with_group", `{"id":1,"group_id":2,"group_access":30}`, `POST /groups/1/share {"group_access":30,"group_id":2}`},
+		{
+			"group.share_with_group",
+			`{"id":1,"group_id":2,"group_access":30}`,
+			`POST /groups/1/share {"group_access":30,"group_id":2}`,
+		},
 		{"branch.get", `{"full_path":"a/b","name":"x"}`, "GET /projects/a%2Fb/repository/branches/x"},
 		{"access.deploy_key_get", `{"project_id":1,"deploy_key_id":3}`, "GET /projects/1/deploy_keys/3"},
 		{"issue.link_delete", `{"project_id":1,"iid":2,"link_id":3}`, "DELETE /projects/1/issues/2/links/3"},
-		{"issue.list", `{"project_id":1,"milestone_title":"1.0","order_by":"updated","page":0,"per_page":0}`, "GET /projects/1/issues?milestone=1.0&order_by=updated_at"},
-		{"pipeline.schedule_get", `{"url":"$URL/a/b/-/pipeline_schedules/3/edit"}`, "GET /projects/a%2Fb/pipeline_schedules/3"},
-		{"repository.file_raw", `{"project_id":1,"path":"./.ci/a"}`, "GET /projects/1/repository/files/%2Eci%2Fa/raw?ref=HEAD"},
+		{
+			"issue.list",
+			`{"project_id":1,"milestone_title":"1.0","order_by":"updated","page":0,"per_page":0}`,
+			"GET /projects/1/issues?milestone=1.0&order_by=updated_at",
+		},
+		{
+			"pipeline.schedule_get",
+			`{"url":"$URL/a/b/-/pipeline_schedules/3/edit"}`,
+			"GET /projects/a%2Fb/pipeline_schedules/3",
+		},
+		{
+			"repository.file_raw",
+			`{"project_id":1,"path":"./.ci/a"}`,
+			"GET /projects/1/repository/files/%2Eci%2Fa/raw?ref=HEAD",
+		},
 		{"repository.commit_list", `{"project_id":1,"path":"/a"}`, "GET /projects/1/repository/commits?path=a"},
 		{"repository.commit_list", `{"project_id":1,"path":"."}`, "GET /projects/1/repository/commits"},
-		{"branch.create", `{"project_id":1,"branch":"x"}`, `POST /projects/1/repository/branches {"branch":"x","ref":"trunk"}`},
-		{"pipeline.create", `{"project_id":1,"branch":"x","variables":{"A":1}}`, `POST /projects/1/pipeline {"ref":"x","variables":[{"key":"A","value":"1"}]}`},
+		{
+			"branch.create",
+			`{"project_id":1,"branch":"x"}`,
+			`POST /projects/1/repository/branches {"branch":"x","ref":"trunk"}`,
+		},
+		{
+			"pipeline.create",
+			`{"project_id":1,"branch":"x","variables":{"A":1}}`,
+			`POST /projects/1/pipeline {"ref":"x","variables":[{"key":"A","value":"1"}]}`,
+		},
 	} {
 		params := strings.ReplaceAll(c[1], "$URL", server.URL)
 		if _, err := s.Try(c[0], params); err != nil {
@@ -141,7 +229,11 @@ func TestBadInputIsNamedAndNothingIsSent(t *testing.T) {
 		{"issue.update", `{"project_id":1,"issue_iid":1,"description":""}`, `clear=["description"]`},
 		{"issue.update", `{"project_id":1,"issue_iid":1,"description":"a [masked:secret]"}`, "destroy the real value"},
 		{"issue.create", `{"project_id":1,"title":"x","labels":"[\"a\",\"b\""}`, "broken"},
-		{"search.code", `{"group_id":1,"query":"x","ref":"old"}`, "ref works only where the ids given are exactly [project_id]"},
+		{
+			"search.code",
+			`{"group_id":1,"query":"x","ref":"old"}`,
+			"ref works only where the ids given are exactly [project_id]",
+		},
 		{"admin.custom_attr_delete", `{"project_id":1,"user_id":2,"key":"k"}`, "user_id works only"},
 		{"job.get", `{"project_id":1,"job_id":"1/../../variables"}`, "job_id"},
 		{"branch.get", `{"project_id":1,"branch":".."}`, `".." segment`},
@@ -221,7 +313,8 @@ func TestAnyStringStaysInsideItsSegment(t *testing.T) {
 }
 
 func isLookup(r gitlabtest.Request, a *catalog.Action) bool {
-	return r.Query.Has("username") || r.Query.Has("membership") || r.Query.Has("search") && a.Params().Find("query") == nil ||
+	return r.Query.Has("username") || r.Query.Has("membership") ||
+		r.Query.Has("search") && a.Params().Find("query") == nil ||
 		strings.Count(r.Path, "/") == 2 && strings.Count(a.Routes[0].Path(), "/") > 2
 }
 
@@ -275,11 +368,8 @@ func TestBindingNeverPanics(t *testing.T) {
 				continue
 			}
 			args := gitlabtest.SampleArgs(a, false).With(p.Name, json.RawMessage(values[random.IntN(len(values))]))
-			if _, err := s.Try(
-				a.ID,
-				string(args.JSON()),
-			); err != nil &&
-				strings.Contains(err.Error(), "inside the server") {
+			_, err := s.Try(a.ID, string(args.JSON()))
+			if err != nil && strings.Contains(err.Error(), "inside the server") {
 				t.Errorf("%s %s: %v", a.ID, args.JSON(), err)
 			}
 		}

@@ -108,7 +108,10 @@ func (s *step) findJob(ctx context.Context, pipeline, name string) (string, erro
 			return "", err
 		}
 		if found := matching(jobs, "name", name); found != nil {
-			latest := slices.MaxFunc(found, func(a, b gjson.Result) int { return int(a.Get("id").Int() - b.Get("id").Int()) })
+			latest := slices.MaxFunc(
+				found,
+				func(a, b gjson.Result) int { return int(a.Get("id").Int() - b.Get("id").Int()) },
+			)
 			return idOf(latest)
 		}
 		for _, job := range jobs {

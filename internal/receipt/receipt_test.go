@@ -26,7 +26,11 @@ func write(t *testing.T, id, args, answer string) receipt.Write {
 func TestDifferences(t *testing.T) {
 	for _, c := range []struct{ action, args, answer, want string }{
 		{"issue.update", `{"assignee_ids":[5,6]}`, `{"assignees":[{"id":5}]}`, "assignees lacks 6"},
-		{"issue.update", `{"assignee_ids":[5]}`, `{"assignees":[{"id":4,"username":"u"}]}`, `lacks 5 and still has "u"`},
+		{
+			"issue.update",
+			`{"assignee_ids":[5]}`,
+			`{"assignees":[{"id":4,"username":"u"}]}`, `lacks 5 and still has "u"`,
+		},
 		{"issue.update", `{"clear":["milestone_id"]}`, `{"milestone":{"id":1,"title":"v1"}}`, `is "v1", not empty`},
 		{"issue.create", `{"milestone_id":3}`, `{"milestone":null}`, "milestone is empty, not 3"},
 		{"issue.create", `{"labels":["bug"]}`, `{"labels":[]}`, `labels lacks "bug"`},
@@ -36,7 +40,11 @@ func TestDifferences(t *testing.T) {
 		{"issue.update", `{"due_date":"2026-01-02"}`, `{"due_date":"2026-01-03"}`, "due_date is"},
 		{"issue.update", `{"weight":3}`, `{"web_url":"u"}`, "below the premium tier"},
 		{"issue.update", `{"title":"Fix"}`, `{"title":"Fix it"}`, `title is "Fix it"`},
-		{"issue.create", `{"created_at":"2020-01-01T00:00:00Z"}`, `{"created_at":"2026-01-01T00:00:00Z"}`, "created_at"},
+		{
+			"issue.create",
+			`{"created_at":"2020-01-01T00:00:00Z"}`,
+			`{"created_at":"2026-01-01T00:00:00Z"}`, "created_at",
+		},
 		{"project.update", `{"issues_access_level":"disabled"}`, `{"issues_access_level":"enabled"}`, `is "enabled"`},
 		{"project.member_edit", `{"access_level":40}`, `{"access_level":30}`, "access_level is 30, not 40"},
 		{"merge_request.update", `{"remove_source_branch":true}`, `{"force_remove_source_branch":null}`, "not true"},
@@ -57,7 +65,11 @@ func TestRespelledValuesAreNoDifference(t *testing.T) {
 		{"issue.update", `{"labels":["a"],"add_labels":["b"]}`, `{"labels":["a","b"]}`},
 		{"issue.update", `{"assignee_ids":[0],"milestone_id":0}`, `{"assignees":[],"milestone":null}`},
 		{"issue.update", `{"clear":["due_date","labels"]}`, `{"due_date":null,"labels":[]}`},
-		{"issue.update", `{"state_event":"reopen","discussion_locked":false}`, `{"state":"opened","discussion_locked":null}`},
+		{
+			"issue.update",
+			`{"state_event":"reopen","discussion_locked":false}`,
+			`{"state":"opened","discussion_locked":null}`,
+		},
 		{"issue.create", `{"labels":["a"],"assignee_id":5}`, `{"labels":["a","triage"],"assignees":[{"id":5}]}`},
 		{"issue.create", `{"created_at":"2026-01-01T02:00:00+02:00"}`, `{"created_at":"2026-01-01T00:00:00.000Z"}`},
 		{"issue.emoji_issue_create", `{"name":"+1"}`, `{"name":"thumbsup","awardable_type":"Issue"}`},

@@ -30,6 +30,8 @@ func isUntold(s setting, answer gjson.Result) bool {
 		return answer.Get("state").Str == "merged"
 	case "should_remove_source_branch": // an option of the merge, which the merge request need not keep
 		return true
+	case "link_type": // is_blocked_by is kept as blocks, from the other issue
+		return s.sent.Str == "is_blocked_by"
 	case "line_type": // dropped from a comment that is on no line
 		return answer.Get("line").Type == gjson.Null
 	case "name": // +1 becomes thumbsup

@@ -45,7 +45,7 @@ func (w *writer) text(s string, allBrackets bool) {
 	w.WriteString(s[copied:])
 }
 
-func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' }
 
 func (w *writer) link(title *node, address string) {
 	w.WriteString("[")
@@ -57,9 +57,8 @@ func (w *writer) link(title *node, address string) {
 	w.WriteString("](")
 	copied := 0
 	for i := range len(address) {
-		if c := address[i]; c <= ' ' || c >= 0x7f || c == '(' || c == ')' || c == '<' || c == '>' || c == '|' ||
-			c == '\\' ||
-			c == '`' {
+		c := address[i]
+		if c <= ' ' || c >= unicode.MaxASCII || strings.IndexByte("()<>|\\`", c) >= 0 {
 			fmt.Fprintf(w, "%s%%%02X", address[copied:i], c)
 			copied = i + 1
 		}
@@ -100,22 +99,22 @@ func fenceFor(text string) string {
 	fence := "```"
 	for at := strings.Index(text, fence); at >= 0; at = strings.Index(text, fence) {
 		run := len(text[at:]) - len(strings.TrimLeft(text[at:], "`"))
-		fence, text = strings.Repeat("`", run+1), text[at+run:]
+		fence = strings.Repeat("`", run+1)
+		text = text[at+run:]
 	}
 	return fence
 }
 
 // hasLiveMarkup reports whether Markdown could make a heading, an image, a link definition or HTML of the text.
 func hasLiveMarkup(text string) bool {
-	if strings.Contains(text, "![") || strings.Contains(text, "]:") || strings.Contains(text, "<") ||
-		strings.Contains(text, "# ") ||
-		strings.Contains(text, "#\t") ||
-		strings.Contains(text, "#\r") ||
-		strings.Contains(text, "#\n") {
-		return true
+	for _, markup := range [...]string{"![", "]:", "<", "# ", "#\t", "#\r", "#\n"} {
+		if strings.Contains(text, markup) {
+			return true
+		}
 	}
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.Trim(line, " \t>"); line != "" && strings.Trim(line, "=-") == "" {
+		line = strings.Trim(line, " \t>")
+		if line != "" && strings.Trim(line, "=-") == "" {
 			return true
 		}
 	}
@@ -128,7 +127,8 @@ func hidesText(text string, code bool) bool {
 		return true
 	}
 	for i := 0; i < len(text); i++ {
-		if c := text[i]; c >= ' ' && c < 0x7f || c == '\n' || c == '\t' || c == '\r' || code && c < ' ' {
+		c := text[i]
+		if c >= ' ' && c < unicode.MaxASCII || c == '\n' || c == '\t' || c == '\r' || code && c < ' ' {
 			continue
 		}
 		r, width := utf8.DecodeRuneInString(text[i:])
@@ -140,12 +140,18 @@ func hidesText(text string, code bool) bool {
 	return false
 }
 
+const (
+	firstJoiningScript     = '\u0600'     // Arabic
+	firstVariationSelector = '\U000E0100' // of the supplement, which can carry hidden text
+	lastVariationSelector  = '\U000E01EF'
+)
+
 // isInvisible spares the joiners that emoji and some scripts are spelled with.
 func isInvisible(r rune, before string) bool {
 	if r == '\u200c' || r == '\u200d' {
 		previous, _ := utf8.DecodeLastRuneInString(before)
-		return previous < 0x600 || unicode.Is(unicode.Cf, previous) || before == ""
+		return previous < firstJoiningScript || unicode.Is(unicode.Cf, previous) || before == ""
 	}
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point) ||
-		r >= 0xE0100 && r <= 0xE01EF
+		r >= firstVariationSelector && r <= lastVariationSelector
 }

@@ -89,12 +89,12 @@ func (p *projector) pick(m member, c *choice) node {
 func (p *projector) pickMembers(v gjson.Result, c *choice) node {
 	first := c.offered == nil
 	values := make(map[string]gjson.Result, len(c.below))
-	for key, value := range v.ForEach {
+	for key, raw := range v.ForEachRaw {
 		if first {
-			c.offered = append(c.offered, strings.Clone(key.Str))
+			c.offered = append(c.offered, strings.Clone(key))
 		}
-		if c.byKey[key.Str] != nil {
-			values[key.Str] = value
+		if c.byKey[key] != nil {
+			values[key] = gjson.Parse(raw)
 		}
 	}
 	children := make([]node, 0, len(c.below))

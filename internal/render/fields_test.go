@@ -64,3 +64,16 @@ func TestReceiptShowsWhatWasEmptied(t *testing.T) {
 		t.Error(result.Structured)
 	}
 }
+
+func TestCodeNeverShowsTheCallersToken(t *testing.T) {
+	const token = "credential-0123456789"
+	result := Render(Doc{
+		JSON:       gjson.Parse(`{"content":"key = ` + token + `"}`),
+		View:       &catalog.View{Name: "file", Row: "content:code"},
+		Credential: token,
+		Budget:     10_000,
+	})
+	if strings.Contains(result.Markdown+result.Structured, token) || !strings.Contains(result.Markdown, "key = ") {
+		t.Error(result.Markdown)
+	}
+}

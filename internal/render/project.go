@@ -97,12 +97,12 @@ func (p *projector) viewed(v gjson.Result, fields []catalog.Field) node {
 	var rest []member
 	start := len(p.members)
 	takesRest := wants(fields, catalog.Rest)
-	for key, value := range v.ForEach {
+	for key, raw := range v.ForEachRaw { // unescaping descriptions that are not shown would be most of a call
 		switch {
-		case wants(fields, key.Str):
-			p.members = append(p.members, member{key.Str, value, v.Raw})
+		case wants(fields, key):
+			p.members = append(p.members, member{key, gjson.Parse(raw), v.Raw})
 		case takesRest:
-			rest = append(rest, member{key.Str, value, v.Raw})
+			rest = append(rest, member{key, gjson.Parse(raw), v.Raw})
 		}
 	}
 	wanted := p.members[start:]
@@ -252,7 +252,10 @@ func (p *projector) str(m member, style catalog.Style) node {
 	if text == "" && !p.exact && style != catalog.Code && style != catalog.Log {
 		return node{}
 	}
-	if !verbatim {
+	if verbatim { // it must be fit to write back, but never holds the caller's own token
+		text = secret.MaskCredential(text, p.Credential)
+		p.masked = p.masked || text != m.value.Str
+	} else {
 		text = p.mask(m, style)
 	}
 	isPassage := style >= catalog.Prose && style <= catalog.Log || len(text) > longestWord ||

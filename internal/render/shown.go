@@ -21,6 +21,9 @@ func (p *projector) shownFields(single bool) []catalog.Field {
 	takesRest := wants(fields, catalog.Rest)
 	for _, path := range p.Also {
 		keys := strings.Split(path, ".")
+		if p.Sent != nil && indexOfField(p.View.Fields(true), keys[:1]) >= 0 { // the view knows how to show it
+			keys = keys[:1]
+		}
 		at := indexOfField(fields, keys)
 		if at < 0 && takesRest {
 			continue

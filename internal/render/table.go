@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// minRowsToShare is where saying a value once, above the table, begins to save room.
+const minRowsToShare = 3
+
 // A column holds one field of every row; a row that lacks it has nil.
 type column struct {
 	name  string
@@ -14,29 +17,14 @@ type column struct {
 // table says once, above it, what all rows have in common, and puts each row's link on its title.
 func (w *writer) table(rows []node) {
 	columns := columnsOf(rows)
-	var links []*node
 	title := titleColumn(columns)
-	if i := slices.IndexFunc(
-		columns,
-		func(c column) bool { return c.name == linkField },
-	); i >= 0 &&
-		title != linkField {
-		links = columns[i].cells
-		columns = slices.Delete(columns, i, i+1)
+	var links []*node
+	if at := indexOfColumn(columns, linkField); at >= 0 && title != linkField {
+		links = columns[at].cells
+		columns = slices.Delete(columns, at, at+1)
 	}
-	before := "All have "
-	columns = slices.DeleteFunc(columns, func(c column) bool {
-		if len(rows) < 3 || c.name == title ||
-			slices.ContainsFunc(c.cells, func(cell *node) bool { return cell == nil || !same(*cell, *c.cells[0]) }) {
-			return false
-		}
-		w.WriteString(before)
-		w.pair(c.cells[0])
-		before = " · "
-		return true
-	})
-	if before == " · " {
-		w.WriteString("\n")
+	if len(rows) >= minRowsToShare {
+		columns = w.sharedCells(columns, title)
 	}
 	if len(columns) == 0 {
 		return
@@ -63,6 +51,32 @@ func (w *writer) table(rows []node) {
 	w.WriteString("\n")
 }
 
+// sharedCells writes the columns that are the same in every row, and returns the others.
+func (w *writer) sharedCells(columns []column, title string) (varied []column) {
+	before := "All have "
+	for _, c := range columns {
+		if c.name == title || !c.isUniform() {
+			varied = append(varied, c)
+			continue
+		}
+		w.WriteString(before)
+		w.pair(c.cells[0])
+		before = " · "
+	}
+	if len(varied) < len(columns) {
+		w.WriteString("\n")
+	}
+	return varied
+}
+
+func (c column) isUniform() bool {
+	return !slices.ContainsFunc(c.cells, func(cell *node) bool { return cell == nil || !same(*cell, *c.cells[0]) })
+}
+
+func indexOfColumn(columns []column, name string) int {
+	return slices.IndexFunc(columns, func(c column) bool { return c.name == name })
+}
+
 // columnsOf keeps the view's order although any row may lack any field.
 func columnsOf(rows []node) (columns []column) {
 	for row := range rows {
@@ -70,7 +84,7 @@ func columnsOf(rows []node) (columns []column) {
 		for i := range rows[row].children {
 			field := &rows[row].children[i]
 			if at >= len(columns) || columns[at].name != field.name {
-				if found := slices.IndexFunc(columns, func(c column) bool { return c.name == field.name }); found >= 0 {
+				if found := indexOfColumn(columns, field.name); found >= 0 {
 					at = found
 				} else {
 					columns = slices.Insert(columns, at, column{field.name, make([]*node, len(rows))})
@@ -85,7 +99,7 @@ func columnsOf(rows []node) (columns []column) {
 
 func titleColumn(columns []column) string {
 	for _, name := range [...]string{"title", "name", "username"} {
-		if slices.ContainsFunc(columns, func(c column) bool { return c.name == name }) {
+		if indexOfColumn(columns, name) >= 0 {
 			return name
 		}
 	}
