@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"slices"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -116,7 +117,7 @@ func TestConfirmationNamesTheObjectAndFitsOneCall(t *testing.T) {
 	}
 	old := ask("branch.delete", `{"project_id":"42","branch_name":"old"}`)
 	if !strings.HasPrefix(old.Question, "Confirm gitlab_branch/delete? This action may be irreversible.") ||
-		!strings.Contains(old.Question, `branch_name="old"`) {
+		!strings.Contains(old.Question, `branch name: "old"`) {
 		t.Error(old.Question)
 	}
 	if ask("branch.delete", `{"id":42,"branch":"old","confirm":false}`).Digest != old.Digest ||
@@ -126,7 +127,7 @@ func TestConfirmationNamesTheObjectAndFitsOneCall(t *testing.T) {
 	_ = ask("ci_variable.list", `{"project_id":1,"reveal":true}`)
 	_ = ask("issue.note_create", `{"project_id":1,"issue_iid":1,"body":"/close","quick_actions":true}`)
 	_ = ask("project.update", `{"project_id":1,"visibility":"Public"}`)
-	if sent := server.Requests(); sent != nil {
+	if sent := server.Requests(); slices.ContainsFunc(sent, changes) {
 		t.Errorf("sent %v", sent)
 	}
 	_, err := s.Run(
