@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,8 +39,12 @@ type Network struct {
 	Roots  *x509.CertPool // nil for the system's
 }
 
-// Internet returns the machine's own network.
+// Internet returns the machine's own network, or nil if the way out is a proxy:
+// that would resolve the names itself, where their addresses cannot be checked.
 func Internet() *Network {
+	if os.Getenv("HTTPS_PROXY") != "" || os.Getenv("https_proxy") != "" {
+		return nil
+	}
 	return &Network{Lookup: net.DefaultResolver.LookupNetIP, Dial: new(net.Dialer).DialContext}
 }
 

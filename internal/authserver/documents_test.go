@@ -143,3 +143,15 @@ func TestASilentPublisherIsGivenUp(t *testing.T) {
 		w.holds(time.Since(began) == 5*time.Second, "it takes five seconds of the test's own clock")
 	})
 }
+
+func TestDocumentsAreNotFetchedFromBehindAProxy(t *testing.T) {
+	t.Setenv("HTTPS_PROXY", "")
+	t.Setenv("https_proxy", "")
+	if authserver.Internet() == nil {
+		t.Error("there is no network without a proxy")
+	}
+	t.Setenv("https_proxy", "http://127.0.0.1:3128")
+	if authserver.Internet() != nil {
+		t.Error("there is a network behind a proxy")
+	}
+}

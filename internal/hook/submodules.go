@@ -73,7 +73,7 @@ func submodules(ctx context.Context, c *engine.Call) ([]submodule, error) {
 		m.Commit = pinned[m.Path]
 		if strings.HasPrefix(m.URL, "./") || strings.HasPrefix(m.URL, "../") {
 			m.Project = strings.TrimSuffix(path.Join(project.JSON.Get("path_with_namespace").String(), m.URL), ".git")
-		} else if onInstance, err := bind.RemoteProject(c.Instance().URL(), m.URL); err == nil {
+		} else if onInstance, err := bind.RemoteProject(c.Instance().URL(), c.Canonical(ctx, m.URL)); err == nil {
 			m.Project = onInstance
 		}
 	}

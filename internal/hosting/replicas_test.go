@@ -21,8 +21,9 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/authserver/authtest"
 )
 
+// nginx runs as one process and changes no user, which a user namespace would not allow.
 const nginxConfig = `
-daemon off; pid nginx.pid; error_log stderr crit; worker_rlimit_nofile 8192;
+daemon off; master_process off; user root; pid nginx.pid; error_log stderr crit; worker_rlimit_nofile 8192;
 events { worker_connections 4096; }
 http {
   access_log off;
@@ -118,6 +119,7 @@ func startCluster(t *testing.T, certificateFile string) *cluster {
 func signInEnv(publicURL string) []string {
 	return []string{
 		"GITLAB_MCP_PUBLIC_URL=" + publicURL,
+		"GITLAB_MCP_OAUTH_OFFLINE=true", // or Codex would name a document on the internet
 		"GITLAB_MCP_STATE_KEY=" + authtest.Key,
 		"GITLAB_MCP_OAUTH_CLIENT_ID=" + authtest.ApplicationID,
 		"GITLAB_MCP_OAUTH_CLIENT_SECRET=" + authtest.ApplicationSecret,
