@@ -67,12 +67,12 @@ func TestReceiptShowsWhatWasEmptied(t *testing.T) {
 
 func TestCodeNeverShowsTheCallersToken(t *testing.T) {
 	const token = "credential-0123456789"
-	result := Render(Doc{
+	document, _ := Project(Doc{
 		JSON:       gjson.Parse(`{"content":"key = ` + token + `"}`),
 		View:       &catalog.View{Name: "file", Row: "content:code"},
 		Credential: token,
-		Budget:     10_000,
 	})
+	result := document.Render(10_000)
 	if strings.Contains(result.Markdown+result.Structured, token) || !strings.Contains(result.Markdown, "key = ") {
 		t.Error(result.Markdown)
 	}
