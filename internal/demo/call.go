@@ -81,7 +81,8 @@ func (c *call) send(answer any) {
 		c.out.WriteString(answer.content)
 	default:
 		c.header.Set("Content-Type", "application/json")
-		c.out = *bytes.NewBuffer(appendJSON(nil, answer))
+		c.scratch = appendJSON(c.scratch[:0], answer)
+		c.out.Write(c.scratch)
 	}
 }
 

@@ -24,6 +24,7 @@ type collection struct {
 	deleted func(c *call, item object) any    // follows a removal, and returns the answer
 	listed  func(c *call) []object            // replaces the table as the source of the list
 	inList  func(c *call, item object) object // the smaller entity that a list shows
+	inRead  func(c *call, item object) object // the larger entity that a single read shows
 }
 
 // collect serves a collection on each route. Its table is named after the route's last word.
@@ -46,6 +47,9 @@ func (k collection) item(c *call, table string) object {
 func (k collection) get(c *call, table string) object {
 	if k.inherited {
 		return must(k.listed(c), k.keys, c.path("key"), k.noun)
+	}
+	if k.inRead != nil {
+		return k.inRead(c, k.item(c, table))
 	}
 	return k.item(c, table)
 }

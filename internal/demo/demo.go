@@ -49,6 +49,7 @@ type GitLab struct {
 	root    object
 	commits commitGraph
 	lastID  map[string]int
+	scratch []byte // answers are encoded here, which saves growing a buffer for each
 
 	seeded     bool // the history has been played
 	generating bool // the large group is being made

@@ -37,8 +37,8 @@ func (g *commitGraph) add(files map[string]string, parents []*commit) *commit {
 
 // pick returns the commits of a set, newest first.
 func (g *commitGraph) pick(set *big.Int) []*commit {
-	var commits []*commit
 	oldest := max(int(set.TrailingZeroBits()), 1)
+	commits := make([]*commit, 0, max(set.BitLen()-oldest, 0))
 	for order := set.BitLen() - 1; order >= oldest; order-- {
 		if set.Bit(order) == 1 {
 			commits = append(commits, g.all[order-1])

@@ -118,4 +118,3 @@ func (q query) field(node object, field *ast.Field) any {
 	}
 	return resolve(args)
 }
-

@@ -34,7 +34,9 @@ func (c *call) mergedFiles(mr object) map[string]string {
 	return files
 }
 
-func isEmpty(mr object) bool { return latestVersion(mr).str("state") == "empty" || sourceBranchOf(mr) == nil }
+func isEmpty(mr object) bool {
+	return latestVersion(mr).str("state") == "empty" || sourceBranchOf(mr) == nil
+}
 
 // cannotBeMerged is what the entity calls has_conflicts. It also holds without any commits
 // (app/services/merge_requests/mergeability_check_service.rb).

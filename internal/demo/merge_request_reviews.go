@@ -42,7 +42,9 @@ func (c *call) hasApproved(mr object) bool {
 	return find(mr.list(".approvers"), "id", c.actor.str("id")) != nil
 }
 
-func (c *call) setReviewState(mr object, state string) { mr.obj(".review_states")[c.actor.str("id")] = state }
+func (c *call) setReviewState(mr object, state string) {
+	mr.obj(".review_states")[c.actor.str("id")] = state
+}
 
 func approvals(c *call) any {
 	approvers := c.owner.list(".approvers")

@@ -175,8 +175,10 @@ func (c *call) closedIssues(mr object) []object {
 	return where(c.project.list(".issues"), func(issue object) bool { return slices.Contains(numbers, issue.str("iid")) })
 }
 
-func closes(mr, issue object) bool   { return slices.Contains(issueNumbers(mr, true), issue.str("iid")) }
-func refersTo(mr, issue object) bool { return slices.Contains(issueNumbers(mr, false), issue.str("iid")) }
+func closes(mr, issue object) bool { return slices.Contains(issueNumbers(mr, true), issue.str("iid")) }
+func refersTo(mr, issue object) bool {
+	return slices.Contains(issueNumbers(mr, false), issue.str("iid"))
+}
 
 // issueNumbers returns the issues that a merge request's description names, or only those that it closes.
 func issueNumbers(mr object, closing bool) []string {

@@ -44,6 +44,7 @@ func projectCollection() collection {
 		created:     newProject,
 		saved:       saveProject,
 		inList:      listedProject,
+		inRead:      withPermissions,
 		deleted:     func(c *call, _ object) any { return c.accepted() },
 	}
 }
@@ -80,10 +81,28 @@ func listedProject(c *call, project object) object {
 	if c.params.is("simple") {
 		return project.only(simpleProject)
 	}
-	if c.request.URL.Path != "/api/v4/projects" { // the other lists leave out the caller's role
-		return project.without("permissions")
+	if c.request.URL.Path == "/api/v4/projects" { // the other lists leave out the caller's role
+		return withPermissions(c, project)
 	}
 	return project
+}
+
+// withPermissions adds the caller's own role in the project, and the highest in the groups above it.
+func withPermissions(c *call, project object) object {
+	access := func(members []object) object {
+		level := 0
+		for _, member := range having(members, "id", c.actor.str("id")) {
+			level = max(level, member.num("access_level"))
+		}
+		if level == 0 {
+			return nil
+		}
+		return object{"access_level": level, "notification_level": 3}
+	}
+	return project.with(object{"permissions": object{
+		"project_access": access(project.list(".members")),
+		"group_access":   access(gather(c.ancestors(project), ".members")),
+	}})
 }
 
 // projects returns those that the route covers: one, a group's, or all.
@@ -141,10 +160,6 @@ func newProject(c *call, project object) {
 		"empty_repo":        live(func() any { return len(repo.branches) == 0 }),
 		"forks_count":       live(func() any { return len(project.list(".forks")) }),
 		"open_issues_count": live(func() any { return len(having(project.list(".issues"), "state", "opened")) }),
-		"permissions": object{
-			"project_access": nil,
-			"group_access":   object{"access_level": ownerAccess, "notification_level": 3},
-		},
 	})
 	c.placeProject(project, cmp.Or(c.param("path"), slug(strings.ToLower(name))))
 	if namespace.str("kind") == "user" {
@@ -197,7 +212,7 @@ func (c *call) followMovedProject() {
 	if c.routeEndsWith("/api/v4/projects/{key}") {
 		path = c.path("key")
 	}
-	if path == "" {
+	if !strings.Contains(path, "/") {
 		return
 	}
 	moved := find(c.visible(c.root.list(".projects")), "path_with_namespace .old_path", path)

@@ -192,6 +192,7 @@ func (g *GitLab) releaseRoutes() {
 	})
 	g.collect(collection{
 		noun:        "Release",
+		lacks:       "id updated_at",
 		keys:        "tag_name",
 		unique:      "tag_name",
 		required:    "tag_name",
