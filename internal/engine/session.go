@@ -13,14 +13,14 @@ type Session struct {
 	engine  *Engine
 	client  *gitlab.Client
 	account *account.Prober
-	labels  knownLabels
+	labels  *knownLabels
 }
 
 // Session returns a session for the credential; nil is anonymous. It does no I/O.
 func (e *Engine) Session(tokens gitlab.TokenSource) *Session {
 	client := e.instance.Client(tokens)
 	prober := account.NewProber(client, tokens, e.instance.IsDotCom(), e.rules.Tier)
-	return &Session{engine: e, client: client, account: prober}
+	return &Session{engine: e, client: client, account: prober, labels: &knownLabels{}}
 }
 
 // Engine returns the engine that the session belongs to.
