@@ -44,10 +44,8 @@ var wholeJobs = []struct {
 func farGitLab(b *testing.B, recordings map[string]string) (url string) {
 	mux := http.NewServeMux()
 	mux.Handle("/", demo.New())
-	mux.Handle(
-		"GET /api/v4/projects/42/merge_requests/1/approval_state",
-		gitlabtest.Answer(200, `{"rules":[]}`),
-	) // saves the peer a fallback
+	noRules := gitlabtest.Answer(http.StatusOK, `{"rules":[]}`) // saves the peer a fallback
+	mux.Handle("GET /api/v4/projects/42/merge_requests/1/approval_state", noRules)
 	for route, file := range recordings {
 		mux.HandleFunc("GET /api/v4/projects/42"+route, func(w http.ResponseWriter, r *http.Request) {
 			http.ServeFile(w, r, gitlabtest.Shared(b, "recorded/"+file))
@@ -99,8 +97,8 @@ func BenchmarkWholeJobs(b *testing.B) {
 }
 
 func (p plan) measure(b *testing.B, server *exec.Cmd, atOnce int) {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "benchmark"}, nil).
-		Connect(b.Context(), &mcp.CommandTransport{Command: server}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "benchmark"}, nil)
+	session, err := client.Connect(b.Context(), &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -111,9 +109,11 @@ func (p plan) measure(b *testing.B, server *exec.Cmd, atOnce int) {
 	}
 	var text, structured []byte
 	for _, result := range results {
-		if text = append(text, result.Content[0].(*mcp.TextContent).Text...); result.IsError {
-			b.Fatalf("%.400s", result.Content[0].(*mcp.TextContent).Text)
+		shown := result.Content[0].(*mcp.TextContent).Text
+		if result.IsError {
+			b.Fatalf("%.400s", shown)
 		}
+		text = append(text, shown...)
 		if result.StructuredContent != nil {
 			data, _ := json.Marshal(result.StructuredContent)
 			structured = append(structured, data...)
@@ -134,13 +134,8 @@ func (p plan) run(b *testing.B, session *mcp.ClientSession, atOnce int) (all []*
 		for i, call := range round {
 			calls.Go(func() (err error) {
 				name, arguments, _ := strings.Cut(call, " ")
-				results[i], err = session.CallTool(
-					b.Context(),
-					&mcp.CallToolParams{
-						Name:      name,
-						Arguments: json.RawMessage(`{"project_id":"42",` + arguments + "}"),
-					},
-				)
+				encoded := json.RawMessage(`{"project_id":"42",` + arguments + "}")
+				results[i], err = session.CallTool(b.Context(), &mcp.CallToolParams{Name: name, Arguments: encoded})
 				return err
 			})
 		}

@@ -65,6 +65,10 @@ func (c *call) condition(name string, values []string) func(object) bool {
 		return func(o object) bool { return o.is("draft") == (value == "yes" || value == "true") }
 	case "top_level_only":
 		return func(o object) bool { return value != "true" || o.get("parent_id") == nil }
+	case "membership", "owned", "min_access_level":
+		return c.roleFilter(name, value)
+	case "starred":
+		return func(o object) bool { return value != "true" || o.starredBy(c.actor) }
 	case "scope":
 		return c.scope(values)
 	case "state", "status", "ref", "sha", "source", "source_branch", "target_branch", "source_project_id",
@@ -72,6 +76,20 @@ func (c *call) condition(name string, values []string) func(object) bool {
 		return func(o object) bool { return !o.has(name) || value == "all" || strings.EqualFold(o.str(name), whole) }
 	}
 	return nil
+}
+
+// roleFilter keeps the projects or groups in which the caller has a role, or a high enough one.
+func (c *call) roleFilter(name, value string) func(object) bool {
+	least := 1
+	switch {
+	case value == "false":
+		return nil
+	case name == "owned":
+		least = ownerAccess
+	case name == "min_access_level":
+		least = c.params.num(name)
+	}
+	return func(o object) bool { return find(c.membersOf(o), "id", c.actor.str("id")).num("access_level") >= least }
 }
 
 func (c *call) scope(scopes []string) func(object) bool {

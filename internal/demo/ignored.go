@@ -18,8 +18,8 @@ var newerParams = []struct {
 	{"GET", "/groups", "visibility", "17.6"},
 	{"GET", "/groups", "archived", "18.2"},
 	{"GET", "/access_tokens", "state", "17.2"},
-	{"GET", "/access_tokens", "sort", "17.10"},
-	{"GET", "/access_tokens", "created_after created_before expires_after expires_before revoked search", "18.0"},
+	// These are not in the documents of 17.9; their exact release is not known.
+	{"GET", "/access_tokens", "created_after created_before expires_after expires_before revoked search sort", "17.10"},
 	// doc/api/project_webhooks.md
 	{"POST", "/hooks", "name", "17.1"},
 	{"PUT", "/hooks/{key}", "name", "17.1"},

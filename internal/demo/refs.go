@@ -35,7 +35,7 @@ func (g *GitLab) commitRoutes() {
 	g.handle("GET "+one, func(c *call) any { return c.commitDetail(c.commit(c.path("sha"))) })
 	g.list(one+"/diff", func(c *call) []object {
 		k := c.commit(c.path("sha"))
-		return diffs(k.parent(), k)
+		return c.pruneDiffs(diffs(k.parent(), k))
 	})
 	g.list(one+"/merge_requests", func(c *call) []object {
 		sha := c.commit(c.path("sha")).sha
@@ -65,7 +65,7 @@ func (g *GitLab) commitRoutes() {
 		return object{
 			"commit":           first(commits),
 			"commits":          reversed(commits),
-			"diffs":            diffs(base, to),
+			"diffs":            c.limitDiffs(diffs(base, to)),
 			"compare_timeout":  false,
 			"compare_same_ref": from == to,
 			"web_url":          c.link("compare", from.sha+"..."+to.sha),
@@ -108,8 +108,12 @@ func (c *call) replay(verb, message string, from, to *commit) object {
 	c.require("branch")
 	head := c.branchHead(c.param("branch"))
 	files, ok := apply(from, to, head)
-	if !ok || len(changedPaths(head.files, files)) == 0 {
-		panic(refuse(http.StatusBadRequest, "Sorry, we cannot "+verb+" this commit automatically."))
+	sorry := "Sorry, we cannot " + verb + " this commit automatically."
+	switch {
+	case !ok:
+		panic(refusal{http.StatusBadRequest, object{"message": sorry, "error_code": "conflict"}})
+	case len(changedPaths(head.files, files)) == 0:
+		panic(refusal{http.StatusBadRequest, object{"message": sorry, "error_code": "empty"}})
 	}
 	k := c.newCommit(message, files, head)
 	if !c.params.is("dry_run") {
