@@ -67,7 +67,7 @@ func (i *Instance) readError(answer *http.Response, body string, h hop) *Error {
 		e.Message = pageMessage(h.target.Host)
 	case isShallowJSON(body):
 		json := gjson.Parse(body)
-		e.Code = i.oneLine(json.Get("error").Str, h.token)
+		e.Code = i.oneLine(cmp.Or(json.Get("error").Str, json.Get("error_code").Str), h.token)
 		e.Scope = i.oneLine(json.Get("scope").Str, h.token)
 		e.Message = cmp.Or(
 			flatten(json.Get("message")),
