@@ -22,7 +22,8 @@ var LeftOut = []struct{ Pattern, Reason string }{
 	{`^POST /projects/{}/terraform/state/{}$`, clientProtocol},
 	{`^GET /projects/{}/ml/mlflow/api/2.0/mlflow/model-versions/get-download-uri$`, clientProtocol},
 	{
-		`^POST /(integrations/(slack/(events|interactions|options)|jira_connect/subscriptions)|slack/trigger|container_registry_event/events)$`,
+		`^POST /(integrations/(slack/(events|interactions|options)|jira_connect/subscriptions)|slack/trigger|` +
+			`container_registry_event/events)$`,
 		"a callback that another service sends to GitLab",
 	},
 	{
@@ -32,11 +33,13 @@ var LeftOut = []struct{ Pattern, Reason string }{
 	{`^POST /projects/{}/security_scans/sast/{}$`, "serves the editor plug-ins' scanning"},
 	{`^POST /projects/{}/product_analytics/request/(dry-run|load|meta)$`, "the dashboards' proxy to their Cube server"},
 	{
-		` /(code_suggestions/(completions|connection_details|direct_access|enabled)|chat/completions|ai/llm/git_command|ai/third_party_agents/direct_access|duo_code_review/evaluations)$`,
+		` /(code_suggestions/(completions|connection_details|direct_access|enabled)|chat/completions|` +
+			`ai/llm/git_command|ai/third_party_agents/direct_access|duo_code_review/evaluations)$`,
 		"serves GitLab Duo's editor plug-ins and evaluations",
 	},
 	{
-		` /ai/duo_workflows/(agent_workflows|code_review/\w+|direct_access|list_tools|revoke_token|ws|workflows/{}/(checkpoint|events)\S*)$|^PATCH /ai/duo_workflows/workflows/{}$`,
+		` /ai/duo_workflows/(agent_workflows|code_review/\w+|direct_access|list_tools|revoke_token|ws|` +
+			`workflows/{}/(checkpoint|events)\S*)$|^PATCH /ai/duo_workflows/workflows/{}$`,
 		"the protocol between GitLab and its agent executor",
 	},
 
@@ -53,7 +56,8 @@ var LeftOut = []struct{ Pattern, Reason string }{
 		"for the operators of GitLab.com",
 	},
 	{
-		`^PUT /namespaces/{}$|^(POST|PUT) /namespaces/{}/gitlab_subscription$| /namespaces/{}/(minutes|subscription_add_on_purchase)|/credit_card_validation$`,
+		`^PUT /namespaces/{}$|^(POST|PUT) /namespaces/{}/gitlab_subscription$| /namespaces/{}/(minutes|` +
+			`subscription_add_on_purchase)|/credit_card_validation$`,
 		"for GitLab's billing system, and deprecated",
 	},
 	{`^POST /vulnerabilities/{}/flags/ai_detection$`, internalRoute},
@@ -67,7 +71,8 @@ var LeftOut = []struct{ Pattern, Reason string }{
 		"tells nothing beyond branch.get and repository.file_metadata",
 	},
 	{
-		`^(GET /vulnerabilities/{}|POST /vulnerabilities/{}/(confirm|dismiss|resolve|revert)|GET /projects/{}/(vulnerabilities|vulnerability_findings))$`,
+		`^(GET /vulnerabilities/{}|POST /vulnerabilities/{}/(confirm|dismiss|resolve|revert)|` +
+			`GET /projects/{}/(vulnerabilities|vulnerability_findings))$`,
 		"being retired; the rows use GraphQL",
 	},
 	{` /projects/{}/managed_licenses(/{})?$`, "deprecated in favour of license approval policies"},

@@ -95,7 +95,8 @@ func Lookup(id string) (*Action, []Setting) {
 		id = "group_list_groups"
 	}
 	for _, d := range domains {
-		for _, spelling := range append([]string{d.Name, d.Name + "s", strings.TrimSuffix(d.Name, "s")}, domainAliases[d.Name]...) {
+		spellings := []string{d.Name, d.Name + "s", strings.TrimSuffix(d.Name, "s")}
+		for _, spelling := range append(spellings, domainAliases[d.Name]...) {
 			name, ok := strings.CutPrefix(id+"_", spelling+"_")
 			if !ok {
 				continue

@@ -204,7 +204,10 @@ func (a *Action) ServedBy(standIn *Action) *Action {
 func (a *Action) OnRoute(route Route) *Action {
 	older := a.withParams(a.Params())
 	older.Routes = []Route{route}
-	older.history = slices.DeleteFunc(slices.Clone(a.history), func(added Addition) bool { return added.Part == RoutePart })
+	older.history = slices.DeleteFunc(
+		slices.Clone(a.history),
+		func(added Addition) bool { return added.Part == RoutePart },
+	)
 	return older
 }
 

@@ -114,10 +114,11 @@ func correctionsOf(a *catalog.Action) corrections {
 	c := corrections{map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	bare := bareParams(a, a.Routes...)
 	sent := func(params catalog.Params, inPath bool, name string) *catalog.Param {
-		if i := slices.IndexFunc(
+		i := slices.IndexFunc(
 			params,
 			func(p catalog.Param) bool { return !p.Local && p.InPath == inPath && p.WireName() == name },
-		); i >= 0 {
+		)
+		if i >= 0 {
 			return &params[i]
 		}
 		return nil
@@ -173,7 +174,8 @@ func (o *operation) check(route catalog.Route, m message, c corrections) error {
 		for name, value := range values {
 			in, described := o.inputs[name]
 			switch {
-			case described && in.inBody && !inBody && m.method != "HEAD": // the description gives HEAD a body, which it cannot have
+			// The description gives HEAD a body, which it cannot have.
+			case described && in.inBody && !inBody && m.method != "HEAD":
 				faults = append(faults, fmt.Errorf("%s belongs in the body", name))
 			case inBody && slices.Contains([]string{"GET", "HEAD", "DELETE"}, m.method):
 				faults = append(faults, fmt.Errorf("%s belongs in the query", name))
@@ -255,16 +257,11 @@ func (o *operation) checkValue(name string, schema *openapi3.Schema, value any) 
 func checkScalar(name string, schema *openapi3.Schema, value any) error {
 	if spelled, isText := value.(text); isText {
 		value = string(spelled)
-		if number, err := strconv.ParseFloat(
-			string(spelled),
-			64,
-		); err == nil &&
-			(schema.Type.Is("integer") || schema.Type.Is("number")) {
+		number, notNumber := strconv.ParseFloat(string(spelled), 64)
+		truth, notTruth := strconv.ParseBool(string(spelled))
+		if notNumber == nil && (schema.Type.Is("integer") || schema.Type.Is("number")) {
 			value = number
-		} else if truth, err := strconv.ParseBool(
-			string(spelled),
-		); err == nil &&
-			schema.Type.Is("boolean") {
+		} else if notTruth == nil && schema.Type.Is("boolean") {
 			value = truth
 		}
 	}
@@ -277,11 +274,8 @@ func checkScalar(name string, schema *openapi3.Schema, value any) error {
 		value = fmt.Sprint(value)
 	}
 	// The patterns are in Ruby's syntax.
-	if err := schema.VisitJSON(
-		value,
-		openapi3.EnableFormatValidation(),
-		openapi3.DisablePatternValidation(),
-	); err != nil {
+	err := schema.VisitJSON(value, openapi3.EnableFormatValidation(), openapi3.DisablePatternValidation())
+	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		return fmt.Errorf("%s: %#v: %s", name, value, reason)
 	}

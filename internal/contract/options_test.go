@@ -76,7 +76,7 @@ func takenOn(shape, name string) bool {
 			a = a.For(shape[strings.LastIndexByte(shape, '/')+1:])
 		}
 		if slices.ContainsFunc(a.Fixed, func(s catalog.Setting) bool { return s.Name == name }) {
-						return true
+			return true
 		}
 		if a.Is(catalog.List) && (name == "page" || name == "per_page") {
 			return true

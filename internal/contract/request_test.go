@@ -68,7 +68,10 @@ func TestAWrongRequestIsCaught(t *testing.T) {
 		{"environment.list", "GET /projects/1/environments?page=two", ``, "page"},
 		{"environment.get", "GET /projects/1/environments/staging", ``, "environment_id"},
 		{"ci_variable.update", "PUT /projects/1/variables/A", `{"filter":{"scope":"a"}}`, "filter[scope] is unknown"},
-		{"environment.protected_protect", "POST /projects/1/protected_environments", `{"name":"a","deploy_access_levels":[{"access_level":7}]}`, "access_level"},
+		{
+			"environment.protected_protect", "POST /projects/1/protected_environments",
+			`{"name":"a","deploy_access_levels":[{"access_level":7}]}`, "access_level",
+		},
 		{"package.download", "GET /projects/1/packages/generic/a/1/b?colour=red", ``, "colour is unknown"},
 	} {
 		method, target, _ := strings.Cut(wrong.request, " ")

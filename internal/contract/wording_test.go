@@ -9,7 +9,8 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
 
-// GitLab's sentences are under another licence. A verb and the name of a thing, as in "Delete a pipeline schedule", has no other wording.
+// GitLab's sentences are under another licence. A verb and the name of a thing,
+// as in "Delete a pipeline schedule", has no other wording.
 func TestSummariesAreOurOwn(t *testing.T) {
 	theirs := map[string]string{}
 	for shape, op := range operations(t) {

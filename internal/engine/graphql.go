@@ -154,7 +154,8 @@ func (s *step) refusedBy(messages gjson.Result, inSchema error) error {
 	f := &failure{text: s.Action.ID + " failed: GitLab answered: " + text}
 	switch {
 	case says("doesn't accept argument", "doesn't exist on type", "No such type", "isn't a defined input type"):
-		f.text += "\nThis GitLab does not have what is named: it takes a newer version, a paid edition or another spelling."
+		f.text += "\nThis GitLab does not have what is named: " +
+			"it takes a newer version, a paid edition or another spelling."
 		f.cause = inSchema
 	case says("widget keys are not supported"):
 		f.text += "\nThis type of work item does not have that field, or not on this tier. " +

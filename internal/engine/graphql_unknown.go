@@ -47,7 +47,8 @@ type trimmer struct {
 func withoutUnknown(request *gitlab.Request, errs gjson.Result, root string) (*gitlab.Request, []string) {
 	essential := slices.Concat(essentialFields, graphQLName.FindAllString(root, -1))
 	unknowns := unknownsIn(errs)
-	if unknowns == nil || slices.ContainsFunc(unknowns, func(u unknown) bool { return slices.Contains(essential, u.name) }) {
+	if unknowns == nil ||
+		slices.ContainsFunc(unknowns, func(u unknown) bool { return slices.Contains(essential, u.name) }) {
 		return nil, nil
 	}
 	body := gjson.ParseBytes(request.JSON)

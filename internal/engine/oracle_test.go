@@ -76,7 +76,8 @@ func issueCases() []oracleCase {
 	return []oracleCase{
 		{
 			"issue.list",
-			oracleIn + `"labels":["a b","c::d"],"iids":[1,2],"not":{"labels":["x","y"],"author_id":4},"created_after":"2026-03-04T05:06:07Z"}`,
+			oracleIn + `"labels":["a b","c::d"],"iids":[1,2],"not":{"labels":["x","y"],"author_id":4},` +
+				`"created_after":"2026-03-04T05:06:07Z"}`,
 			func(c *gl.Client) {
 				c.Issues.ListProjectIssues(p, &gl.ListProjectIssuesOptions{
 					Labels: &gl.LabelOptions{
@@ -117,7 +118,8 @@ func issueCases() []oracleCase {
 		}},
 		{
 			"issue.create",
-			oracleIn + `"title":"T","labels":["a","b"],"assignee_ids":[1,2],"due_date":"2026-03-04","confidential":false}`,
+			oracleIn + `"title":"T","labels":["a","b"],"assignee_ids":[1,2],"due_date":"2026-03-04",` +
+				`"confidential":false}`,
 			func(c *gl.Client) {
 				c.Issues.CreateIssue(p, &gl.CreateIssueOptions{
 					Title: new(
@@ -179,7 +181,8 @@ func issueCases() []oracleCase {
 		}},
 		{
 			"merge_request.create",
-			oracleIn + `"title":"T","source_branch":"f/x","target_branch":"main","labels":["a","b"],"reviewer_ids":[1,2],"squash":true}`,
+			oracleIn + `"title":"T","source_branch":"f/x","target_branch":"main","labels":["a","b"],` +
+				`"reviewer_ids":[1,2],"squash":true}`,
 			func(c *gl.Client) {
 				c.MergeRequests.CreateMergeRequest(p, &gl.CreateMergeRequestOptions{
 					Title: new(
@@ -246,14 +249,16 @@ func repositoryCases() []oracleCase {
 	const (
 		p        = oracleProject
 		onFile   = oracleIn + `"file_path":"a dir/100%25.txt",`
-		position = `"position":{"base_sha":"b","start_sha":"s","head_sha":"h","position_type":"text","new_path":"a.go","old_path":"a.go","new_line":3}`
+		position = `"position":{"base_sha":"b","start_sha":"s","head_sha":"h","position_type":"text",` +
+			`"new_path":"a.go","old_path":"a.go","new_line":3}`
 	)
 	return []oracleCase{
 		{
 			"repository.commit_create",
 			oracleIn + `"branch":"b","commit_message":"M","actions":[{"action":"update","file_path":"a","content":""},
 			{"action":"delete","file_path":"b","content":""},{"action":"move","file_path":"d","previous_path":"c","content":""},
-			{"action":"create","file_path":"e.png","encoding":"base64","content":"iVBORw=="},{"action":"chmod","file_path":"f","execute_filemode":true}]}`,
+			{"action":"create","file_path":"e.png","encoding":"base64","content":"iVBORw=="},
+			{"action":"chmod","file_path":"f","execute_filemode":true}]}`,
 			func(c *gl.Client) {
 				c.Commits.CreateCommit(
 					p,
@@ -289,7 +294,8 @@ func repositoryCases() []oracleCase {
 		},
 		{
 			"repository.file_update",
-			onFile + `"branch":"b","commit_message":"M","content":"iVBORw==","encoding":"base64","last_commit_id":"aa"}`,
+			onFile + `"branch":"b","commit_message":"M","content":"iVBORw==","encoding":"base64",` +
+				`"last_commit_id":"aa"}`,
 			func(c *gl.Client) {
 				c.RepositoryFiles.UpdateFile(p, "a dir/100%25.txt", &gl.UpdateFileOptions{
 					Branch: new(
@@ -333,7 +339,8 @@ func repositoryCases() []oracleCase {
 		},
 		{
 			"branch.protect",
-			oracleIn + `"branch_name":"release/*","allowed_to_push":[{"user_id":1},{"access_level":40}],"merge_access_level":"developer"}`,
+			oracleIn + `"branch_name":"release/*","allowed_to_push":[{"user_id":1},{"access_level":40}],` +
+				`"merge_access_level":"developer"}`,
 			func(c *gl.Client) {
 				c.ProtectedBranches.ProtectRepositoryBranches(p, &gl.ProtectRepositoryBranchesOptions{
 					Name:             new("release/*"),
@@ -365,7 +372,8 @@ func repositoryCases() []oracleCase {
 		}},
 		{
 			"release.create",
-			oracleIn + `"tag_name":"v1.0","milestones":["1.0","1, too"],"assets":{"links":[{"name":"N","url":"https://example.com/a","link_type":"package"}]}}`,
+			oracleIn + `"tag_name":"v1.0","milestones":["1.0","1, too"],"assets":{"links":[{"name":"N",` +
+				`"url":"https://example.com/a","link_type":"package"}]}}`,
 			func(c *gl.Client) {
 				c.Releases.CreateRelease(
 					p,
@@ -383,7 +391,8 @@ func repositoryCases() []oracleCase {
 		},
 		{
 			"release.update",
-			oracleIn + `"tag_name":"app/v1.0+1","name":"N","description":"D","milestones":["1.0"],"released_at":"2026-03-04T05:06:07Z"}`,
+			oracleIn + `"tag_name":"app/v1.0+1","name":"N","description":"D","milestones":["1.0"],` +
+				`"released_at":"2026-03-04T05:06:07Z"}`,
 			func(c *gl.Client) {
 				c.Releases.UpdateRelease(
 					p,
@@ -501,7 +510,8 @@ func pipelineCases() []oracleCase {
 		}},
 		{
 			"pipeline.create",
-			oracleIn + `"ref":"main","variables":[{"key":"A","value":"true","variable_type":"file"}],"inputs":{"n":3,"to":["a","b"]}}`,
+			oracleIn + `"ref":"main","variables":[{"key":"A","value":"true","variable_type":"file"}],` +
+				`"inputs":{"n":3,"to":["a","b"]}}`,
 			func(c *gl.Client) {
 				c.Pipelines.CreatePipeline(p, &gl.CreatePipelineOptions{
 					Ref: new(
@@ -537,7 +547,8 @@ func pipelineCases() []oracleCase {
 		},
 		{
 			"pipeline.schedule_create",
-			oracleIn + `"description":"D","ref":"main","cron":"0 1 * * *","inputs":[{"name":"a","value":"x,y"},{"name":"b","value":["z"]}]}`,
+			oracleIn + `"description":"D","ref":"main","cron":"0 1 * * *","inputs":[{"name":"a","value":"x,y"},` +
+				`{"name":"b","value":["z"]}]}`,
 			func(c *gl.Client) {
 				c.PipelineSchedules.CreatePipelineSchedule(p, &gl.CreatePipelineScheduleOptions{
 					Description: new(
@@ -640,7 +651,8 @@ func settingsCases() []oracleCase {
 		}},
 		{
 			"access.token_project_create",
-			oracleIn + `"name":"N","scopes":["api","read_repository"],"access_level":"developer","expires_at":"2026-03-04"}`,
+			oracleIn + `"name":"N","scopes":["api","read_repository"],"access_level":"developer",` +
+				`"expires_at":"2026-03-04"}`,
 			func(c *gl.Client) {
 				c.ProjectAccessTokens.CreateProjectAccessToken(p, &gl.CreateProjectAccessTokenOptions{
 					Name: new(

@@ -16,17 +16,34 @@ func TestOrbit(t *testing.T) {
 	const schema = `{"data":{"orbit":{"schema":{"nodes":{"nodes":[
 		{"name":"User","domain":{"name":"core"},"properties":{"nodes":[{"name":"id","dataType":"int64"}]}},
 		{"name":"Project","domain":{"name":"core"},"properties":{"nodes":[{"name":"id","dataType":"int64"}]}}]},
-		"edges":{"nodes":[{"name":"MEMBER_OF","endpoints":{"nodes":[{"source":{"name":"User"},"target":{"name":"Project"}}]}}]}}}}}`
+		"edges":{"nodes":[{"name":"MEMBER_OF","endpoints":{"nodes":[{"source":{"name":"User"},
+			"target":{"name":"Project"}}]}}]}}}}}`
 	for _, c := range []struct{ action, params, route, answer, sentPath, sent, path, want string }{
-		{"status", `{"response_format":"llm"}`, graphQL, `{"data":{"orbit":{"serviceStatus":{"state":"HEALTHY"}}}}`, "variables", `{}`, "state", `"HEALTHY"`},
-		{"schema", `{"expand":["user"]}`, graphQL, schema, "variables", `{}`, "[nodes.#.properties.0.data_type,edges.0.endpoints.0.target]", `[["int64"],"Project"]`},
 		{
-			"graph_status", `{"group_id":"acme"}`, graphQL, `{"data":{"project":null,"group":{"orbit":{"indexing":{"projects":{"totalKnown":3}}}}}}`,
+			"status", `{"response_format":"llm"}`, graphQL,
+			`{"data":{"orbit":{"serviceStatus":{"state":"HEALTHY"}}}}`, "variables", `{}`, "state", `"HEALTHY"`,
+		},
+		{
+			"schema", `{"expand":["user"]}`, graphQL, schema, "variables", `{}`,
+			"[nodes.#.properties.0.data_type,edges.0.endpoints.0.target]", `[["int64"],"Project"]`,
+		},
+		{
+			"graph_status", `{"group_id":"acme"}`, graphQL, `{"data":{"project":null,` +
+				`"group":{"orbit":{"indexing":{"projects":{"totalKnown":3}}}}}}`,
 			"variables", `{"full_path":"acme"}`, "projects.total_known", "3",
 		},
-		{"tools", `{}`, rpc, `{"result":{"tools":[{"name":"list_commands"}]}}`, "[jsonrpc,method]", `["2.0","tools/list"]`, "tools.0.name", `"list_commands"`},
-		{"dsl", `{}`, rpc, `{"result":{"content":[{"text":"MATCH"}]}}`, "params.arguments.command_names", `["query_graph"]`, "language", `"MATCH"`},
-		{"query", `{"query":"MATCH (p) RETURN p"}`, "POST /orbit/query", `{"row_count":2}`, "query", `"MATCH (p) RETURN p"`, "row_count", "2"},
+		{
+			"tools", `{}`, rpc, `{"result":{"tools":[{"name":"list_commands"}]}}`, "[jsonrpc,method]",
+			`["2.0","tools/list"]`, "tools.0.name", `"list_commands"`,
+		},
+		{
+			"dsl", `{}`, rpc, `{"result":{"content":[{"text":"MATCH"}]}}`, "params.arguments.command_names",
+			`["query_graph"]`, "language", `"MATCH"`,
+		},
+		{
+			"query", `{"query":"MATCH (p) RETURN p"}`, "POST /orbit/query", `{"row_count":2}`, "query",
+			`"MATCH (p) RETURN p"`, "row_count", "2",
+		},
 	} {
 		t.Run(c.action, func(t *testing.T) {
 			server := gitlabtest.New(t)
@@ -54,7 +71,10 @@ func TestOrbitsResponseFormatHasItsEffect(t *testing.T) {
 	server := gitlabtest.New(t)
 	session := server.Session(engine.Options{})
 	session.AssumeDotCom()
-	for answer, want := range map[string]string{"@nodes\nProject(1)": "@nodes\nProject(1)", `{"result":"@nodes"}`: "@nodes"} {
+	for answer, want := range map[string]string{
+		"@nodes\nProject(1)":  "@nodes\nProject(1)",
+		`{"result":"@nodes"}`: "@nodes",
+	} {
 		server.Reply(route, http.StatusOK, answer, "Content-Type", "text/plain")
 		result := session.Call("orbit.query", `{"query":"MATCH (p) RETURN p","response_format":"llm"}`)
 		sent := server.Requests()
@@ -64,7 +84,11 @@ func TestOrbitsResponseFormatHasItsEffect(t *testing.T) {
 			t.Errorf("asked for %q and got %q", format, got)
 		}
 	}
-	server.Reply("POST /api/graphql", http.StatusOK, `{"data":{"orbit":{"serviceStatus":{"state":"UP","version":null}}}}`)
+	server.Reply(
+		"POST /api/graphql",
+		http.StatusOK,
+		`{"data":{"orbit":{"serviceStatus":{"state":"UP","version":null}}}}`,
+	)
 	for format, want := range map[string]bool{"raw": true, "llm": false} {
 		result := session.Call("orbit.status", `{"response_format":"`+format+`"}`)
 		if result.JSON.Get("version").Exists() != want {

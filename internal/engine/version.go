@@ -58,7 +58,8 @@ func (s *step) usedAdditions() []catalog.Addition {
 // dependsOnVersion reports whether the probe is worth waiting for. A read of a route that may be missing is just
 // tried, and explainVersion says what came of it.
 func (s *step) dependsOnVersion(added catalog.Addition) bool {
-	tried := added.Part == catalog.RoutePart && added.StandIn.Remedy == catalog.Refuse && s.Action.Effect == catalog.Read
+	tried := added.Part == catalog.RoutePart && added.StandIn.Remedy == catalog.Refuse &&
+		s.Action.Effect == catalog.Read
 	return !tried && added.Since != catalog.Never
 }
 

@@ -3,7 +3,6 @@ package engine_test
 import (
 	"context"
 	"fmt"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"net/http"
 	"strings"
 	"testing"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
@@ -29,7 +29,8 @@ func TestATooNewParameterIsTranslated(t *testing.T) {
 		{"", "project.update", `{"project_id":1,"emails_enabled":false}`, `{"emails_enabled":false}`},
 		{"17.9.0", "project.list", `{"active":true,"owned":true}`, "archived=false&owned=true"},
 		{"17.1.0", "access.token_project_list", `{"project_id":1,"state":"active"}`, ""},
-		{"16.0.0", "project.milestone_list", `{"project_id":1,"include_ancestors":true}`, "include_parent_milestones=true"},
+		{"16.0.0", "project.milestone_list", `{"project_id":1,` +
+			`"include_ancestors":true}`, "include_parent_milestones=true"},
 	} {
 		server, session := instanceOf(t, c.version)
 		server.Fallback = gitlabtest.Answer(http.StatusOK, `[]`)
@@ -41,12 +42,29 @@ func TestATooNewParameterIsTranslated(t *testing.T) {
 	}
 }
 
+func TestAMemberIsAddedByIDWhereUsernameIsUnknown(t *testing.T) {
+	server, session := instanceOf(t, "16.11.0")
+	server.Reply("GET /users", http.StatusOK, `[{"id":7,"username":"ana"}]`)
+	server.Reply("POST /projects/1/members", http.StatusCreated, `{"id":7,"access_level":30}`)
+	session.Call("project.member_add", `{"project_id":1,"username":"ana","access_level":"developer"}`)
+	sent := server.Requests()
+	if got := sent[len(sent)-1].Body; got != `{"access_level":30,"user_id":7}` {
+		t.Errorf("sent %s", got)
+	}
+}
+
 func TestWhatHasNoStandInIsRefusedWithItsVersion(t *testing.T) {
 	server, session := instanceOf(t, "16.1.5")
-	session.Refused("ci_variable.create", `{"project_id":1,"key":"K","value":"v","masked_and_hidden":true,"description":"d"}`,
-		"masked_and_hidden=true needs GitLab 17.4", "description needs GitLab 16.2", "16.1.5")
+	session.Refused(
+		"ci_variable.create",
+		`{"project_id":1,"key":"K","value":"v","masked_and_hidden":true,"description":"d"}`,
+		"masked_and_hidden=true needs GitLab 17.4",
+		"description needs GitLab 16.2",
+		"16.1.5",
+	)
 	session.Refused("ci_variable.update", `{"project_id":1,"key":"K","clear":["description"]}`, "needs GitLab 16.2")
 	session.Refused("project.hook_resend_event", `{"project_id":1,"hook_id":2,"hook_event_id":3}`, "needs GitLab 17.4")
+	session.Refused("ci_variable.group_delete", `{"group_id":1,"key":"K","environment_scope":"prod"}`, "GitLab 16.9")
 	session.Refused("project.list", `{"active":true,"archived":true}`, "only one")
 	if sent := server.Requests(); len(sent) > 0 {
 		t.Errorf("sent %v", sent)
@@ -54,7 +72,8 @@ func TestWhatHasNoStandInIsRefusedWithItsVersion(t *testing.T) {
 }
 
 func TestATooNewFilterIsAppliedHere(t *testing.T) {
-	const tokens = `[{"id":1,"name":"Deploy bot","expires_at":"2026-03-01"},{"id":2,"name":"ci","expires_at":"2026-09-01"}]`
+	const tokens = `[{"id":1,"name":"Deploy bot","expires_at":"2026-03-01"},{"id":2,"name":"ci",` +
+		`"expires_at":"2026-09-01"}]`
 	for _, version := range []string{"17.9.0", ""} {
 		server, session := instanceOf(t, version)
 		server.Reply("GET /projects/1/access_tokens", http.StatusOK, tokens)

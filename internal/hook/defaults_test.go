@@ -16,11 +16,18 @@ func TestTheFirstNaturalCallAsksForWhatWasMeant(t *testing.T) {
 		{"project.list", `{"pagination":"keyset"}`, "membership=true&order_by=id&pagination=keyset", ""},
 		{"project.list", `{"membership":false}`, "membership=false", ""},
 		{"project.list", `{"search":"shop"}`, "search=shop", ""},
-		{"group.projects", `{"group_id":9,"topic":"go"}`, "include_subgroups=true&topic%5B%5D=go", "Subgroups are included"},
+		{
+			"group.projects", `{"group_id":9,"topic":"go"}`, "include_subgroups=true&topic%5B%5D=go",
+			"Subgroups are included",
+		},
 		{"group.projects", `{"group_id":9,"include_subgroups":false}`, "include_subgroups=false", ""},
-		{"group.group_milestone_list", `{"group_id":9,"containing_date":"2026-03-04"}`, "containing_date=2026-03-04", ""},
+		{
+			"group.group_milestone_list", `{"group_id":9,"containing_date":"2026-03-04"}`,
+			"containing_date=2026-03-04", "",
+		},
 		{"environment.deployment_list", `{"project_id":1,"updated_after":"2026-03-04"}`, "order_by=updated_at", ""},
-		{"environment.deployment_list", `{"project_id":1,"finished_after":"2026-03-04"}`, "status=success", "successful"},
+		{"environment.deployment_list", `{"project_id":1,` +
+			`"finished_after":"2026-03-04"}`, "status=success", "successful"},
 		{"admin.application_list", `{"page":2}`, "page=2", ""},
 	} {
 		result := g.Call(c.action, c.params)
@@ -63,10 +70,15 @@ func TestViewsShowWhatTheirActionIsFor(t *testing.T) {
 		{
 			"project.get", `{"project_id":1}`,
 			`{"issues_access_level":"disabled","wiki_access_level":"enabled","lfs_enabled":false}`,
-			"{issues_access_level,wiki_access_level,lfs_enabled}", `{"issues_access_level":"disabled","lfs_enabled":false}`,
+			"{issues_access_level,wiki_access_level,lfs_enabled}", `{"issues_access_level":"disabled",` +
+				`"lfs_enabled":false}`,
 		},
-		{"project.hook_list", `{"project_id":1}`, `[{"releases_events":true,"job_events":false}]`, "hooks", `[{"releases_events":true}]`},
-		{"admin.system_hook_list", `{}`, `[{"repository_update_events":true}]`, "hooks", `[{"repository_update_events":true}]`},
+		{"project.hook_list", `{"project_id":1}`, `[{"releases_events":true,` +
+			`"job_events":false}]`, "hooks", `[{"releases_events":true}]`},
+		{
+			"admin.system_hook_list", `{}`, `[{"repository_update_events":true}]`, "hooks",
+			`[{"repository_update_events":true}]`,
+		},
 		{"group.credential_list_ssh_keys", `{"group_id":9}`, `[{"user_id":4}]`, "keys", `[{"user_id":4}]`},
 	} {
 		g.Fallback = gitlabtest.Answer(http.StatusOK, c.answer)

@@ -60,7 +60,9 @@ func olderWorkItems(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 	case slices.Contains(types, "EPIC"):
 		return nil, errors.New(c.Action.ID + " lists epics from GitLab 18.1; on this instance use group.epic_list")
 	case len(types) > 1:
-		return nil, errors.New(c.Action.ID + " takes several types from GitLab 18.1; on this instance give one, or none")
+		return nil, errors.New(
+			c.Action.ID + " takes several types from GitLab 18.1; on this instance give one, or none",
+		)
 	case len(types) == 1:
 		c.Args.Set("issue_type", strings.ToLower(types[0]))
 	}
@@ -103,7 +105,11 @@ func olderEpicFields(ctx context.Context, c *engine.Call) (*engine.Reply, error)
 	switch {
 	case c.Args.Has("parent_iid"):
 		group := cmp.Or(c.Args["parent_path"], c.Args["group_id"])
-		parent, err := c.Get(ctx, "group.rest_epic_get", jsonobj.Object{"group_id": group, "epic_iid": c.Args["parent_iid"]})
+		parent, err := c.Get(
+			ctx,
+			"group.rest_epic_get",
+			jsonobj.Object{"group_id": group, "epic_iid": c.Args["parent_iid"]},
+		)
 		if err != nil {
 			return nil, err
 		}

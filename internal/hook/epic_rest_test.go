@@ -2,12 +2,12 @@ package hook_test
 
 import (
 	"fmt"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
@@ -21,7 +21,11 @@ func olderGitLab(t *testing.T, version string) *graphQLServer {
 	g.Reply("GET /metadata", http.StatusOK, fmt.Sprintf(`{"version":%q,"enterprise":true}`, version))
 	g.Session = g.Server.Session(engine.Options{Rules: rules}) // one that has probed that version
 	g.Reply("GET /groups/acme/epics/3", http.StatusOK, `{"id":30,"iid":3,"title":"Checkout"}`)
-	g.Reply("GET /groups/acme/epics/3/issues", http.StatusOK, `[{"id":70,"epic_issue_id":700},{"id":80,"epic_issue_id":800}]`)
+	g.Reply(
+		"GET /groups/acme/epics/3/issues",
+		http.StatusOK,
+		`[{"id":70,"epic_issue_id":700},{"id":80,"epic_issue_id":800}]`,
+	)
 	for _, iid := range []int{7, 8, 9} {
 		g.Reply(fmt.Sprint("GET /projects/acme%2Fshop/issues/", iid), http.StatusOK, fmt.Sprintf(`{"id":%d0}`, iid))
 	}
@@ -81,7 +85,8 @@ func TestEpicListsKeepTheirCursorsOnAnOlderGitLab(t *testing.T) {
 		g.Reply("GET /groups/acme/epics", http.StatusOK, `[{"id":30,"iid":3,"labels":["a"]}]`, "X-Next-Page", "3")
 		result := g.Call("group.epic_list", `{"group_id":"acme","sort":"updated_desc","first":1,"after":"offset:1"}`)
 		g.equal(result.JSON.Get("[epics,page_info.end_cursor]"), `[[{"iid":3,"labels":["a"]}],"offset:2"]`)
-		const want = "GET /groups/acme/epics include_descendant_groups=true&order_by=updated_at&page=2&per_page=1&sort=desc"
+		const want = "GET /groups/acme/epics include_descendant_groups=true&" +
+			"order_by=updated_at&page=2&per_page=1&sort=desc"
 		if got := g.lastRequest(); got != want {
 			t.Errorf("on %q sent %s", version, got)
 		}
@@ -98,7 +103,10 @@ func TestWorkItemsAreListedAsIssuesOnAnOlderGitLab(t *testing.T) {
 	g := olderGitLab(t, "17.9.0-ee")
 	g.Reply("GET /projects/acme/issues", http.StatusNotFound, `{"message":"404 Project Not Found"}`)
 	g.Reply("GET /groups/acme/issues", http.StatusOK, `[{"id":1,"iid":4,"issue_type":"task"}]`)
-	result := g.Call("issue.work_item_list", `{"group_id":"acme","types":["task"],"sort":"title_asc","milestone":["M"]}`)
+	result := g.Call(
+		"issue.work_item_list",
+		`{"group_id":"acme","types":["task"],"sort":"title_asc","milestone":["M"]}`,
+	)
 	g.equal(result.JSON.Get("work_items"), `[{"iid":4,"type":"task"}]`)
 	const want = "GET /groups/acme/issues issue_type=task&milestone=M&order_by=title&page=1&per_page=20&sort=asc"
 	if got := g.lastRequest(); got != want {
@@ -118,13 +126,19 @@ func TestAnUnknownMinorFieldIsLeftOut(t *testing.T) {
 	g.answers["getWorkItem userDiscussionsCount"] = `{"errors":[
 		{"message":"Field 'userDiscussionsCount' doesn't exist on type 'WorkItem'"},
 		{"message":"No such type WorkItemWidgetStatus, so it can't be a fragment condition"},
-		{"message":"Field 'title' doesn't exist on type 'Milestone'","path":["fragment workItem","milestone","title"]}]}`
+		{"message":"Field 'title' doesn't exist on type 'Milestone'","path":["fragment workItem",
+			"milestone","title"]}]}`
 	result := g.Call("issue.work_item_get", `{"project_id":"acme/shop","iid":4}`)
 	if !strings.Contains(result.Markdown, "user_discussions_count") {
 		t.Errorf("the result does not say what it lacks: %s", result.Markdown)
 	}
 	query := g.last().Get("query").Str
-	for part, want := range map[string]bool{"WidgetStatus": false, "WidgetMilestone": false, "weight": true, "iid title": true} {
+	for part, want := range map[string]bool{
+		"WidgetStatus":    false,
+		"WidgetMilestone": false,
+		"weight":          true,
+		"iid title":       true,
+	} {
 		if strings.Contains(query, part) != want {
 			t.Errorf("%s in %s", part, query)
 		}

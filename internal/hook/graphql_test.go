@@ -31,10 +31,8 @@ func newGraphQL(t *testing.T, rules policy.Rules, answers map[string]string) *gr
 		operation := gjson.GetBytes(body, "operationName").Str
 		answer := g.answers[operation]
 		for key, special := range g.answers {
-			if name, text, ok := strings.Cut(
-				key,
-				" ",
-			); ok && name == operation &&
+			name, text, ok := strings.Cut(key, " ")
+			if ok && name == operation &&
 				strings.Contains(string(body), text) {
 				answer = special
 			}
@@ -68,7 +66,8 @@ func (g *graphQLServer) wroteNothing() {
 }
 
 const groupsPage = `{"data":{"groups":{"pageInfo":{"hasNextPage":true,"endCursor":"abc"},"nodes":[
-	{"id":"gid://gitlab/Group/12","fullPath":"acme/web","name":"Web","description":"Sites","visibility":"private","webUrl":"https://h/groups/acme/web","parent":{"id":"gid://gitlab/Group/3"}}]}}}`
+	{"id":"gid://gitlab/Group/12","fullPath":"acme/web","name":"Web","description":"Sites",
+			"visibility":"private","webUrl":"https://h/groups/acme/web","parent":{"id":"gid://gitlab/Group/3"}}]}}}`
 
 func TestListGroupsSendsOnlyWhatIsUsed(t *testing.T) {
 	g := newGraphQL(t, policy.Rules{}, map[string]string{"listGroups": groupsPage})
@@ -77,13 +76,15 @@ func TestListGroupsSendsOnlyWhatIsUsed(t *testing.T) {
 		`{}`:                         `{"allAvailable":false,"first":20,"topLevelOnly":true}`,
 		`{"search":"web"}`:           `{"allAvailable":false,"first":20,"search":"web","topLevelOnly":false}`,
 		`{"include_subgroups":true}`: `{"allAvailable":false,"first":20,"topLevelOnly":false}`,
-		`{"group_id":3,"include_subgroups":false,"first":5,"after":"x"}`:       `{"after":"x","first":5,"parentPath":"acme"}`,
+		`{"group_id":3,"include_subgroups":false,"first":5,"after":"x"}`: `{"after":"x","first":5,` +
+			`"parentPath":"acme"}`,
 		`{"parent_id":"acme","include_subgroups":true,"visibility":"Private"}`: `{"first":20,"includeSubgroups":true,"parentPath":"acme","visibilityLevel":"private"}`,
 	} {
 		result := g.Call("list_groups", params)
 		g.equal(
 			result.JSON.Get("groups"),
-			`[{"id":12,"full_path":"acme/web","name":"Web","description":"Sites","visibility":"private","parent_id":3,"web_url":"https://h/groups/acme/web"}]`,
+			`[{"id":12,"full_path":"acme/web","name":"Web","description":"Sites","visibility":"private",`+
+				`"parent_id":3,"web_url":"https://h/groups/acme/web"}]`,
 		)
 		g.equal(result.JSON.Get("page_info"), `{"has_next_page":true,"end_cursor":"abc"}`)
 		sent := g.last()
@@ -143,26 +144,25 @@ func TestListGroupsPagesThroughRESTOnAnOlderGitLab(t *testing.T) {
 func TestGraphQLFailuresAreNoEmptySuccesses(t *testing.T) {
 	for _, c := range []struct{ action, answer, want string }{
 		{"get", `{"data":{"vulnerability":null}}`, "vulnerability_id=5"},
-		{"get", `{"data":{"vulnerability":{"title":"x"}},"errors":[{"message":"Internal server error"}]}`, "Internal server error"},
+		{"get", `{"data":{"vulnerability":{"title":"x"}},` +
+			`"errors":[{"message":"Internal server error"}]}`, "Internal server error"},
 		{"get", `{"errors":[{"message":"Field 'vulnerability' doesn't exist on type 'Query'"}]}`, "newer version"},
 		{"get", `{}`, "neither data nor errors"},
-		{"confirm", `{"data":{"vulnerabilityConfirm":{"vulnerability":null,"errors":["Already confirmed"]}}}`, "Already confirmed"},
+		{"confirm", `{"data":{"vulnerabilityConfirm":{"vulnerability":null,` +
+			`"errors":["Already confirmed"]}}}`, "Already confirmed"},
 		{"confirm", `{"data":{"vulnerabilityConfirm":null}}`, "found nothing"},
-		{"confirm", `{"data":{"vulnerabilityConfirm":null},"errors":[{"message":"It does not exist or you don't have permission"}]}`, "ultimate tier"},
+		{"confirm", `{"data":{"vulnerabilityConfirm":null},` +
+			`"errors":[{"message":"It does not exist or you don't have permission"}]}`, "ultimate tier"},
 	} {
 		g := newGraphQL(t, policy.Rules{}, map[string]string{c.action + "Vulnerability": c.answer})
 		g.Refused("vulnerability."+c.action, `{"id":5}`, c.want)
 	}
 	g := newGraphQL(t, policy.Rules{}, map[string]string{
-		"confirmVulnerability": `{"data":{"vulnerabilityConfirm":{"vulnerability":{"state":"CONFIRMED"},"errors":[]}},"errors":[{"message":"Timeout on location"}]}`,
+		"confirmVulnerability": `{"data":{"vulnerabilityConfirm":{"vulnerability":{"state":"CONFIRMED"},` +
+			`"errors":[]}},"errors":[{"message":"Timeout on location"}]}`,
 	})
-	if result := g.Call(
-		"vulnerability.confirm",
-		`{"id":5}`,
-	); !strings.Contains(
-		result.Markdown,
-		"The write succeeded",
-	) {
+	result := g.Call("vulnerability.confirm", `{"id":5}`)
+	if !strings.Contains(result.Markdown, "The write succeeded") {
 		t.Error(result.Markdown)
 	}
 }
@@ -172,7 +172,8 @@ func located(id, kind, more string) string {
 }
 
 func TestWorkItemsAreFoundByPathAndIID(t *testing.T) {
-	const item = `{"data":{"namespace":{"workItem":{"iid":"5","widgets":[{},{"labels":{"nodes":[{"title":"bug"}]}},{"children":{"nodes":[null,{"iid":"6"}],"pageInfo":{"hasNextPage":true}}}]}}}}`
+	const item = `{"data":{"namespace":{"workItem":{"iid":"5","widgets":[{},{"labels":{"nodes":[{"title":"bug"}]}},` +
+		`{"children":{"nodes":[null,{"iid":"6"}],"pageInfo":{"hasNextPage":true}}}]}}}}`
 	g := newGraphQL(
 		t,
 		policy.Rules{},
@@ -205,9 +206,11 @@ func TestWorkItemFieldsAreTakenByName(t *testing.T) {
 			"Epic",
 			`,{"labels":{"nodes":[{"gid":"L/1","name":"old"},{"gid":"L/2","name":"kept"}]}}`,
 		),
-		`locateWorkItem :"9"`:            located("90", "Epic", ""),
-		"listWorkItemTypes":              `{"data":{"namespace":{"workItemTypes":{"nodes":[{"id":"T/1","gid":"T/1","name":"Issue"},{"id":"T/7","gid":"T/7","name":"Key Result"}]}}}}`,
-		"searchLabels":                   `{"data":{"project":null,"group":{"labels":{"nodes":[{"gid":"L/4","name":"bugfix"},{"gid":"L/3","name":"Bug"}]}}}}`,
+		`locateWorkItem :"9"`: located("90", "Epic", ""),
+		"listWorkItemTypes": `{"data":{"namespace":{"workItemTypes":{"nodes":[{"id":"T/1","gid":"T/1",` +
+			`"name":"Issue"},{"id":"T/7","gid":"T/7","name":"Key Result"}]}}}}`,
+		"searchLabels": `{"data":{"project":null,"group":{"labels":{"nodes":[{"gid":"L/4",` +
+			`"name":"bugfix"},{"gid":"L/3","name":"Bug"}]}}}}`,
 		"createWorkItem":                 `{"data":{"workItemCreate":{"workItem":{"iid":"6"},"errors":[]}}}`,
 		"updateWorkItem":                 `{"data":{"workItemUpdate":{"workItem":{"iid":"5"},"errors":[]}}}`,
 		"updateWorkItem iterationWidget": `{"errors":[{"message":"Following widget keys are not supported by Epic type: [:iteration_widget]"}],"data":{"workItemUpdate":null}}`,
@@ -218,19 +221,20 @@ func TestWorkItemFieldsAreTakenByName(t *testing.T) {
 	)
 	sent := g.last()
 	g.equal(sent.Get("variables.[type_gid,label_gids,parent_gid]"), `["T/7",["L/3"],"gid://gitlab/WorkItem/90"]`)
-	if query := sent.Get(
-		"query",
-	).Str; strings.Contains(query, "weightWidget") ||
+	query := sent.Get("query").Str
+	if strings.Contains(query, "weightWidget") ||
 		strings.Contains(sent.Get("variables.description").Str, "\n/close") {
 		t.Errorf("sent %s", sent.Raw)
 	}
 	g.Call(
 		"group.epic_update",
-		`{"group_id":"acme","epic_iid":5,"labels":["kept","bug"],"clear":["parent_iid","due_date","assignee_ids","description"]}`,
+		`{"group_id":"acme","epic_iid":5,"labels":["kept","bug"],"clear":["parent_iid","due_date","assignee_ids",`+
+			`"description"]}`,
 	)
 	g.equal(
 		g.last().Get("variables"),
-		`{"add_label_gids":["L/3"],"assignee_ids":[],"description":"","due_date":null,"parent_gid":null,"remove_label_gids":["L/1"],"work_item_gid":"gid://gitlab/WorkItem/50"}`,
+		`{"add_label_gids":["L/3"],"assignee_ids":[],"description":"","due_date":null,"parent_gid":null,`+
+			`"remove_label_gids":["L/1"],"work_item_gid":"gid://gitlab/WorkItem/50"}`,
 	)
 	g.Refused("issue.work_item_create", `{"full_path":"g/p","title":"t","type":"Story"}`, "Key Result")
 	g.Refused("issue.work_item_update", `{"full_path":"acme","iid":5,"add_labels":["bugs"]}`, "bugfix")
@@ -249,11 +253,14 @@ func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
 		"locateWorkItem acme/app": located("60", "Issue", `,{"parent":{"gid":"gid://gitlab/WorkItem/51"}}`),
 		"getNote":                 `{"data":{"note":{"url":"https://h/other/groups/acme/-/work_items/5#note_1"}}}`,
 		"getNote Note/2":          `{"data":{"note":{"url":"https://h/groups/acme/-/epics/5#note_2"}}}`,
-		"listWorkItemDiscussions": `{"data":{"namespace":{"workItem":{"widgets":[{},{"discussions":{"nodes":[{"id":"gid://gitlab/Discussion/ab12"}]}}]}}}}`,
-		"listCustomEmoji":         `{"data":{"group":{"customEmoji":{"nodes":[{"id":"gid://gitlab/CustomEmoji/2"}]}}}}`,
-		"listSecurityCategories":  `{"data":{"group":{"parent":null,"securityCategories":[{"id":"gid://gitlab/Security::Category/2"}]}}}`,
+		"listWorkItemDiscussions": `{"data":{"namespace":{"workItem":{"widgets":[{},` +
+			`{"discussions":{"nodes":[{"id":"gid://gitlab/Discussion/ab12"}]}}]}}}}`,
+		"listCustomEmoji": `{"data":{"group":{"customEmoji":{"nodes":[{"id":"gid://gitlab/CustomEmoji/2"}]}}}}`,
+		"listSecurityCategories": `{"data":{"group":{"parent":null,` +
+			`"securityCategories":[{"id":"gid://gitlab/Security::Category/2"}]}}}`,
 		"getWorkItem": `{"data":{"namespace":{"workItem":{"widgets":[{"parent":{"title":"hush","namespace":{"fullPath":"other"}}},
-			{"linkedItems":{"nodes":[{"workItem":{"title":"hush","namespace":{"fullPath":"other"}}},{"workItem":{"title":"ours","namespace":{"fullPath":"acme/app"}}}]}}]}}}}`,
+			{"linkedItems":{"nodes":[{"workItem":{"title":"hush","namespace":{"fullPath":"other"}}},
+			{"workItem":{"title":"ours","namespace":{"fullPath":"acme/app"}}}]}}]}}}}`,
 		"deleteNote":        `{"data":{"destroyNote":{"errors":[]}}}`,
 		"deleteCustomEmoji": `{"data":{"destroyCustomEmoji":{"errors":[]}}}`,
 		"createNote":        `{"data":{"createNote":{"note":{"id":"gid://gitlab/Note/3"},"errors":[]}}}`,
@@ -276,10 +283,8 @@ func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
 	g.Refused("search.graphql_query", `{"query":"{a}"}`, "limited to acme")
 	g.wroteNothing()
 
-	if result := g.Call(
-		"group.epic_get",
-		epic+`"fields":["*"]}`,
-	); strings.Contains(result.Structured, "hush") ||
+	result := g.Call("group.epic_get", epic+`"fields":["*"]}`)
+	if strings.Contains(result.Structured, "hush") ||
 		!strings.Contains(result.Structured, "ours") {
 		t.Errorf("the relatives are %s", result.Structured)
 	}
@@ -294,7 +299,8 @@ func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
 }
 
 func TestRawGraphQLRunsQueriesOnly(t *testing.T) {
-	const data = `{"users":{"nodes":[{"id":"gid://gitlab/User/1","username":"demo-reviewer","bio":null,"avatarUrl":"a"}]}}`
+	const data = `{"users":{"nodes":[{"id":"gid://gitlab/User/1","username":"demo-reviewer","bio":null,` +
+		`"avatarUrl":"a"}]}}`
 	g := newGraphQL(
 		t,
 		policy.Rules{ReadOnly: true, Tier: new(catalog.Free)},
@@ -325,24 +331,14 @@ func TestRawGraphQLMasksWhatAliasesHide(t *testing.T) {
 		map[string]string{"": `{"data":{"p":{"t":"hush1","vars":{"nodes":[{"name":"hush2","value":"hush3"}]}}}}`},
 	)
 	for _, more := range []string{"", `,"fields":["p.t","p.vars.nodes.name"]`} {
-		if result := g.Call(
-			"search.graphql_query",
-			query+more+"}",
-		); strings.Contains(
-			result.Markdown+result.Structured,
-			"hush",
-		) {
+		result := g.Call("search.graphql_query", query+more+"}")
+		if strings.Contains(result.Markdown+result.Structured, "hush") {
 			t.Errorf("a secret shows in %s", result.Structured)
 		}
 	}
 	g.Refused("search.graphql_query", query+`,"reveal":true}`, "confirmation")
-	if result := g.Call(
-		"search.graphql_query",
-		query+`,"reveal":true,"confirm":true}`,
-	); strings.Count(
-		result.Structured,
-		"hush",
-	) != 3 {
+	result := g.Call("search.graphql_query", query+`,"reveal":true,"confirm":true}`)
+	if strings.Count(result.Structured, "hush") != 3 {
 		t.Errorf("revealed %s", result.Structured)
 	}
 }

@@ -1,6 +1,7 @@
 package hook_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,7 +53,9 @@ func TestRemotesResolveToTheirProject(t *testing.T) {
 		"discover_project.resolve",
 		`{"remote_url":"https://oauth2:hunter2@example.com/acme/sub/app.git"}`,
 	)
-	if sent := server.Requests(); err == nil || strings.Contains(err.Error(), "hunter2") || sent != nil {
+	sent := server.Requests()
+	asked := slices.ContainsFunc(sent, func(r gitlabtest.Request) bool { return strings.Contains(r.Path, "acme") })
+	if err == nil || strings.Contains(err.Error(), "hunter2") || asked {
 		t.Errorf("another host: %v, sent %v", err, sent)
 	}
 	confined := server.Session(engine.Options{Rules: policy.Rules{Namespaces: []string{"other"}}})

@@ -3,9 +3,10 @@ package hook
 import (
 	"context"
 	"fmt"
-	"github.com/tidwall/gjson"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
@@ -38,7 +39,10 @@ func findMilestone(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	wanted := c.Args.String("milestone_" + field)
 	milestones := found.Array()
-	i := slices.IndexFunc(milestones, func(milestone gjson.Result) bool { return milestone.Get(field).String() == wanted })
+	i := slices.IndexFunc(
+		milestones,
+		func(milestone gjson.Result) bool { return milestone.Get(field).String() == wanted },
+	)
 	if i < 0 {
 		return nil, fmt.Errorf("%s: this %s has no milestone of its own with the %s %s; "+
 			"%s with include_ancestors shows its own and those of the groups above",

@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"

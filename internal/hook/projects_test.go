@@ -78,9 +78,18 @@ func TestAttachmentLinkComesBackAsAnImage(t *testing.T) {
 	session := server.Session(engine.Options{})
 	for _, c := range []struct{ action, params, want string }{
 		{"project.upload_get", `{"project_id":1,"url":"` + upload + `x.png"}`, "/projects/1" + upload + "x%2Epng"},
-		{"project.upload_get", `{"project_id":1,"link":"![x](` + upload + `x@2x.png){width=90}"}`, "/projects/1" + upload + "x@2x%2Epng"},
-		{"project.upload_get", `{"project_id":1,"url":"` + upload + `caf%C3%A9.png"}`, "/projects/1" + upload + "caf%C3%A9%2Epng"},
-		{"project.upload_get", `{"url":"` + server.URL + "/a/b" + upload + `x.png"}`, "/projects/a%2Fb" + upload + "x%2Epng"},
+		{
+			"project.upload_get", `{"project_id":1,"link":"![x](` + upload + `x@2x.png){width=90}"}`,
+			"/projects/1" + upload + "x@2x%2Epng",
+		},
+		{
+			"project.upload_get", `{"project_id":1,"url":"` + upload + `caf%C3%A9.png"}`,
+			"/projects/1" + upload + "caf%C3%A9%2Epng",
+		},
+		{
+			"project.upload_get", `{"url":"` + server.URL + "/a/b" + upload + `x.png"}`,
+			"/projects/a%2Fb" + upload + "x%2Epng",
+		},
 		{"project.upload_get", `{"url":"/-/project/7` + upload + `x.png"}`, "/projects/7" + upload + "x%2Epng"},
 		{"group.upload_get", `{"url":"/-/group/8` + upload + `x.png"}`, "/groups/8" + upload + "x%2Epng"},
 		{"project.upload_get", `{"project_id":1,"upload_id":5}`, "/projects/1/uploads/5"},
@@ -100,18 +109,31 @@ func TestProjectAndGroupRequests(t *testing.T) {
 		action, params string
 		want           []string
 	}{
-		{"project.create", `{"name":"x","namespace":"a/b"}`, []string{"GET /namespaces/a%2Fb", `POST /projects {"name":"x","namespace_id":9}`}},
-		{"group.create", `{"name":"x","path":"x","parent":"a/b"}`, []string{"GET /groups/a%2Fb?with_projects=false", `POST /groups {"name":"x","parent_id":9,"path":"x"}`}},
+		{
+			"project.create", `{"name":"x","namespace":"a/b"}`,
+			[]string{"GET /namespaces/a%2Fb", `POST /projects {"name":"x","namespace_id":9}`},
+		},
+		{
+			"group.create", `{"name":"x","path":"x","parent":"a/b"}`,
+			[]string{"GET /groups/a%2Fb?with_projects=false", `POST /groups {"name":"x","parent_id":9,"path":"x"}`},
+		},
 		{"group.transfer", `{"group_id":1,"parent_id":2}`, []string{`POST /groups/1/transfer {"group_id":2}`}},
-		{"group.share_with_group", `{"group_id":1,"share_group_id":2,"role":"developer"}`, []string{`POST /groups/1/share {"group_access":30,"group_id":2}`}},
+		{"group.share_with_group", `{"group_id":1,"share_group_id":2,` +
+			`"role":"developer"}`, []string{`POST /groups/1/share {"group_access":30,"group_id":2}`}},
 		{"group.unshare_from_group", `{"group_id":1,"share_group_id":2}`, []string{"DELETE /groups/1/share/2"}},
 		{"group.search", `{"query":"x"}`, []string{"GET /groups?search=x"}},
-		{"project.label_update", `{"project_id":1,"name":"area/ci","new_name":"ci"}`, []string{`PUT /projects/1/labels/area%2Fci {"new_name":"ci"}`}},
+		{
+			"project.label_update", `{"project_id":1,"name":"area/ci","new_name":"ci"}`,
+			[]string{`PUT /projects/1/labels/area%2Fci {"new_name":"ci"}`},
+		},
 		{"project.label_delete", `{"project_id":1,"name":"17.0"}`, []string{"DELETE /projects/1/labels/17%2E0"}},
 		{"project.label_get", `{"project_id":1,"label_id":"100%25"}`, []string{"GET /projects/1/labels/100%2525"}},
 		{"project.label_subscribe", `{"project_id":1,"label_id":4}`, []string{"POST /projects/1/labels/4/subscribe"}},
-		{"project.member_add", `{"project_id":1,"username":"demo-reviewer","access_level":"Maintainer"}`, []string{`POST /projects/1/members {"access_level":40,"username":"demo-reviewer"}`}},
-		{"project.integration_set", `{"project_id":1,"slug":"emails-on-push","recipients":"team@example.com"}`, []string{`PUT /projects/1/integrations/emails-on-push {"recipients":"team@example.com"}`}},
+		{"project.member_add", `{"project_id":1,"username":"demo-reviewer",` +
+			`"access_level":"Maintainer"}`, []string{`POST /projects/1/members {"access_level":40,` +
+			`"username":"demo-reviewer"}`}},
+		{"project.integration_set", `{"project_id":1,"slug":"emails-on-push",` +
+			`"recipients":"team@example.com"}`, []string{`PUT /projects/1/integrations/emails-on-push {"recipients":"team@example.com"}`}},
 	} {
 		session.Call(c.action, c.params)
 		wantRequestLines(t, server, c.want...)
@@ -165,10 +187,7 @@ func TestProjectListKeepsItsLinks(t *testing.T) {
 	)
 	if text := server.Session(engine.Options{}).
 		Call("project.list", `{}`).
-		Markdown; !strings.Contains(
-		text,
-		"](https://gitlab.example.com/a/b)",
-	) {
+		Markdown; !strings.Contains(text, "](https://gitlab.example.com/a/b)") {
 		t.Errorf("no link in %s", text)
 	}
 }

@@ -5,11 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/tidwall/gjson"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
@@ -39,7 +40,10 @@ func publishAndLink(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 	}
 	result := jsonobj.Of(upload.JSON).With("url", address)
 	if err != nil {
-		c.Warn("The file is uploaded, but not linked: %v Do not upload it again; give its url to release.link_create.", err)
+		c.Warn(
+			"The file is uploaded, but not linked: %v Do not upload it again; give its url to release.link_create.",
+			err,
+		)
 	} else {
 		result.Set("release_link_id", link.Get("id").Int())
 	}

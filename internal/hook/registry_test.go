@@ -18,16 +18,15 @@ import (
 const genericPackage = "/projects/1/packages/generic/app/2"
 
 func TestPublishAndLink(t *testing.T) {
-	const params = `{"project_id":1,"package_name":"app","package_version":"2","file_name":"app.zip","content_base64":"aGk=","tag_name":"v2"}`
+	const params = `{"project_id":1,"package_name":"app","package_version":"2","file_name":"app.zip",` +
+		`"content_base64":"aGk=","tag_name":"v2"}`
 	server := gitlabtest.New(t)
 	server.Reply("PUT "+genericPackage+"/app%2Ezip", 200, `{"id":5,"file_name":"app.zip","size":2}`)
 	session := server.Session(engine.Options{})
 	address := server.URL + "/api/v4" + genericPackage + "/app.zip"
 
-	if r := session.Call(
-		"package.publish_and_link",
-		params,
-	); !strings.Contains(r.Markdown, "uploaded, but not linked") ||
+	r := session.Call("package.publish_and_link", params)
+	if !strings.Contains(r.Markdown, "uploaded, but not linked") ||
 		r.JSON.Get("url").Str != address {
 		t.Errorf("without a release, want the upload and how to link it: %s", r.Markdown)
 	}

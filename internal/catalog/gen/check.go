@@ -71,7 +71,8 @@ func checkAddition(a *catalog.Action, added catalog.Addition) error {
 	}
 	standIn := added.StandIn
 	replacesRoute := standIn.Remedy == catalog.UseAction || standIn.Remedy == catalog.UseRoute
-	changesParam := standIn.Remedy == catalog.SendAs || standIn.Remedy == catalog.Filter || standIn.Remedy == catalog.Omit
+	changesParam := standIn.Remedy == catalog.SendAs || standIn.Remedy == catalog.Filter ||
+		standIn.Remedy == catalog.Omit
 	switch {
 	case replacesRoute && added.Part != catalog.RoutePart, changesParam && added.Part != catalog.ParamPart:
 		return errors.New("that stand-in is for another part of an action")

@@ -24,7 +24,11 @@ func TestEveryRowHasItsFacts(t *testing.T) {
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
 	facts, _ := selectFacts(committedFacts(), descriptions{})
-	for name, want := range map[string]string{factsFile: factsSource(facts), snapshotFile: snapshot(), manualFile: manual()} {
+	for name, want := range map[string]string{
+		factsFile:    factsSource(facts),
+		snapshotFile: snapshot(),
+		manualFile:   manual(),
+	} {
 		got, err := os.ReadFile(filepath.Join("..", name))
 		if err != nil || string(got) != want {
 			t.Errorf("%s is stale: run go generate ./internal/catalog (%v)", filepath.Base(name), err)
@@ -44,7 +48,12 @@ func TestGraphQLFactsHaveTheDocumentsVariables(t *testing.T) {
 			got = append(got, p.Name)
 		}
 		if !slices.Equal(got, want) {
-			t.Errorf("%s has the variables %v, but its facts have %v: run go generate with the schema", op.Name, want, got)
+			t.Errorf(
+				"%s has the variables %v, but its facts have %v: run go generate with the schema",
+				op.Name,
+				want,
+				got,
+			)
 		}
 	}
 }

@@ -104,7 +104,8 @@ func (s *schemaServer) check(where string, t *ast.Type, value any) {
 		ok = def.EnumValues.ForName(text) != nil
 	case def.Name == "NoteableID":
 		ok = strings.HasPrefix(text, "gid://gitlab/WorkItem/")
-	case gidModel.MatchString(def.Description) && !strings.HasSuffix(where, "status_gid") && !strings.HasSuffix(where, "label_gids"):
+	case gidModel.MatchString(def.Description) &&
+		!strings.HasSuffix(where, "status_gid") && !strings.HasSuffix(where, "label_gids"):
 		ok = strings.HasPrefix(text, gidModel.FindString(def.Description))
 	case def.Name == "Int":
 		ok = isNumber
