@@ -95,7 +95,13 @@ func recorder(t *testing.T) (*gitlabtest.Server, *gitlabtest.Session) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	server := gitlabtest.New(t)
-	server.Fallback = http.HandlerFunc(gitlabtest.SampleAnswer)
+	server.Fallback = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/discussions") { // a hook reads them as a list
+			gitlabtest.Answer(http.StatusOK, "[]")(w, r)
+			return
+		}
+		gitlabtest.SampleAnswer(w, r)
+	})
 	rules := policy.Rules{Yolo: true, IgnoreScopes: true, Tier: new(catalog.Ultimate)}
 	return server, server.Session(engine.Options{Rules: rules, AllowedDirs: []string{dir}})
 }

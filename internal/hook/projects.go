@@ -2,7 +2,6 @@ package hook
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
@@ -71,10 +70,6 @@ func projectSettings(ctx context.Context, c *engine.Call) (*engine.Reply, error)
 func deploymentOrder(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	finished := c.Args.Has("finished_after") || c.Args.Has("finished_before")
 	updated := c.Args.Has("updated_after") || c.Args.Has("updated_before")
-	if finished && updated {
-		return nil, errors.New(c.Action.ID + ": GitLab filters by only one of updated_* and finished_*; " +
-			"give the other in where, such as updated_at > 2026-01-31")
-	}
 	if finished && !c.Args.Has("status") {
 		c.Args.Set("status", "success")
 		c.Notice("GitLab filters only successful deployments by when they finished; updated_after takes every status.")
