@@ -1,0 +1,220 @@
+package query
+
+import (
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/tidwall/gjson"
+	"fmt"
+	"strings"
+	"slices"
+	"cmp"
+	"strconv"
+)
+
+// maxGroups bounds the rows that group_by keeps, since an item counts under each combination of its lists.
+const maxGroups = 50_000
+
+// A sortKey is one term of sort_by.
+type sortKey struct {
+	operand    operand // of an item
+	column     int     // its place among an item's sort values, or among a row's keys
+	descending bool
+}
+
+// compare puts nulls last in either direction.
+func (q *Query) compare(a, b []value) int {
+	for _, key := range q.order {
+		x, y := a[key.column], b[key.column]
+		order := compareValues(x, y)
+		if key.descending && x.kind != null && y.kind != null {
+			order = -order
+		}
+		if order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// Scan is a question being answered. Of the items that match, it keeps a T, and only for as many as can be shown.
+type Scan[T any] struct {
+	Scanned, Matched int
+
+	query   *Query
+	keep    int
+	items   []kept[T]
+	groups  map[string]*group
+	reached map[string]bool // by path
+	missing map[string]bool
+}
+
+type kept[T any] struct {
+	keys    []value
+	source  int
+	arrival int
+	payload T
+}
+
+type group struct {
+	keys    []value
+	tallies []tally
+}
+
+// NewScan starts a scan that keeps at most so many items.
+func NewScan[T any](q *Query, keep int) *Scan[T] {
+	s := &Scan[T]{query: q, keep: min(keep, cmp.Or(q.top, keep))}
+	s.groups = map[string]*group{}
+	s.reached = map[string]bool{}
+	s.missing = map[string]bool{}
+	if q.Aggregates() && q.groups == nil {
+		s.groups[""] = &group{tallies: make([]tally, len(q.stats))}
+	}
+	return s
+}
+
+// Add takes a masked item. Where sort_by leaves the order open, items follow their source, a number
+// for the list that they come from, and then their arrival. The payload is made only if the item is kept.
+func (s *Scan[T]) Add(item gjson.Result, source int, payload func() T) error {
+	s.Scanned++
+	s.notePaths(item)
+	matches, err := s.query.Matches(item)
+	if !matches || err != nil {
+		return err
+	}
+	s.Matched++
+	if s.query.Aggregates() {
+		return s.addToGroups(item)
+	}
+	candidate := kept[T]{source: source, arrival: s.Scanned}
+	for _, key := range s.query.order {
+		values, err := key.operand.values(item)
+		if err != nil {
+			return fmt.Errorf("sort_by: %w", err)
+		}
+		candidate.keys = append(candidate.keys, append(values, value{kind: null})[0].kept())
+	}
+	place, _ := slices.BinarySearchFunc(s.items, candidate, s.compareItems)
+	if place < s.keep {
+		candidate.payload = payload()
+		s.items = slices.Insert(s.items[:min(len(s.items), s.keep-1)], place, candidate)
+	}
+	return nil
+}
+
+func (s *Scan[T]) compareItems(a, b kept[T]) int {
+	return cmp.Or(s.query.compare(a.keys, b.keys), a.source-b.source, a.arrival-b.arrival)
+}
+
+// Count answers a question that CountsAll by the list's length.
+func (s *Scan[T]) Count(total int) {
+	s.Scanned = total
+	s.Matched = total
+	s.groups[""].tallies[0].count = total
+}
+
+// IsFull reports whether further items of one list could not change the answer.
+func (s *Scan[T]) IsFull() bool {
+	q := s.query
+	return q.top > 0 && s.Matched >= q.top && q.order == nil && !q.Aggregates()
+}
+
+func (s *Scan[T]) addToGroups(item gjson.Result) error {
+	combinations := [][]value{nil}
+	for i := range s.query.groups {
+		values, err := s.query.groups[i].groupsOf(item)
+		if err != nil {
+			return fmt.Errorf("group_by: %w", err)
+		}
+		if len(combinations)*len(values) > maxGroups || len(s.groups) > maxGroups {
+			return fmt.Errorf("group_by makes more than %d rows; group by fewer fields", maxGroups)
+		}
+		var longer [][]value
+		for _, combination := range combinations {
+			for _, v := range values {
+				longer = append(longer, append(slices.Clip(combination), v))
+			}
+		}
+		combinations = longer
+	}
+	for _, keys := range combinations {
+		g := s.groupOf(keys)
+		for i := range s.query.stats {
+			if err := s.query.stats[i].add(&g.tallies[i], item); err != nil {
+				return fmt.Errorf("stats: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Scan[T]) groupOf(keys []value) *group {
+	var id []byte
+	for _, key := range keys {
+		id = strconv.AppendQuote(append(id, byte(key.kind)), key.text)
+	}
+	g := s.groups[string(id)]
+	if g == nil {
+		g = &group{tallies: make([]tally, len(s.query.stats))}
+		for _, key := range keys {
+			g.keys = append(g.keys, key.kept())
+		}
+		s.groups[string(id)] = g
+	}
+	return g
+}
+
+// Items returns what was kept, in order.
+func (s *Scan[T]) Items() []T {
+	payloads := make([]T, len(s.items))
+	for i, item := range s.items {
+		payloads[i] = item.payload
+	}
+	return payloads
+}
+
+// Rows returns the figures as JSON objects in order, and how many there were before top.
+func (s *Scan[T]) Rows() (rows []gjson.Result, all int) {
+	var table [][]value
+	for _, g := range s.groups {
+		row := slices.Clone(g.keys)
+		for i := range s.query.stats {
+			row = append(row, s.query.stats[i].result(&g.tallies[i]))
+		}
+		table = append(table, row)
+	}
+	slices.SortFunc(table, func(a, b []value) int {
+		byText := func(x, y value) int { return cmp.Or(compareValues(x, y), strings.Compare(x.text, y.text)) }
+		return cmp.Or(s.query.compare(a, b), slices.CompareFunc(a, b, byText))
+	})
+	columns := s.query.columns()
+	for _, row := range table[:min(len(table), cmp.Or(s.query.top, len(table)))] {
+		members := make([]string, len(row))
+		for i, cell := range row {
+			members[i] = jsonobj.Encode(columns[i]) + ":" + cell.json()
+		}
+		rows = append(rows, gjson.Parse("{"+strings.Join(members, ",")+"}"))
+	}
+	return rows, len(table)
+}
+
+func (s *Scan[T]) notePaths(item gjson.Result) {
+	for _, p := range s.query.paths {
+		name := p.String()
+		if s.reached[name] {
+			continue
+		}
+		var t trail
+		p.walk(item, &t)
+		s.reached[name] = t.reached
+		s.missing[name] = s.missing[name] || t.missing
+	}
+}
+
+// Unknown returns the paths that no item so far has. One that only nulls and empty lists stood before is not among them.
+func (s *Scan[T]) Unknown() (paths []string) {
+	for _, p := range s.query.paths {
+		if name := p.String(); s.missing[name] && !s.reached[name] && !slices.Contains(paths, name) {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
