@@ -28,7 +28,7 @@ func (a *app) callCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := a.call(ctx, engine.Request{Action: args[0], Params: params, Confirmed: yes})
+			result, err := a.call(ctx, engine.Request{Action: args[0], Params: params, PreApproved: yes})
 			if err != nil {
 				return err
 			}

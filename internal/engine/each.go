@@ -46,18 +46,27 @@ const maxServerErrors = 2
 func Each[T, R any](
 	ctx context.Context, c *Call, targets []T, work func(context.Context, T) (R, error),
 ) []Outcome[T, R] {
-	return runEach(ctx, c.step, targets, maxInFlight, work)
+	lanes := make([][]int, len(targets))
+	for i := range targets {
+		lanes[i] = []int{i}
+	}
+	return runEach(ctx, c.step, targets, lanes, work)
 }
 
 // InOrder is Each for targets that must run one after another. A target that fails does not stop the next.
 func InOrder[T, R any](
 	ctx context.Context, c *Call, targets []T, work func(context.Context, T) (R, error),
 ) []Outcome[T, R] {
-	return runEach(ctx, c.step, targets, 1, work)
+	lane := make([]int, len(targets))
+	for i := range targets {
+		lane[i] = i
+	}
+	return runEach(ctx, c.step, targets, [][]int{lane}, work)
 }
 
+// runEach takes the targets by their indexes in lanes. Those of one lane run in turn, and lanes run at once.
 func runEach[T, R any](
-	ctx context.Context, s *step, targets []T, workers int, work func(context.Context, T) (R, error),
+	ctx context.Context, s *step, targets []T, lanes [][]int, work func(context.Context, T) (R, error),
 ) []Outcome[T, R] {
 	outcomes := make([]Outcome[T, R], len(targets))
 	all := &batch{}
@@ -73,15 +82,19 @@ func runEach[T, R any](
 		}
 	}
 
+	firstAlone := len(targets) > 0 && s.Action.Effect != catalog.Read
+	if firstAlone {
+		runOne(0)
+	}
 	var group errgroup.Group
-	group.SetLimit(workers)
-	for i := range targets {
-		if i == 0 && s.Action.Effect != catalog.Read {
-			runOne(i)
-			continue
-		}
+	group.SetLimit(maxInFlight)
+	for _, lane := range lanes {
 		group.Go(func() error {
-			runOne(i)
+			for _, i := range lane {
+				if i > 0 || !firstAlone {
+					runOne(i)
+				}
+			}
 			return nil
 		})
 	}

@@ -61,7 +61,10 @@ func (s *step) list(limit int) *list {
 	// The size stays as it is where the caller's page number depends on it.
 	if name != "" && !l.first.Has(name) && l.first.Int("page") <= 1 {
 		size := cmp.Or(s.Action.PageSize, maxPageSize)
-		l.first.Set(name, min(size, cmp.Or(limit, size)))
+		if limit > 0 && s.filters == nil {
+			size = min(size, limit)
+		}
+		l.first.Set(name, size)
 	}
 	l.size = cmp.Or(l.first.Int(name), defaultPageSize)
 	return l

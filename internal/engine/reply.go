@@ -25,8 +25,9 @@ type Reply struct {
 	AllFields bool          // show the JSON as it is, unless the caller chose fields
 	NextSteps []NextStep    // in place of the row's, unless nil; empty for none
 
-	made any          // what ReplyOf was given
-	list *render.List // in place of JSON, for the pages that max_items joined
+	made  any          // what ReplyOf was given
+	table *table       // for a question or many targets
+	list  *render.List // in place of JSON, for the pages that max_items joined
 }
 
 // NextStep suggests an action. It is shown only to a caller who may use that action.

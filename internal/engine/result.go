@@ -18,10 +18,11 @@ const probeGrace = 250 * time.Millisecond
 // document masks a reply and shapes it by its view.
 func (s *step) document(ctx context.Context, reply *Reply) (*render.Document, error) {
 	source := s.source(reply)
-	if reply.View == previewView {
+	if reply.View == previewView || reply.View == planView {
 		source.Fields = []string{catalog.Rest}
 		source.Sent = nil
 		source.Reveal = false
+		source.Resume = nil
 	} else if !s.NoNextSteps {
 		source.Advise = true
 		source.NextSteps = s.nextSteps(ctx, reply)
@@ -56,6 +57,9 @@ func (s *step) source(reply *Reply) render.Doc {
 		source.Sent = s.Args
 	}
 	s.showAsked(&source)
+	if reply.table != nil {
+		reply.table.apply(&source)
+	}
 	return source
 }
 

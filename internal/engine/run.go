@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,8 +16,10 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/query"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/targets"
 )
 
 // wholeBudget is the size of a result that was asked for whole.
@@ -130,10 +133,31 @@ func (s *step) answer(ctx context.Context, preset []catalog.Setting) (document *
 	return s.document(ctx, reply)
 }
 
+// fetch takes a call for one object, for a list, for a question about a list, or for many targets.
 func (s *step) fetch(ctx context.Context, loose jsonobj.Object, preset []catalog.Setting) (*Reply, error) {
+	spec, err := takeQuestion(s.Action, loose)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Action.ID, err)
+	}
+	plan := takePlan(s.Action, loose)
+	each, err := targets.Parse(s.Action, loose)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Action.ID, err)
+	}
+	if each != nil {
+		return s.fetchMany(ctx, each, preset, spec, plan)
+	}
+	if plan != "" {
+		return nil, fmt.Errorf("%s: plan goes with the each that it was made for; repeat that whole call", s.Action.ID)
+	}
+	delete(loose, "each")
+	if spec != (query.Spec{}) {
+		return s.ask(ctx, loose, preset, spec)
+	}
 	if err := s.prepare(ctx, loose, preset); err != nil {
 		return nil, err
 	}
+	s.fillPage()
 	if s.options.MaxItems > 0 {
 		return s.joinPages(ctx)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/query"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
@@ -19,9 +21,11 @@ type step struct {
 	Action *catalog.Action
 	Args   jsonobj.Object // checked, and without the pipeline's own options
 
-	parent   *step // nil for a surface's call
-	top      bool  // its answer is shown, rather than read by a hook
+	parent   *step  // nil for a surface's call
+	top      bool   // its answer is shown, rather than read by a hook
+	label    string // of a target of each
 	options  CallOptions
+	filters  []*query.Query // those that the instance lacks
 	spelled  map[string]string
 	findings *findings // set by resolveNames
 	refPath  *bind.RefPath
@@ -31,13 +35,16 @@ type step struct {
 
 // prepare is everything before the request, for a surface's call and a hook's step alike.
 func (s *step) prepare(ctx context.Context, loose jsonobj.Object, preset []catalog.Setting) error {
-	if err := s.bind(loose, preset); err != nil {
+	if err := s.bind(ctx, loose, preset); err != nil {
 		return err
 	}
-	return s.guard(ctx)
+	if err := s.guard(ctx); err != nil {
+		return err
+	}
+	return s.admit(ctx)
 }
 
-func (s *step) bind(loose jsonobj.Object, preset []catalog.Setting) error {
+func (s *step) bind(ctx context.Context, loose jsonobj.Object, preset []catalog.Setting) error {
 	if err := s.checkAction(s.Assumed()); err != nil {
 		return err
 	}
@@ -45,6 +52,7 @@ func (s *step) bind(loose jsonobj.Object, preset []catalog.Setting) error {
 	if s.top {
 		options.NoAliases = s.NoAliases
 		options.DefaultProject = s.DefaultProject
+		options.Canonical = func(address string) string { return s.client.Canonical(ctx, address) }
 	}
 	bound, err := bind.Bind(s.Action, loose, options)
 	if err != nil {
@@ -60,8 +68,7 @@ func (s *step) bind(loose jsonobj.Object, preset []catalog.Setting) error {
 	return s.readOptions()
 }
 
-// guard runs the stages between binding and the request. Confirmation comes last, so that its question
-// is about what the names stand for.
+// guard runs the guards and look-ups that follow binding. It writes nothing.
 func (s *step) guard(ctx context.Context) error {
 	stages := [...]func(context.Context) error{
 		s.checkArguments,
@@ -70,12 +77,20 @@ func (s *step) guard(ctx context.Context) error {
 		s.checkNamespaces,
 		s.resolveNames,
 		s.splitRefPath,
-		s.checkConfirmed,
 	}
 	for _, stage := range stages {
 		if err := stage(ctx); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// admit lets a resolved step go on. Confirmation comes this late so that its question is about what the names
+// stand for.
+func (s *step) admit(ctx context.Context) error {
+	if err := s.checkConfirmed(ctx); err != nil {
+		return err
 	}
 	s.dropOptions()
 	s.limitPageSize()
@@ -96,6 +111,16 @@ func (s *step) child(ctx context.Context, id string, args jsonobj.Object, undoes
 		return nil, fmt.Errorf("%s is a %s action, so it cannot run the %s action %s",
 			s.Action.ID, s.Action.Effect, action.Effect, id)
 	}
+	for name := range args {
+		if isQuestionOption(action, name) || name == "each" {
+			return nil, fmt.Errorf(
+				"%s gives %s to its step %s, but only a surface's call takes that",
+				s.Action.ID,
+				name,
+				id,
+			)
+		}
+	}
 	child := &step{run: s.run, Action: action, parent: s, undoes: undoes}
 	return child, child.prepare(ctx, args, nil)
 }
@@ -114,7 +139,7 @@ func (s *step) execute(ctx context.Context) (reply *Reply, err error) {
 	if s.Action.Effect != catalog.Read {
 		s.reportDifferences(reply)
 	}
-	return reply, nil
+	return reply, s.applyFilters(reply)
 }
 
 // executeInline is execute for an answer that is shown, and so cannot stay a stream.
@@ -150,7 +175,7 @@ func (s *step) with(args jsonobj.Object) *step {
 func (s *step) reportDifferences(reply *Reply) {
 	for _, difference := range s.differences(reply) {
 		if s.parent != nil {
-			difference = s.Action.ID + " " + s.target() + ": " + difference
+			difference = cmp.Or(s.label, s.Action.ID+" "+s.target()) + ": " + difference
 		}
 		s.warn("%s", difference)
 	}

@@ -1,17 +1,18 @@
 package query
 
 import (
-	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/dates"
-	"github.com/tidwall/gjson"
-	"fmt"
-	"strings"
-	"slices"
-	"time"
 	"cmp"
+	"fmt"
 	"regexp"
-)
+	"slices"
+	"strings"
+	"time"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/dates"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
+)
 
 // A condition holds for an item or does not. It fails if a field's type does not fit.
 type condition interface {

@@ -1,12 +1,11 @@
 package query
 
 import (
-	"strings"
-	"slices"
 	"cmp"
 	"regexp"
+	"slices"
+	"strings"
 )
-
 
 // A parser reads one part of a question into the query.
 type parser struct {
@@ -79,7 +78,10 @@ func (p *parser) unary() condition {
 func (p *parser) seesDifferenceInParentheses() bool {
 	inside, opens := strings.CutPrefix(p.rest(), "(")
 	inside, _, closes := strings.Cut(inside, ")")
-	isOperand := strings.TrimFunc(inside, func(r rune) bool { return isNameRune(r) || strings.ContainsRune(" .-", r) }) == ""
+	isOperand := strings.TrimFunc(
+		inside,
+		func(r rune) bool { return isNameRune(r) || strings.ContainsRune(" .-", r) },
+	) == ""
 	return opens && closes && isOperand && strings.Contains(inside, "-") && len(strings.Fields(inside)) <= len("a-b")
 }
 
@@ -208,7 +210,10 @@ func (p *parser) path() path {
 	case slices.Equal(read, nowPath):
 		return nowPath
 	case strings.HasPrefix(p.text[p.at:], "("):
-		p.failAt(start, "there is no such function here; to look into a text or a list, write title ~ word or labels = bug")
+		p.failAt(
+			start,
+			"there is no such function here; to look into a text or a list, write title ~ word or labels = bug",
+		)
 	}
 	p.query.paths = append(p.query.paths, read)
 	if p.shows && !slices.Contains(p.query.shown, read.String()) {

@@ -1,14 +1,16 @@
 package query
 
 import (
-	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
-	"github.com/tidwall/gjson"
 	"fmt"
-	"strings"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // A path leads to a field, through each element of any list on the way.

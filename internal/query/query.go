@@ -3,13 +3,14 @@
 package query
 
 import (
-	"github.com/tidwall/gjson"
 	"errors"
 	"fmt"
-	"strings"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 // The limits of a question.

@@ -1,13 +1,15 @@
 package query
 
 import (
-	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
-	"github.com/tidwall/gjson"
-	"fmt"
-	"strings"
-	"slices"
 	"cmp"
+	"fmt"
+	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // maxGroups bounds the rows that group_by keeps, since an item counts under each combination of its lists.

@@ -1,11 +1,12 @@
 package query
 
 import (
-	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // A scanner reads an expression from left to right. After the first error it is at the end and reads nothing.
@@ -130,13 +131,15 @@ func (s *scanner) quoted() (text string, ok bool) {
 func (s *scanner) bare() string {
 	start := s.position()
 	for {
-		if _, ends := s.sees("and", "or", "&&", "||"); ends && s.at > start {
+		if _, ends := s.sees("and", "or", "order by", "group by", "limit"); ends && s.at > start {
 			break
 		}
 		if s.take("now()") {
 			continue
 		}
-		word := s.takeWhile(func(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune(`()[],=<>!~&|`, r) })
+		word := s.takeWhile(
+			func(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune(`()[],=<>!~&|`, r) },
+		)
 		if word == "" {
 			break
 		}

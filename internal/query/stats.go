@@ -1,14 +1,16 @@
 package query
 
 import (
-	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
-	"github.com/tidwall/gjson"
 	"fmt"
-	"strings"
-	"slices"
-	"time"
-	"strconv"
 	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 type function uint8

@@ -1,14 +1,16 @@
 package query
 
 import (
-	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/dates"
-	"github.com/tidwall/gjson"
-	"strings"
-	"slices"
-	"time"
 	"cmp"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/dates"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 type kind uint8

@@ -23,6 +23,7 @@ func (p *page) json() string {
 	if p.Paging != nil && p.Paging.Cursor {
 		fields = append(fields, branch(object, p.pageInfo()).named("page_info"))
 	}
+	// A summary says by itself whether its rows are all there is.
 	if p.root.kind == list && p.Sent == nil && p.summary == nil || p.next != nil {
 		fields = append(fields, branch(object, p.pagination()).named("pagination"))
 	}

@@ -40,7 +40,9 @@ func (p *page) markdown() string {
 	}
 	if p.summary != nil {
 		w.object(&node{children: p.summary}, sectionLevel)
-		w.WriteString("\n")
+		if p.root.kind == list && slices.ContainsFunc(p.summary, func(n node) bool { return !n.inline() }) {
+			w.put("## ", p.View.ListName(), "\n") // or they would seem part of the summary's last section
+		}
 	}
 	root := plainCells(p.root, p.Fields)
 	w.block(&root, sectionLevel)

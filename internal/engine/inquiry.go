@@ -1,0 +1,223 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/query"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
+)
+
+// An inquiry answers one question from the items of one list, or of each target's.
+type inquiry struct {
+	query  *query.Query
+	keys   []string
+	listed int // rows in one result
+
+	mu       sync.Mutex
+	scan     *query.Scan[row]
+	view     *catalog.View
+	sample   gjson.Result // an item, for the names of its fields
+	err      error        // the question does not fit the items
+	complete bool
+	kept     int // bytes of large items
+}
+
+// A row is an item that the answer shows: raw, since the result masks it like any other.
+type row struct {
+	target string
+	item   gjson.Result
+}
+
+// newInquiry keeps one item more than is listed, which is where resume goes on.
+func newInquiry(q *query.Query, listed int, resume render.Position) *inquiry {
+	scan := query.NewScan[row](q, resume.First()+listed+1)
+	return &inquiry{query: q, keys: q.Keys(), listed: listed, scan: scan, complete: true}
+}
+
+// A feed is one list whose items go into an inquiry.
+type feed struct {
+	step   *step
+	limit  int    // items to read
+	index  int    // among the targets
+	target string // empty if the list is the call's only one
+}
+
+// read adds a list's items, and returns how many it had. It warns if the limit left some out.
+func (in *inquiry) read(ctx context.Context, f feed) (count int, err error) {
+	s := f.step
+	s.options.queried = in.keys
+	pages := s.list(f.limit)
+	for page, err := range pages.all(ctx) {
+		if err == nil && !page.JSON.IsArray() {
+			if err := in.readObject(f, page.Reply); err != nil {
+				return 0, err
+			}
+			return 1, nil
+		}
+		if err != nil {
+			in.markIncomplete()
+			return count, err
+		}
+		if total := totalOf(
+			page.Reply,
+		); total > 0 && f.target == "" && s.options.MaxItems == 0 &&
+			in.query.CountsAll() {
+			in.scan.Count(total)
+			return total, nil
+		}
+		items := page.items[:min(len(page.items), f.limit-count)]
+		enough, err := in.add(f, page.Reply, items)
+		count += len(items)
+		if s.parent == nil {
+			s.progress(float64(count), float64(totalOf(page.Reply)), "items")
+		}
+		more := len(items) < len(page.items) || page.Paging != nil && page.Paging.Next != nil
+		switch {
+		case err != nil || enough:
+			return count, err
+		case more && f.target == "" && in.scan.IsFull():
+			in.markIncomplete()
+			return count, nil
+		case more && count == f.limit:
+			in.markIncomplete()
+			return count, errMore{f.limit}
+		}
+	}
+	return count, nil
+}
+
+// errMore says that a list goes on past what was to be read of it.
+type errMore struct{ limit int }
+
+func (e errMore) Error() string {
+	if e.limit < maxScanned {
+		return fmt.Sprintf("the list goes on past %d items; max_items raises that", e.limit)
+	}
+	return fmt.Sprintf(
+		"a question reads at most %d items; narrow the list with its own filters, such as a date",
+		e.limit,
+	)
+}
+
+// readObject takes a target's single object for its row.
+func (in *inquiry) readObject(f feed, reply *Reply) error {
+	if f.target == "" {
+		return fmt.Errorf("%s answers with one object; where, sort_by, top, group_by and stats are for lists, "+
+			"and for the rows of each", f.step.Action.ID)
+	}
+	object := *reply
+	if !object.JSON.Exists() {
+		object.JSON = gjson.Parse("{}")
+	}
+	object.View = rowView(f.step, reply)
+	_, err := in.add(f, &object, []gjson.Result{object.JSON})
+	return err
+}
+
+func (in *inquiry) markIncomplete() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.complete = false
+}
+
+// add masks items and gives them to the question. It reports whether the list's order proves that no later one matters.
+func (in *inquiry) add(f feed, reply *Reply, items []gjson.Result) (enough bool, err error) {
+	source := f.step.source(reply)
+	masker := render.NewMasker(source, in.keys)
+	masked := make([]gjson.Result, len(items))
+	for i, item := range items {
+		masked[i] = masker.Mask(item, f.target)
+	}
+
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.view = cmp.Or(in.view, source.View)
+	order := f.step.newestFirst()
+	for i, item := range items {
+		if in.err != nil {
+			return false, in.err
+		}
+		if order != "" && in.query.IsPast(order, masked[i]) {
+			return true, nil
+		}
+		if !in.sample.Exists() {
+			in.sample = jsonobj.Clone(item)
+		}
+		in.err = in.scan.Add(masked[i], f.index, func() row { return in.keep(f, item) })
+	}
+	if in.err == nil && in.scan.Scanned >= sampleItems {
+		in.err = in.unknownPath(false)
+	}
+	return false, in.err
+}
+
+// keep copies an item out of its page. Large ones, such as files, are kept only as far as there is room.
+func (in *inquiry) keep(f feed, item gjson.Result) row {
+	if len(item.Raw) > largeItem {
+		in.kept += len(item.Raw)
+	}
+	if len(item.Raw) > largeItem && in.kept > maxKept {
+		f.step.warn("Incomplete: the rows marked too_large are left out; ask for each of them alone.")
+		return row{f.target, gjson.Parse(`{"too_large":true}`)}
+	}
+	return row{f.target, jsonobj.Clone(item)}
+}
+
+// failure returns why the question does not fit the items so far, or nil.
+func (in *inquiry) failure() error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.err
+}
+
+// check returns why the question has no answer, once all is read.
+func (in *inquiry) check(a *catalog.Action) error {
+	if err := cmp.Or(in.err, in.unknownPath(true)); err != nil {
+		return fmt.Errorf("%s: %w", a.ID, err)
+	}
+	return nil
+}
+
+// unknownPath fails on a path that no item has. A field of the view may come only on some items, so
+// its absence counts at the end alone.
+func (in *inquiry) unknownPath(final bool) error {
+	const suggestions = 5
+	for _, path := range in.scan.Unknown() {
+		inView := slices.ContainsFunc(in.view.Fields(true), func(f catalog.Field) bool { return f.Name == path })
+		if inView && !final {
+			continue
+		}
+		known := pathsOf(in.sample, "", 2)
+		near := spelling.Nearest(path, known, suggestions)
+		if len(near) == 0 {
+			near = pathsOf(in.sample, "", 1)
+		}
+		return fmt.Errorf("no item has the field %s; the nearest: %s", spelling.Quote(path), strings.Join(near, ", "))
+	}
+	return nil
+}
+
+// pathsOf lists a value's fields down to a depth.
+func pathsOf(value gjson.Result, prefix string, depth int) (paths []string) {
+	if value.IsArray() {
+		value = value.Get("0")
+	}
+	if !value.IsObject() || depth == 0 {
+		return nil
+	}
+	for key, inner := range value.ForEach {
+		paths = append(paths, prefix+key.Str)
+		paths = append(paths, pathsOf(inner, prefix+key.Str+".", depth-1)...)
+	}
+	return paths
+}

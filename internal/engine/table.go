@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+)
+
+// A summary stands before the rows of a result.
+type summary struct {
+	Scan     *scanSummary `json:"scan,omitempty"`
+	Outcomes *outcomes    `json:"outcomes,omitempty"`
+}
+
+type scanSummary struct {
+	Scanned  int  `json:"scanned"`
+	Matched  int  `json:"matched"`
+	Complete bool `json:"complete"`
+	Groups   int  `json:"groups,omitempty"` // before top
+}
+
+func (in *inquiry) summary() *scanSummary {
+	return &scanSummary{Scanned: in.scan.Scanned, Matched: in.scan.Matched, Complete: in.complete}
+}
+
+// A table is how a question's answer differs from a plain list.
+type table struct {
+	summary string
+	targets []string
+	also    []string
+	listed  int
+	figures bool // its rows are keys and statistics
+}
+
+var figuresView = &catalog.View{Name: "row"}
+
+func (in *inquiry) reply(s *step, head summary) *Reply {
+	reply := &Reply{View: cmp.Or(in.view, s.viewOf(&Reply{})), table: &table{listed: in.listed}}
+	if in.query.Aggregates() {
+		rows, groups := in.scan.Rows()
+		if groups > len(rows) {
+			head.Scan.Groups = groups
+		}
+		reply.JSON = jsonobj.List(rows)
+		reply.View = figuresView
+		reply.table = &table{figures: true}
+	} else {
+		var items []gjson.Result
+		for _, row := range in.scan.Items() {
+			items = append(items, row.item)
+			if row.target != "" {
+				reply.table.targets = append(reply.table.targets, row.target)
+			}
+		}
+		reply.JSON = jsonobj.List(items)
+		reply.table.also = slices.DeleteFunc(slices.Clone(in.query.Shown()), func(path string) bool {
+			return path == "target" && head.Outcomes != nil
+		})
+	}
+	reply.NextSteps = []NextStep{}
+	reply.table.summary = jsonobj.Encode(head)
+	return reply
+}
+
+// apply adds a table's particulars to what is shown.
+func (t *table) apply(source *render.Doc) {
+	source.Summary = t.summary
+	source.Targets = t.targets
+	source.MaxItems = t.listed
+	source.Also = append(source.Also, t.also...)
+	if t.figures { // they are made of masked values
+		source.Fields = []string{catalog.Rest}
+		source.PlainValues = true
+	}
+}

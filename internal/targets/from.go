@@ -1,0 +1,183 @@
+package targets
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+)
+
+func (e *Each) takeFrom(given jsonobj.Object) error {
+	e.From = cmp.Or(given.String("from"), given.String("action"))
+	if e.From == "" {
+		return errors.New(example)
+	}
+	params, err := bind.Parse(given["params"])
+	if err != nil {
+		return fmt.Errorf("each: %w", err)
+	}
+	// What stands beside params can only be meant for the list too.
+	e.FromParams = given.Without("from", "action", "params").Merged(params)
+	for _, name := range [...]string{"each", "plan", "reveal", "resume", "group_by", "stats"} {
+		if e.FromParams.Has(name) {
+			return fmt.Errorf(
+				"the params of each cannot have %s: they choose the targets, with where, sort_by and top",
+				name,
+			)
+		}
+	}
+	e.FromParams = e.FromParams.Without("fields", "confirm")
+	return nil
+}
+
+// ListParams returns the arguments of the list. It is of the call's own project or group unless it names one.
+func (e *Each) ListParams(list *catalog.Action) jsonobj.Object {
+	params := canonical(list, e.FromParams)
+	if len(params.Pick("url", "id", "project_id", "group_id")) > 0 {
+		return params
+	}
+	for _, name := range [...]string{"project_id", "group_id"} {
+		if p := list.Params().Find(name); p != nil && p.Required && e.Shared.Has(name) {
+			params[name] = e.Shared[name]
+		}
+	}
+	return params
+}
+
+// Source is the list that supplies targets, with its checked arguments.
+type Source struct {
+	Action *catalog.Action
+	Args   jsonobj.Object
+}
+
+// Of returns the target that an item of the list stands for.
+func (e *Each) Of(source Source, item gjson.Result) (Target, error) {
+	own := jsonobj.Object{}
+	supplied := false
+	params := e.Action.Params()
+	for i := range params {
+		p := &params[i]
+		if e.has(p.Name) || !isNeeded(e.Action, p) || e.hasAlternative(own, p) {
+			continue
+		}
+		if value := source.idFor(p, item); value.Exists() && value.Type != gjson.Null {
+			own[p.Name] = strings.Clone(value.Raw)
+			supplied = true
+		}
+	}
+	if !supplied {
+		return Target{}, fmt.Errorf("the items of %s supply none of the ids that %s still needs; "+
+			"leave the target's own id out of the call, or take another list", source.Action.ID, e.Action.ID)
+	}
+	e.addPlace(own, source, item)
+	title := cmp.Or(item.Get("title").Str, item.Get("name").Str)
+	return Target{Own: own, Label: strings.Clone(labelOf(item)), Title: strings.Clone(title)}, nil
+}
+
+// hasAlternative reports whether the target is named already by another parameter, one of which is enough.
+func (e *Each) hasAlternative(own jsonobj.Object, p *catalog.Param) bool {
+	return slices.ContainsFunc(e.Action.AnyOf, func(set []string) bool {
+		return slices.Contains(set, p.Name) && slices.ContainsFunc(set, own.Has)
+	})
+}
+
+// addPlace says which project, merge request and so on an item is in: where the item says, or else the list.
+func (e *Each) addPlace(own jsonobj.Object, source Source, item gjson.Result) {
+	// An iid means nothing outside its own project, whichever the call names.
+	numbered := slices.ContainsFunc(e.Action.Params(), func(p catalog.Param) bool {
+		return strings.HasSuffix(p.Name, "_iid") && own.Has(p.Name)
+	})
+	project := projectOf(item)
+	if numbered && project.Exists() && e.Action.Params().Find("project_id") != nil {
+		own["project_id"] = strings.Clone(project.Raw)
+	}
+	if e.Shared.Has("url") {
+		return
+	}
+	for _, p := range e.Action.Params() {
+		if p.Required && isID(&p) && !own.Has(p.Name) && !e.has(p.Name) && source.Args.Has(p.Name) {
+			own[p.Name] = source.Args[p.Name]
+		}
+	}
+}
+
+// idFor returns what the item has for a parameter, or nothing.
+func (s Source) idFor(p *catalog.Param, item gjson.Result) gjson.Result {
+	stem, kind := p.Name, ""
+	if at := strings.LastIndexByte(p.Name, '_'); at > 0 {
+		stem, kind = p.Name[:at], p.Name[at+1:]
+	}
+	first := func(paths ...string) gjson.Result {
+		for _, path := range paths {
+			if value := item.Get(path); value.Type == gjson.String || value.Type == gjson.Number {
+				return value
+			}
+		}
+		return gjson.Result{}
+	}
+	switch {
+	case p.Name == "project_id":
+		return projectOf(item)
+	case p.Name == "group_id" && s.lists("group"), p.Name == "full_path":
+		return first("path_with_namespace", "full_path")
+	case p.Name == "sha" && s.lists("commit"):
+		return first("id")
+	case p.Name == "file_path":
+		return first("file_path", "path", "new_path")
+	case slices.Contains([]string{"branch", "branch_name", "ref"}, p.Name) && s.lists("branch"),
+		(p.Name == "ref" || p.Name == "tag_name") && s.lists("tag"):
+		return first("name")
+	case !isID(p):
+		return gjson.Result{}
+	case s.lists(stem) || s.listsAt(p):
+		return first(kind, p.Name, "name")
+	case p.InPath || kind == "id" || kind == "iid":
+		return first(p.Name, stem+"."+kind)
+	}
+	return gjson.Result{}
+}
+
+// projectOf prefers a project's path, which is how results name it.
+func projectOf(item gjson.Result) gjson.Result {
+	if path := item.Get("path_with_namespace"); path.Exists() {
+		return path
+	}
+	project := item.Get("project_id")
+	if !project.Exists() {
+		project = item.Get("pipeline.project_id")
+	}
+	return project
+}
+
+// lists reports whether the items are of a kind, such as merge_request, which ids are named after.
+func (s Source) lists(kind string) bool {
+	if s.Action.View == nil {
+		return false
+	}
+	own := s.Action.View.Name
+	switch own {
+	case "member", "participant":
+		own = "user"
+	case "thread":
+		own = "discussion"
+	}
+	return own == kind || strings.HasSuffix(own, "_"+kind)
+}
+
+// listsAt reports whether the parameter stands where the list's own route would go on to one item.
+func (s Source) listsAt(p *catalog.Param) bool {
+	if len(s.Action.Routes) == 0 || !p.InPath {
+		return false
+	}
+	item := s.Action.Routes[0].Path() + "/:" + p.Name
+	return slices.ContainsFunc(catalog.DomainNamed(s.Action.Domain).Actions(), func(a *catalog.Action) bool {
+		return len(a.Routes) > 0 && a.Routes[0].Path() == item
+	})
+}

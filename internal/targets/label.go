@@ -1,0 +1,75 @@
+package targets
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+)
+
+// labelOf names an item of a list as people do, or returns "".
+func labelOf(item gjson.Result) string {
+	for _, path := range [...]string{"references.full", "path_with_namespace", "full_path", "username", "short_id"} {
+		if label := item.Get(path); label.Type == gjson.String {
+			return label.Str
+		}
+	}
+	return ""
+}
+
+// signs stand between a project and a number in a reference.
+var signs = map[string]string{"issue_iid": "#", "work_item_iid": "#", "merge_request_iid": "!", "epic_iid": "&"}
+
+// Label names each target that has no label yet by the ids that set it apart. bound has their checked arguments.
+func Label(a *catalog.Action, all []Target, bound []jsonobj.Object) {
+	varies := func(name string) bool {
+		if len(all) == 1 {
+			return slices.ContainsFunc(slices.Collect(maps.Keys(all[0].Own)), func(spelled string) bool {
+				p := bind.ParamNamed(a, spelled)
+				return p == nil || p.Name == name || p.Name == "url"
+			})
+		}
+		return slices.ContainsFunc(bound, func(args jsonobj.Object) bool { return args[name] != bound[0][name] })
+	}
+	var ids, names []string
+	for _, p := range a.Params() {
+		switch {
+		case !varies(p.Name):
+		case isID(&p) && (isNeeded(a, &p) || a.Effect == catalog.Read):
+			ids = append(ids, p.Name)
+		case slices.Contains([]string{"title", "name", "key", "email", "branch", "source_branch"}, p.Name):
+			names = append(names, p.Name)
+		}
+	}
+	if ids == nil {
+		ids = names[:min(len(names), 1)]
+	}
+	for i := range all {
+		all[i].Label = cmp.Or(all[i].Label, labelFrom(ids, bound[i]), "item "+strconv.Itoa(i+1))
+	}
+}
+
+func labelFrom(ids []string, args jsonobj.Object) string {
+	const maxLength = 200
+	var words []string
+	for _, name := range ids {
+		word := args.String(name)
+		if sign := signs[name]; sign != "" && word != "" {
+			owner := cmp.Or(args.String("project_id"), args.String("group_id"), args.String("full_path"))
+			words = slices.DeleteFunc(words, func(word string) bool { return word == owner })
+			word = owner + sign + word
+		}
+		if word != "" {
+			words = append(words, word)
+		}
+	}
+	label := strings.Join(words, " ")
+	return strings.ToValidUTF8(label[:min(len(label), maxLength)], "")
+}
