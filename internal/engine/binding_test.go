@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"slices"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -240,7 +241,9 @@ func TestBadInputIsNamedAndNothingIsSent(t *testing.T) {
 		{"project.get", `{"project_id":"%2E%2E"}`, `".." segment`},
 	} {
 		s.Refused(c[0], strings.ReplaceAll(c[1], "$URL", server.URL), c[2])
-		if sent := server.Requests(); sent != nil {
+		// A URL on another host makes the server ask GitLab for its own names.
+		sent := slices.DeleteFunc(server.Requests(), func(r gitlabtest.Request) bool { return r.Query.Has("simple") })
+		if len(sent) > 0 {
 			t.Errorf("%s %s sent %v", c[0], c[1], sent)
 		}
 	}
