@@ -136,8 +136,8 @@ func (s *step) filterHere(added catalog.Addition) error {
 	if value.IsArray() {
 		literal = "(" + literal[1:len(literal)-1] + ")"
 	}
-	_ = literal // the pipeline cannot filter yet
-	return nil
+	s.removeArgument(added.Name)
+	return s.addFilter(strings.ReplaceAll(added.StandIn.Target, "$value", literal))
 }
 
 func (s *step) sendAs(added catalog.Addition) error {

@@ -72,7 +72,7 @@ func TestWhatHasNoStandInIsRefusedWithItsVersion(t *testing.T) {
 }
 
 func TestATooNewFilterIsAppliedHere(t *testing.T) {
-	const tokens = `[{"id":1,"name":"Deploy bot","expires_at":"2026-03-01"},{"id":2,"name":"ci",` +
+	const tokens = `[{"id":1,"name":"Deploy bot","expires_at":"2026-03-01"},{"id":2,"name":"R&D <me>",` +
 		`"expires_at":"2026-09-01"}]`
 	for _, version := range []string{"17.9.0", ""} {
 		server, session := instanceOf(t, version)
@@ -81,6 +81,9 @@ func TestATooNewFilterIsAppliedHere(t *testing.T) {
 			`"expires_before":"2026-04-01"`:                 "[1]",
 			`"expires_after":"2026-04-01"`:                  "[2]",
 			`"search":"deploy"`:                             "[1]",
+			`"search":"R&D <"`:                              "[2]",
+			`"search":"me"`:                                 "[2]",
+			`"revoked":true`:                                "[]",
 			`"search":"\" or id > 0 or name = \"","page":1`: "[]",
 		} {
 			result := session.Call("access.token_project_list", `{"project_id":1,`+params+`}`)

@@ -93,6 +93,15 @@ func TestEpicListsKeepTheirCursorsOnAnOlderGitLab(t *testing.T) {
 	}
 }
 
+func TestEpicFiltersThatRESTLacksAreAppliedHere(t *testing.T) {
+	g := olderGitLab(t, "17.9.0-ee")
+	g.Reply("GET /groups/acme/epics", http.StatusOK,
+		`[{"id":1,"iid":1,"due_date":"2026-03-04"},{"id":2,"iid":2,"due_date":"2026-03-05"},{"id":3,"iid":3}]`)
+	for filter, want := range map[string]string{`"iids":[1,3]`: "[1,3]", `"due_before":"2026-03-04"`: "[1]"} {
+		g.equal(g.Call("group.epic_list", `{"group_id":"acme",`+filter+`}`).JSON.Get("epics.#.iid"), want)
+	}
+}
+
 func TestEpicCommentsLeaveOutActivityOnAnOlderGitLab(t *testing.T) {
 	g := olderGitLab(t, "17.9.0-ee")
 	g.Reply("GET /groups/acme/epics/30/notes", http.StatusOK, `[{"id":1,"system":true},{"id":2}]`)
