@@ -1,5 +1,7 @@
-# Untried: this has not been applied to a cluster. Set the image and both URLs, then:
-#   kubectl create secret generic gitlab-mcp --from-literal=state-key="$(openssl rand -hex 32)"
+# Untried: this has not been applied to a cluster. Add the GitLab application (docs/hosting.md),
+# set the image and both URLs, then:
+#   kubectl create secret generic gitlab-mcp --from-literal=state-key="$(openssl rand -hex 32)" \
+#     --from-literal=client-id=APPLICATION_ID --from-literal=client-secret=APPLICATION_SECRET
 #   kubectl apply -f deploy/kubernetes.yaml
 apiVersion: apps/v1
 kind: Deployment
@@ -26,6 +28,12 @@ spec:
             - name: GITLAB_MCP_STATE_KEY
               valueFrom:
                 secretKeyRef: {name: gitlab-mcp, key: state-key}
+            - name: GITLAB_MCP_OAUTH_CLIENT_ID
+              valueFrom:
+                secretKeyRef: {name: gitlab-mcp, key: client-id}
+            - name: GITLAB_MCP_OAUTH_CLIENT_SECRET
+              valueFrom:
+                secretKeyRef: {name: gitlab-mcp, key: client-secret}
           readinessProbe:
             httpGet: {path: /health, port: http}
           livenessProbe:

@@ -84,7 +84,12 @@ func TestBrowserMUSTs(t *testing.T) {
 		"cookies are the host's own": func(w *world) {
 			page := w.Authorize(nil)
 			for _, answer := range []authtest.Answer{page, w.Decide(page, "allow")} {
-				w.want(answer, answer.Status, "Set-Cookie:[__Host-", "Path=/; Max-Age=600; HttpOnly; Secure; SameSite=Lax")
+				w.want(
+					answer,
+					answer.Status,
+					"Set-Cookie:[__Host-",
+					"Path=/; Max-Age=600; HttpOnly; Secure; SameSite=Lax",
+				)
 			}
 		},
 		"another browser's form is refused": func(w *world) {
@@ -296,7 +301,9 @@ func TestOperating(t *testing.T) {
 }
 
 func TestStartUpRefusesWhatIsNotSafe(t *testing.T) {
-	behindProxy, _ := gitlab.NewInstance(gitlab.Options{URL: "gitlab.example.com", Headers: "Authorization: Basic eA=="})
+	behindProxy, _ := gitlab.NewInstance(
+		gitlab.Options{URL: "gitlab.example.com", Headers: "Authorization: Basic eA=="},
+	)
 	for _, c := range []struct {
 		names  string
 		change func(*authserver.Options)

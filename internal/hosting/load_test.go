@@ -73,8 +73,8 @@ func contenders(t testing.TB) []contender {
 // BenchmarkLoad prints a table of this server beside its peers. Each round starts one of them anew.
 func BenchmarkLoad(b *testing.B) {
 	all := contenders(b)
-	fmt.Println("| Server | Credentials | Got in | Calls/s | p50 ms | p99 ms | Failed | Peak RSS MiB |")
-	fmt.Println("|---|---|---|---|---|---|---|---|")
+	fmt.Println("| Server | Credentials | Got in | Calls/s | p50 ms | p99 ms | CPU µs a call | Failed | Peak RSS MiB |")
+	fmt.Println("|---|---|---|---|---|---|---|---|---|")
 	for count := range strings.SplitSeq(*credentials, ",") {
 		n, _ := strconv.Atoi(count)
 		for _, c := range all {
@@ -121,8 +121,9 @@ func measure(b *testing.B, c contender, n int) {
 	r.together(time.Second, r.call) // warms up
 	r.times = nil
 	began := time.Now()
+	cpuBefore := r.cpu()
 	r.together(*duration, r.call)
-	r.report(n, time.Since(began))
+	r.report(n, time.Since(began), r.cpu()-cpuBefore)
 }
 
 func (r *round) start(b *testing.B) (stop func()) {
@@ -185,7 +186,10 @@ func (r *round) call(c *connection) bool {
 	id := r.next.Add(1)
 	u := r.users[int(id)%len(r.users)]
 	began := time.Now()
-	_, reply := c.post(u.headers, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, r.Call))
+	_, reply := c.post(
+		u.headers,
+		fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, r.Call),
+	)
 	elapsed := time.Since(began)
 	if !bytes.Contains(reply, u.own) {
 		r.failed.Add(1)
@@ -198,7 +202,7 @@ func (r *round) call(c *connection) bool {
 	return true
 }
 
-func (r *round) report(n int, elapsed time.Duration) {
+func (r *round) report(n int, elapsed, cpu time.Duration) {
 	slices.Sort(r.times)
 	millis := func(percentile int) float64 {
 		if len(r.times) == 0 {
@@ -211,8 +215,9 @@ func (r *round) report(n int, elapsed time.Duration) {
 		failures += fmt.Sprintf(", the first %.100q", first)
 	}
 	rate := float64(len(r.times)) / elapsed.Seconds()
-	fmt.Printf("| %s | %d | %d | %.0f | %.1f | %.1f | %s | %d |\n",
-		r.Name, n, len(r.users), rate, millis(50), millis(99), failures, r.peakMiB())
+	cpuEach := cpu.Microseconds() / int64(max(len(r.times), 1))
+	fmt.Printf("| %s | %d | %d | %.0f | %.1f | %.1f | %d | %s | %d |\n",
+		r.Name, n, len(r.users), rate, millis(50), millis(99), cpuEach, failures, r.peakMiB())
 }
 
 // together repeats a step on each connection, until it returns false or the time is up.
@@ -229,6 +234,19 @@ func (r *round) together(limit time.Duration, step func(*connection) bool) {
 		})
 	}
 	all.Wait()
+}
+
+// cpu returns the processor time that the server has used, from the fields that proc(5) calls utime and stime.
+func (r *round) cpu() time.Duration {
+	const (
+		tick  = 10 * time.Millisecond
+		utime = 11 // counted from the field after the program's name
+	)
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", r.process.Pid))
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	user, _ := strconv.Atoi(fields[utime])
+	system, _ := strconv.Atoi(fields[utime+1])
+	return time.Duration(user+system) * tick
 }
 
 func (r *round) peakMiB() int {

@@ -160,7 +160,8 @@ func (g *GitLab) token(w http.ResponseWriter, r *http.Request) {
 
 // Handles reports whether a path is one of OAuth's, and not of the API.
 func (*GitLab) Handles(path string) bool {
-	return path != "/oauth/token/info" && (strings.HasPrefix(path, "/oauth/") || strings.HasPrefix(path, "/.well-known/"))
+	return path != "/oauth/token/info" &&
+		(strings.HasPrefix(path, "/oauth/") || strings.HasPrefix(path, "/.well-known/"))
 }
 
 func newSecret() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(rand.Text()))) }
