@@ -20,7 +20,8 @@ import (
 const (
 	documentURL   = "https://example.com/client.json" // a name in httptest's certificate
 	publicAddress = "11.0.0.1"
-	goodDocument  = `{"client_id":"` + documentURL + `","client_name":"Editor","redirect_uris":["http://127.0.0.1/callback"]}`
+	goodDocument  = `{"client_id":"` + documentURL + `","client_name":"Editor",` +
+		`"redirect_uris":["http://127.0.0.1/callback"]}`
 )
 
 // A publisher is the made-up network of a world. Whatever address is dialled, the connection goes to its own listener.
@@ -116,7 +117,8 @@ func TestMetadataDocuments(t *testing.T) {
 		"only a public host is dialled": func(w *world) {
 			p := w.publish(document(goodDocument, ""))
 			for _, address := range []string{
-				"127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "224.0.0.1",
+				"127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1",
+				"100.64.0.1", "224.0.0.1",
 				"198.18.0.1", "255.255.255.255", "::", "::1", "fe80::1%eth0", "fd00::1", "::ffff:10.1.2.3",
 				"64:ff9b::a01:203", "2002:a01:203::1", "2001::1", "::10.1.2.3",
 			} {

@@ -51,7 +51,8 @@ func TestDiscoveryAndRegistrationMUSTs(t *testing.T) {
 			}
 		},
 		"a confidential client shows its own secret": func(w *world) {
-			metadata := `{"token_endpoint_auth_method":"client_secret_basic","redirect_uris":["http://127.0.0.1/callback"]}`
+			metadata := `{"token_endpoint_auth_method":"client_secret_basic",` +
+				`"redirect_uris":["http://127.0.0.1/callback"]}`
 			othersSecret := w.Register(metadata).Get("client_secret")
 			secret := w.want(w.Register(metadata), 201, `"client_secret_expires_at":0`).Get("client_secret")
 			code := w.Code(nil)
@@ -107,7 +108,8 @@ func TestBrowserMUSTs(t *testing.T) {
 		"redirect URIs match exactly, but for a loopback port": func(w *world) {
 			w.Register(`{"redirect_uris":["https://app.example.com/cb?a=%20","http://127.0.0.1/callback"]}`)
 			for _, address := range []string{
-				"", "https://app.example.com/cb", "https://app.example.com:8443/cb?a=%20", "https://APP.example.com/cb?a=%20",
+				"", "https://app.example.com/cb", "https://app.example.com:8443/cb?a=%20",
+				"https://APP.example.com/cb?a=%20",
 				"http://127.0.0.1:1/callback/", "http://localhost:1/callback", "http://127.0.0.1:1/x/../callback",
 				"http://127.0.0.1:1@evil.example/callback", authtest.RedirectURI + " https://evil.example/",
 			} {

@@ -75,8 +75,9 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func TestURLsAsPeopleWriteThem(t *testing.T) {
 	for given, want := range map[string]string{
-		"": "https://gitlab.com", "GitLab.com/\n": "https://gitlab.com", "https://h:443/gitlab/api/v4/": "https://h/gitlab",
-		"HTTP://h:80?x#y": "http://h", "h:8443/api/v4": "https://h:8443", "[::1]:80": "https://[::1]:80",
+		"": "https://gitlab.com", "GitLab.com/\n": "https://gitlab.com",
+		"https://h:443/gitlab/api/v4/": "https://h/gitlab",
+		"HTTP://h:80?x#y":              "http://h", "h:8443/api/v4": "https://h:8443", "[::1]:80": "https://[::1]:80",
 	} {
 		if got, err := gitlab.ParseURL(given); err != nil || got.String() != want {
 			t.Errorf("%q gave %v, %v; want %s", given, got, err, want)
@@ -91,10 +92,8 @@ func TestURLsAsPeopleWriteThem(t *testing.T) {
 func FuzzParseURL(f *testing.F) {
 	f.Add("h:8443/gitlab/api/v4/")
 	f.Fuzz(func(t *testing.T, address string) {
-		if u, err := gitlab.ParseURL(
-			address,
-		); err == nil &&
-			(u.User != nil || u.Host == "" || strings.HasSuffix(u.Path, "/")) {
+		u, err := gitlab.ParseURL(address)
+		if err == nil && (u.User != nil || u.Host == "" || strings.HasSuffix(u.Path, "/")) {
 			t.Errorf("%q gave %q", address, u)
 		}
 	})
@@ -151,16 +150,13 @@ func TestWhatIsSentAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			client, seen := serve(t, c.handler)
 			_, err := client.Do(t.Context(), read)
-			if wantError(t, err, c.says); seen.Swap(0) != c.reads || errors.Is(err, gitlab.ErrOutcomeUnknown) {
+			wantError(t, err, c.says)
+			if seen.Swap(0) != c.reads || errors.Is(err, gitlab.ErrOutcomeUnknown) {
 				t.Errorf("want %d reads, got %v", c.reads, err)
 			}
 			_, err = client.Do(t.Context(), write)
-			if wantError(
-				t,
-				err,
-				c.says,
-			); seen.Load() != c.writes ||
-				errors.Is(err, gitlab.ErrOutcomeUnknown) != c.unknown {
+			wantError(t, err, c.says)
+			if seen.Load() != c.writes || errors.Is(err, gitlab.ErrOutcomeUnknown) != c.unknown {
 				t.Errorf("%d writes, %v", seen.Load(), err)
 			}
 		})
@@ -185,14 +181,13 @@ func TestNetHTTPDoesNotResendOnAReusedConnection(t *testing.T) {
 }
 
 func TestAWriteThatNeverConnectedIsTriedAgain(t *testing.T) {
-	server, tries := httptest.NewServer(nil), 0
+	server := httptest.NewServer(nil)
+	var tries int
 	server.Close()
-	_, err := instance(
-		t,
-		gitlab.Options{URL: server.URL, Observe: func(string, int, time.Duration) { tries++ }},
-	).Client(nil).
-		Do(t.Context(), write)
-	if wantError(t, err, "cannot connect", "GITLAB_URL"); tries != 4 || errors.Is(err, gitlab.ErrOutcomeUnknown) {
+	options := gitlab.Options{URL: server.URL, Observe: func(string, int, time.Duration) { tries++ }}
+	_, err := instance(t, options).Client(nil).Do(t.Context(), write)
+	wantError(t, err, "cannot connect", "GITLAB_URL")
+	if tries != 4 || errors.Is(err, gitlab.ErrOutcomeUnknown) {
 		t.Errorf("%d tries, %v", tries, err)
 	}
 }
@@ -222,16 +217,22 @@ func TestBadBodiesFailAReadButNotAWrite(t *testing.T) {
 func TestMessagesAreFlattened(t *testing.T) {
 	for body, want := range map[string]gitlab.Error{
 		`{"message":["a","b"]}`: {Message: "a; b"},
-		`{"message":{"title":["is\nlong"],"base":["no"],"x":{"y":[1]},"z":[]}}`:   {Message: "title: is long; no; x: y: 1"},
-		`{"error":"insufficient_scope","error_description":"more","scope":"api"}`: {Message: "more", Code: "insufficient_scope", Scope: "api"},
-		`{"errors":[{"message":"bad query"}]}`:                                    {Message: "bad query"},
-		`{"message":"bad ` + token + `"}`:                                         {Message: "bad [masked]"},
-		`{"message":null}`:                                                        {Message: "Bad Request"},
-		strings.Repeat("[", 60000):                                                {Message: strings.Repeat("[", 1000) + "…"},
+		`{"message":{"title":["is\nlong"],"base":["no"],"x":{"y":[1]},"z":[]}}`: {
+			Message: "title: is long; no; x: y: 1",
+		},
+		`{"error":"insufficient_scope","error_description":"more","scope":"api"}`: {
+			Message: "more", Code: "insufficient_scope", Scope: "api",
+		},
+		`{"message":"no","error_code":"empty"}`: {Message: "no", Code: "empty"},
+		`{"errors":[{"message":"bad query"}]}`:  {Message: "bad query"},
+		`{"message":"bad ` + token + `"}`:       {Message: "bad [masked]"},
+		`{"message":null}`:                      {Message: "Bad Request"},
+		strings.Repeat("[", 60000):              {Message: strings.Repeat("[", 1000) + "…"},
 	} {
 		client, _ := serve(t, answer(400, body))
 		_, err := client.Do(t.Context(), read)
-		if want.Status = 400; !errors.As(err, new(*gitlab.Error)) ||
+		want.Status = 400
+		if !errors.As(err, new(*gitlab.Error)) ||
 			*err.(*gitlab.Error) != want { //nolint:errorlint // it must not be wrapped
 			t.Errorf("%.60s gave %#v", body, err)
 		}
@@ -267,19 +268,21 @@ func TestRedirects(t *testing.T) {
 		}
 	})
 	_, err := client.Do(t.Context(), write)
-	if wantError(t, err, "307", "/end,"); seen.Load() != 1 || errors.Is(err, gitlab.ErrOutcomeUnknown) {
+	wantError(t, err, "307", "/end,")
+	if seen.Load() != 1 || errors.Is(err, gitlab.ErrOutcomeUnknown) {
 		t.Errorf("the write was sent %d times: %v", seen.Load(), err)
 	}
 	for path, want := range map[string]string{"/moved": token, "/away": ""} {
-		if got, err := client.Do(
-			t.Context(),
-			&gitlab.Request{Method: "GET", Path: path},
-		); err != nil ||
-			got.Body != want {
+		got, err := client.Do(t.Context(), &gitlab.Request{Method: "GET", Path: path})
+		if err != nil || got.Body != want {
 			t.Errorf("%s gave %v, %v", path, got, err)
 		}
 	}
-	for path, want := range map[string]string{"/denied": "gets no credential", "/loop": "too many", "/sso": "sign-in page"} {
+	for path, want := range map[string]string{
+		"/denied": "gets no credential",
+		"/loop":   "too many",
+		"/sso":    "sign-in page",
+	} {
 		_, err := client.Do(t.Context(), &gitlab.Request{Method: "GET", Path: path, Stream: true})
 		wantError(t, err, want)
 	}
@@ -408,7 +411,8 @@ func TestRetryAfterIsHonouredAndCancellable(t *testing.T) {
 		})}).Client(nil)
 		start := time.Now()
 		_, err := client.Do(t.Context(), read)
-		if wantError(t, err, "wait 4s"); time.Since(start) != 8*time.Second {
+		wantError(t, err, "wait 4s")
+		if time.Since(start) != 8*time.Second {
 			t.Errorf("waited %s", time.Since(start))
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)

@@ -45,7 +45,7 @@ const (
 	defaultBackoff = 200 * time.Millisecond
 
 	maxIdleConnections = 1024
-	idleTimeout        = 50 * time.Second // under proxies' usual 60 s, so that a write rarely meets a closing connection
+	idleTimeout        = 50 * time.Second // under proxies' 60 s, so a write rarely meets a closing connection
 	pingAfter          = 15 * time.Second
 	maxHeaderBytes     = 1 << 20
 	tlsSessions        = 8

@@ -45,13 +45,14 @@ func TestPrivateAuthorityAndClientCertificate(t *testing.T) {
 	}
 	wantError(t, do(gitlab.Options{}), "GITLAB_MCP_CA_FILE")
 	wantError(t, do(gitlab.Options{CAFile: cert}), "GITLAB_MCP_CLIENT_CERT")
-	if err := errors.Join(
+	err := errors.Join(
 		do(gitlab.Options{CAFile: cert, ClientCert: cert, ClientKey: key}),
 		do(gitlab.Options{SkipTLSVerify: true, ClientCert: cert, ClientKey: key}),
-	); err != nil {
+	)
+	if err != nil {
 		t.Error(err)
 	}
-	_, err := gitlab.NewInstance(gitlab.Options{CAFile: key})
+	_, err = gitlab.NewInstance(gitlab.Options{CAFile: key})
 	wantError(t, err, "GITLAB_MCP_CA_FILE", "no PEM certificate")
 	_, err = gitlab.NewInstance(gitlab.Options{ClientCert: cert})
 	wantError(t, err, "GITLAB_MCP_CLIENT_KEY")
@@ -73,11 +74,8 @@ func TestAMissingClientCertificateInTLS13(t *testing.T) {
 func TestHTTPSToAPlainPort(t *testing.T) {
 	server := httptest.NewServer(nil)
 	defer server.Close()
-	_, err := instance(
-		t,
-		gitlab.Options{URL: strings.TrimPrefix(server.URL, "http://")},
-	).Client(nil).
-		Do(t.Context(), read)
+	options := gitlab.Options{URL: strings.TrimPrefix(server.URL, "http://")}
+	_, err := instance(t, options).Client(nil).Do(t.Context(), read)
 	wantError(t, err, "does not speak TLS", "http://")
 }
 

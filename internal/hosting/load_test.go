@@ -73,7 +73,7 @@ func contenders(t testing.TB) []contender {
 // BenchmarkLoad prints a table of this server beside its peers. Each round starts one of them anew.
 func BenchmarkLoad(b *testing.B) {
 	all := contenders(b)
-	fmt.Println("| Server | Credentials | Got in | Calls/s | p50 ms | p99 ms | CPU µs a call | Failed | Peak RSS MiB |")
+	fmt.Println("| Server | Credentials | Got in | Calls/s | p50 ms | p99 ms | CPU µs/call | Failed | Peak MiB |")
 	fmt.Println("|---|---|---|---|---|---|---|---|---|")
 	for count := range strings.SplitSeq(*credentials, ",") {
 		n, _ := strconv.Atoi(count)

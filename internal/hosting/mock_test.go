@@ -15,7 +15,8 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/authserver/authtest"
 )
 
-// mock is a GitLab whose answers tell whose token it saw. Tokens that end in user-N are good, as are those of its OAuth.
+// mock is a GitLab whose answers tell whose token it saw.
+// Tokens that end in user-N are good, as are those of its OAuth.
 type mock struct {
 	oauth         authtest.GitLab
 	checks        atomic.Int64 // requests for GET /user
@@ -94,6 +95,8 @@ func (m *mock) answer(r *http.Request, c caller) (status int, body string) {
 		count.(*atomic.Int64).Add(1)
 		time.Sleep(m.delay)
 		return http.StatusNoContent, ""
+	case path == "/projects":
+		return http.StatusOK, `[{"path_with_namespace":"g/p","web_url":"https://code.example.com/g/p"}]`
 	case strings.Contains(path, "/branches/"):
 		return http.StatusOK, `{"name":"old"}`
 	case strings.Contains(path, "/jobs/") && m.holding.Add(1) == 1:

@@ -141,3 +141,12 @@ func TestACallThatOutlastsTheDrainSaysWhatItDid(t *testing.T) {
 	}
 	(<-answered).is(t, 200, `"isError":true`, "may have happened")
 }
+
+func TestAURLOnGitLabsPublicNameIsUnderstood(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{})
+	byURL := func(host string) string {
+		return strings.Replace(getIssue(2), `"42"`, `"https://`+host+`/g/p/-/issues/2"`, 1)
+	}
+	send(r.mcp, "user-1", byURL("code.example.com")).is(t, 200, "owner1")
+	send(r.mcp, "user-1", byURL("other.example.com")).is(t, 200, `"isError":true`, "other.example.com")
+}
