@@ -14,7 +14,7 @@ func externalStatusCheckRows() rows {
 			words("gate"),
 		write("update_project", "PUT "+checks+"/:check_id", "Change a status check's name, URL or branches").
 			shows(view).
-			confirmIf("external_url protected_branch_ids"),
+			confirmIf("protected_branch_ids"),
 		destroy("delete_project", "DELETE "+checks+"/:check_id", "Remove a status check from a project"),
 		read("list_project_mr_checks", "GET "+mr+"/status_checks",
 			"List a merge request's status checks with their results").

@@ -30,9 +30,12 @@ func checkVersion(have string, add report) {
 		add("version", "ok", "%s, which has all that the actions use", have)
 		return
 	}
-	add("version", "ok", "%s (the oldest supported is %s). It lacks %d actions%s and %d parameters of others; "+
-		"a call that uses one is refused with the version that it takes, and docs/actions.md lists them all",
-		have, version.Minimum, len(actions), examples(actions), params)
+	lacks := fmt.Sprintf("%d newer parameters", params)
+	if actions != nil {
+		lacks = fmt.Sprintf("%d actions (such as %s) and %s", len(actions), examples(actions), lacks)
+	}
+	add("version", "ok", "%s (the oldest supported is %s). It lacks %s; a call that uses one is refused with the "+
+		"version that it takes, and docs/actions.md lists them all", have, version.Minimum, lacks)
 }
 
 // lackedBy returns the actions that a version cannot run, those for everyone first, and counts the parameters that it
@@ -56,12 +59,9 @@ func lackedBy(have string) (actions []*catalog.Action, params int) {
 
 func examples(actions []*catalog.Action) string {
 	const shown = 5
-	if actions == nil {
-		return ""
-	}
 	var names []string
 	for _, a := range actions[:min(len(actions), shown)] {
 		names = append(names, fmt.Sprintf("%s from %s", a.ID, a.Since()))
 	}
-	return " (such as " + strings.Join(names, ", ") + ")"
+	return strings.Join(names, ", ")
 }
