@@ -29,11 +29,8 @@ var Documents = sync.OnceValue(func() *ast.QueryDocument {
 		if err != nil {
 			panic(err) // generation reads every document, so no fault is shipped
 		}
-		all.Operations, all.Fragments = append(
-			all.Operations,
-			doc.Operations...), append(
-			all.Fragments,
-			doc.Fragments...)
+		all.Operations = append(all.Operations, doc.Operations...)
+		all.Fragments = append(all.Fragments, doc.Fragments...)
 	}
 	return all
 })

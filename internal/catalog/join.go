@@ -87,7 +87,8 @@ func (a *Action) pathParams() (params Params) {
 			}
 			p := Param{Name: name, InPath: true}
 			if i < len(theirs) {
-				p.Type, p.Enum = theirs[i].Type, theirs[i].Enum
+				p.Type = theirs[i].Type
+				p.Enum = theirs[i].Enum
 				if theirs[i].Name != name && theirs[i].Name != "id" {
 					p.Aliases = []string{theirs[i].Name}
 				}
@@ -107,12 +108,14 @@ func withTransferParams(a *Action, params Params) Params {
 	if i := slices.IndexFunc(params, func(p Param) bool { return p.Type == File }); i >= 0 {
 		params[i].Aliases = append(params[i].Aliases, "file_path", "local_path", "file")
 		params = addLocal(params, "content_base64 filename")
-		params[i].Common, params.Find("content_base64").Common = params[i].Required, params[i].Required
+		params[i].Common = params[i].Required
+		params.Find("content_base64").Common = params[i].Required
 	}
 	if a.Is(Download) {
 		params = addLocal(params, "output_path overwrite:bool")
 		output := params.Find("output_path")
-		output.Aliases, output.Common = []string{"local_path", "save_to", "destination"}, true
+		output.Aliases = []string{"local_path", "save_to", "destination"}
+		output.Common = true
 	}
 	return params
 }

@@ -55,7 +55,10 @@ func (d *Domain) build() {
 	all := d.rows()
 	d.byName = make(map[string]*Action, len(all))
 	for _, a := range all {
-		a.ID, a.Domain, a.Tier, a.traits = d.Name+"."+a.Name, d.Name, max(a.Tier, d.Tier), a.traits|d.traits
+		a.ID = d.Name + "." + a.Name
+		a.Domain = d.Name
+		a.Tier = max(a.Tier, d.Tier)
+		a.traits |= d.traits
 		if d.byName[a.Name] != nil {
 			panic("two rows are named " + a.ID)
 		}

@@ -116,13 +116,16 @@ func (a *Action) declares(list string) *Action { a.Undescribed = true; return a.
 func (a *Action) takes(list string) *Action {
 	return a.correct(list, func(params Params, list string) Params {
 		for _, p := range mustParse(list) {
-			if old := params.Find(p.Name); old == nil {
+			old := params.Find(p.Name)
+			if old == nil {
 				params = append(params, p)
-			} else {
-				p.InPath, p.Aliases, p.Wire, p.Required = old.InPath, old.Aliases, old.Wire, p.Required ||
-					old.InPath && old.Required
-				*old = p
+				continue
 			}
+			p.InPath = old.InPath
+			p.Aliases = old.Aliases
+			p.Wire = old.Wire
+			p.Required = p.Required || old.InPath && old.Required
+			*old = p
 		}
 		return params
 	})
@@ -166,10 +169,11 @@ func (a *Action) naming(e Entity, names string) *Action {
 
 // rename publishes theirs=ours under our name; GitLab's stays as an alias.
 func (a *Action) rename(pairs string) *Action {
-	return a.each(
-		pairs,
-		func(p *Param, ours string) { p.Name, p.Wire, p.Aliases = ours, p.Name, append(p.Aliases, p.Name) },
-	)
+	return a.each(pairs, func(p *Param, ours string) {
+		p.Wire = p.Name
+		p.Aliases = append(p.Aliases, p.Name)
+		p.Name = ours
+	})
 }
 
 // accepts takes name=guess,guess as other spellings of a parameter.

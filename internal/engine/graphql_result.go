@@ -33,7 +33,9 @@ func (s *step) appendPlain(out []byte, key string, value gjson.Result) []byte {
 		return closed(s.appendFields(append(out, '{'), value), '}')
 	case value.Type == gjson.String && (key == "id" || key == "iid" || key == "startLine"):
 		id := value.Str[strings.LastIndexByte(value.Str, '/')+1:]
-		if n, err := strconv.ParseUint(id, 10, 53); err == nil {
+		const exactInJSON = 53 // bits
+		n, err := strconv.ParseUint(id, 10, exactInJSON)
+		if err == nil {
 			return strconv.AppendUint(out, n, 10)
 		}
 		return gjson.AppendJSONString(out, id)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"mime"
 	"mime/multipart"
+	"net/http"
 	"net/url"
 	"reflect"
 	"slices"
@@ -46,7 +47,8 @@ func TestRequestsMeanWhatGitLabsOwnClientSends(t *testing.T) {
 			}
 			// Before a write with labels, ours reads which of them are new.
 			sent := slices.DeleteFunc(server.Requests(), func(r gitlabtest.Request) bool {
-				return r.Method == "GET" && strings.HasSuffix(r.Path, "/labels") && r.Query.Get("per_page") == "100"
+				return r.Method == http.MethodGet && strings.HasSuffix(r.Path, "/labels") &&
+					r.Query.Get("per_page") == "100"
 			})
 			if len(sent) != 2 {
 				t.Fatalf("want one request from each client, got %v", sent)

@@ -99,6 +99,17 @@ func TestATooNewFilterIsAppliedHere(t *testing.T) {
 	}
 }
 
+func TestAFieldThatTheInstanceLacksIsNotTakenForEmpty(t *testing.T) {
+	server, session := instanceOf(t, "17.3.1")
+	server.Reply("GET /projects/1/variables", http.StatusOK, `[{"key":"K"}]`)
+	for params, warns := range map[string]bool{`{"project_id":1}`: false, `{"project_id":1,"fields":["key","hidden"]}`: true} {
+		text := session.Call("ci_variable.list", params).Markdown
+		if strings.Contains(text, "does not report hidden; that takes 17.4") != warns {
+			t.Errorf("%s: %s", params, text)
+		}
+	}
+}
+
 func TestAMissingRouteNamesItsVersion(t *testing.T) {
 	for version, want := range map[string]string{"17.2.0": "this instance is 17.2.0", "": "also needs GitLab 17.3"} {
 		server, session := instanceOf(t, version)

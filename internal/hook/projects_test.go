@@ -2,6 +2,7 @@ package hook_test
 
 import (
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -153,7 +154,10 @@ func TestOpeningAProjectNeedsConfirmation(t *testing.T) {
 	} {
 		_, err := session.Try("project.update", params)
 		_, asked := errors.AsType[*engine.Unconfirmed](err)
-		sent := slices.ContainsFunc(server.Requests(), func(r gitlabtest.Request) bool { return r.Method == "PUT" })
+		sent := slices.ContainsFunc(
+			server.Requests(),
+			func(r gitlabtest.Request) bool { return r.Method == http.MethodPut },
+		)
 		if asked != asks || sent == asks {
 			t.Errorf("%s: asked %t, sent %t: %v", params, asked, sent, err)
 		}
