@@ -25,7 +25,7 @@ const (
 	Remark  Kind = '\\' // says that a file has no final newline
 )
 
-// Line is one line of a diff. As in GitLab, it has both numbers: on the side that lacks it, that of the next line there.
+// Line is one line of a diff. As in GitLab, it has both numbers: on the side that lacks it, that of the next line.
 type Line struct {
 	Kind     Kind
 	Old, New int
@@ -46,9 +46,12 @@ func (f File) Lines() iter.Seq[Line] {
 			if line.isOn(New) {
 				line.New++
 			}
-			switch line.Kind, line.Text = Kind(text[0]), strings.TrimSuffix(text, "\n"); line.Kind {
+			line.Kind = Kind(text[0])
+			line.Text = strings.TrimSuffix(text, "\n")
+			switch line.Kind {
 			case Header:
-				line.Old, line.New = numberAfter(text, " -"), numberAfter(text, " +")
+				line.Old = numberAfter(text, " -")
+				line.New = numberAfter(text, " +")
 			case Added, Removed, Remark:
 			default:
 				line.Kind = Context
@@ -84,16 +87,21 @@ func (f File) Count() (added, removed int) {
 func (f File) Numbered() string {
 	text := make([]byte, 0, len(f.Diff)+len(f.Diff)/4)
 	for line := range f.Lines() {
-		switch line.Kind {
-		case Header: // the numbers make its ranges needless, but not the name of the enclosing function
-			_, enclosing, _ := strings.Cut(line.Text, " @@")
-			line.Text = "@@" + enclosing
-		case Removed:
-			text = strconv.AppendInt(text, int64(line.Old), 10)
-		case Added, Context:
-			text = strconv.AppendInt(text, int64(line.New), 10)
-		}
-		text = append(append(text, line.Text...), '\n')
+		text = line.appendNumbered(text)
 	}
 	return string(text)
+}
+
+func (l Line) appendNumbered(text []byte) []byte {
+	switch l.Kind {
+	case Header: // the numbers make its ranges needless, but not the name of the enclosing function
+		_, enclosing, _ := strings.Cut(l.Text, " @@")
+		l.Text = "@@" + enclosing
+	case Removed:
+		text = strconv.AppendInt(text, int64(l.Old), 10)
+	case Added, Context:
+		text = strconv.AppendInt(text, int64(l.New), 10)
+	}
+	text = append(text, l.Text...)
+	return append(text, '\n')
 }

@@ -30,9 +30,11 @@ func TestPosition(t *testing.T) {
 		{New, 12, 12, `"old_path":"old.go","new_path":"a.go","old_line":11,"new_line":12}`},
 		{Old, 0, 30, `"new_path":"a.go","old_line":30}`},
 		{New, 0, 0, `{"position_type":"file","old_path":"old.go","new_path":"a.go"}`},
-		{New, 11, 13, `{"start":{"line_code":"` + code + `_11_11","type":"new","new_line":11},"end":{"line_code":"` + code + `_12_13","old_line":12,"new_line":13}}`},
-		{New, 0, 14, `new lines 10-13, 31-31, or with side "old" on old lines 10-12, 30-31`},
-		{New, 9, 11, "new line 9 of a.go is not in the diff"},
+		{New, 11, 13, `{"start":{"line_code":"` + code + `_11_11","type":"new"},`},
+		{New, 11, 13, `"end":{"line_code":"` + code + `_12_13","type":"old"}}`},
+		{New, 0, 14, `"old_line":13,"new_line":14}`},
+		{Old, 0, 5, `"old_line":5,"new_line":5}`},
+		{New, 0, -1, "counted from 1"},
 		{New, 13, 11, "start_line 13 needs"},
 	} {
 		p, err := sample.Position(c.side, c.start, c.end)
@@ -74,14 +76,8 @@ func TestPositionsInRandomGitDiffs(t *testing.T) {
 	fresh := func(n int) (lines []string) {
 		for range n {
 			serial++
-			lines = append(
-				lines,
-				fmt.Sprintf(
-					"%sline %d\n",
-					[]string{"", "-- ", "++ ", "@@ -1 +1 @@", "\\ ", "\t", "\r"}[random.IntN(7)],
-					serial,
-				),
-			)
+			starts := []string{"", "-- ", "++ ", "@@ -1 +1 @@", "\\ ", "\t", "\r"}
+			lines = append(lines, fmt.Sprintf("%sline %d\n", starts[random.IntN(len(starts))], serial))
 		}
 		return lines
 	}
@@ -119,7 +115,8 @@ func TestPositionsInRandomGitDiffs(t *testing.T) {
 	git("add", ".")
 
 	seen := map[string]int{}
-	for _, diff := range strings.Split("\n"+git("diff", "--cached", "-M", base), "\ndiff --git a/")[1:] {
+	diffs := git("diff", "--cached", "-M", base) + git("diff", "--cached", "-M", "--unified=0", base)
+	for _, diff := range strings.Split("\n"+diffs, "\ndiff --git a/")[1:] {
 		names, _, _ := strings.Cut(diff, "\n")
 		f := File{Diff: diff}
 		f.OldPath, f.NewPath, _ = strings.Cut(names, " b/")
@@ -130,29 +127,11 @@ func TestPositionsInRandomGitDiffs(t *testing.T) {
 		for side, lines := range files {
 			for i, line := range lines {
 				want := Numbers{slices.Index(files[Old], line) + 1, slices.Index(files[New], line) + 1}
-				sign := " "
-				if want.Old == 0 {
-					sign = "+"
-				} else if want.New == 0 {
-					sign = "-"
-				}
-				shown := strings.Contains(diff+"\n", "\n"+sign+strings.TrimSuffix(line, "\n")+"\n")
 				got, err := f.Position(side, 0, i+1)
-				if shown != (err == nil) || shown && got.Numbers != want {
-					t.Fatalf(
-						"%s line %d: got %+v, %v; want %+v, shown %t in\n%s",
-						side,
-						i+1,
-						got,
-						err,
-						want,
-						shown,
-						diff,
-					)
+				if err != nil || got.Numbers != want {
+					t.Fatalf("%s line %d: got %+v, %v; want %+v in\n%s", side, i+1, got, err, want, diff)
 				}
-				if shown {
-					seen["line"]++
-				}
+				seen["line"]++
 			}
 		}
 	}
@@ -164,12 +143,39 @@ func TestPositionsInRandomGitDiffs(t *testing.T) {
 	t.Log(seen["line"], "positions checked")
 }
 
+func TestAround(t *testing.T) {
+	if got, want := sample.Around(New, 12, 1, 5), "11+b\n12 c\n13 d\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := sample.Around(New, 20, 3, 3); got != "" {
+		t.Errorf("a line outside the hunks has %q", got)
+	}
+}
+
+func TestConflicts(t *testing.T) {
+	ours := File{Diff: "@@ -4,3 +4,4 @@\n d\n-e\n+E\n+F\n f\n"}
+	for theirs, want := range map[string]string{
+		"@@ -5 +5 @@\n-e\n+x\n":       "[5-6]",
+		"@@ -6 +6 @@\n-f\n+x\n":       "[5-6]",
+		"@@ -4,0 +5 @@\n+x\n":         "[5-6]",
+		"@@ -7 +7 @@\n-g\n+x\n":       "[]",
+		"@@ -3 +3 @@\n-c\n+x\n":       "[]",
+		"@@ -5 +5,2 @@\n-e\n+E\n+F\n": "[]",
+	} {
+		if got := fmt.Sprint(Conflicts(ours, File{Diff: theirs})); got != want {
+			t.Errorf("against %q: got %s, want %s", theirs, got, want)
+		}
+	}
+}
+
 func FuzzFile(f *testing.F) {
 	f.Add(sample.Diff, 11, 13)
 	f.Add("@@ -\n\n@\n\\", 0, 1)
 	f.Fuzz(func(t *testing.T, diff string, start, end int) {
 		file := File{Diff: diff}
 		file.Numbered()
+		file.Around(New, end, 3, 3)
+		Conflicts(file, sample)
 		if p, err := file.Position(New, start, end); err == nil && p.New != end {
 			t.Errorf("line %d became %d", end, p.New)
 		}

@@ -1,10 +1,9 @@
 package patch
 
 import (
-	"cmp"
 	"crypto/sha1"
+	"errors"
 	"fmt"
-	"strings"
 )
 
 // Side is the version of a file in which a line number counts.
@@ -37,69 +36,98 @@ type Range struct {
 	End   End `json:"end"`
 }
 
-// End is the first or last line of a Range.
+// End is the first or last line of a Range. It has no line numbers, which GitLab refuses there before 18.6.
 type End struct {
 	Code string `json:"line_code"`
-	Side Side   `json:"type,omitempty"` // none for an unchanged line
-	Numbers
+	Side Side   `json:"type"` // New for an added line, else Old
 }
 
 // Position returns the place of a comment on lines start to end of one side.
 // A start of 0 means one line, and an end of 0 the whole file.
+// Lines outside the hunks count as unchanged, so the caller checks that the file has those past LastShown.
 func (f File) Position(side Side, start, end int) (Position, error) {
 	p := Position{Type: "file", OldPath: f.OldPath, NewPath: f.NewPath}
-	if start > end {
+	switch {
+	case start < 0 || end < 0:
+		return p, errors.New("lines are counted from 1")
+	case start > end:
 		return p, fmt.Errorf("start_line %d needs a line at or after it, where the comment ends", start)
-	}
-	if end == 0 {
+	case end == 0:
 		return p, nil
 	}
-	last, err := f.find(side, end)
-	p.Type, p.Numbers = "text", last.numbers()
-	if err != nil || start == 0 || start == end {
-		return p, err
+	last := f.find(side, end)
+	p.Type = "text"
+	p.Numbers = last.numbers()
+	if start != 0 && start != end {
+		p.Range = &Range{Start: f.end(f.find(side, start)), End: f.end(last)}
 	}
-	first, err := f.find(side, start)
-	p.Range = &Range{f.end(first), f.end(last)}
-	return p, err
+	return p, nil
 }
 
-func (f File) find(side Side, number int) (Line, error) {
+// LastShown returns the highest line number of one side in the diff, or 0.
+func (f File) LastShown(side Side) int {
+	last := 0
+	for line := range f.Lines() {
+		if line.isOn(side) {
+			last = line.number(side)
+		}
+	}
+	return last
+}
+
+// Around returns the numbered lines of the diff from before lines above a line to after lines below it,
+// as far as its hunk goes. It is empty if the diff does not show that line.
+func (f File) Around(side Side, number, before, after int) string {
+	var lines []Line
+	target := -1
+	for line := range f.Lines() {
+		if target >= 0 && (line.Kind == Header || len(lines) > target+after) {
+			break
+		}
+		switch {
+		case line.Kind == Header:
+			lines = lines[:0]
+			continue
+		case line.isOn(side) && line.number(side) == number:
+			target = len(lines)
+		}
+		lines = append(lines, line)
+	}
+	if target < 0 {
+		return ""
+	}
+	var text []byte
+	for _, line := range lines[max(target-before, 0):] {
+		text = line.appendNumbered(text)
+	}
+	return string(text)
+}
+
+func (f File) find(side Side, number int) Line {
 	for line := range f.Lines() {
 		if line.isOn(side) && line.number(side) == number {
-			return line, nil
+			return line
 		}
 	}
-	return Line{}, fmt.Errorf(
-		"%s line %d of %s is not in the diff; a comment can go on new lines %s, or with side \"old\" on old lines %s",
-		side,
-		number,
-		f.NewPath,
-		f.spans(New),
-		f.spans(Old),
-	)
-}
-
-// spans lists the lines of one side that the diff shows.
-func (f File) spans(side Side) string {
-	var spans []string
-	first, last := 0, -1
-	for line := range f.Lines() {
-		if !line.isOn(side) {
-			continue
+	growth := 0 // of the file, above the line
+	for _, edit := range f.Edits() {
+		if side == Old && edit.OldStart > number || side == New && edit.NewStart > number {
+			break
 		}
-		if line.number(side) != last+1 || spans == nil {
-			first, spans = line.number(side), append(spans, "")
-		}
-		last = line.number(side)
-		spans[len(spans)-1] = fmt.Sprintf("%d-%d", first, last)
+		growth += edit.NewCount - edit.OldCount
 	}
-	return cmp.Or(strings.Join(spans, ", "), "(none)")
+	if side == Old {
+		return Line{Kind: Context, Old: number, New: number + growth}
+	}
+	return Line{Kind: Context, Old: number - growth, New: number}
 }
 
 func (f File) end(line Line) End {
-	code := fmt.Sprintf("%x_%d_%d", sha1.Sum([]byte(f.NewPath)), line.Old, line.New)
-	return End{code, map[Kind]Side{Added: New, Removed: Old}[line.Kind], line.numbers()}
+	end := End{Code: fmt.Sprintf("%x_%d_%d", sha1.Sum([]byte(f.NewPath)), line.Old, line.New), Side: Old}
+	if line.Kind == Added {
+		end.Side = New
+	}
+	return end
 }
 
 func (l Line) isOn(side Side) bool {
