@@ -1,14 +1,24 @@
 package catalog
 
-// paged is what the description lacks on some lists that GitLab does page.
-const paged = "page:int per_page:int"
-
-// keyset is what it lacks on the lists that can be paged past GitLab's limit on offsets.
-const keyset = "pagination:(offset|keyset)"
+const (
+	// keyset is what the description lacks on the lists that can be paged past GitLab's limit on offsets.
+	keyset = "pagination:(offset|keyset)"
+	// textEdit changes part of a description or page.
+	textEdit = "old_text new_text:text append"
+)
 
 var timeStatsView = &View{
 	Name: "time_stats",
 	Row:  "time_estimate total_time_spent human_time_estimate human_total_time_spent",
+}
+
+// partlyEditable lets the update of an issue or merge request change part of its description or assignees.
+func partlyEditable(update *Action) *Action {
+	return update.via("edit_description").
+		via("edit_people").
+		local(textEdit).
+		local("add_assignees:[int] remove_assignees:[int]").
+		naming(User, "add_assignees remove_assignees")
 }
 
 // issuableFamily holds what issues and merge requests have in common: following them, and time tracking.
@@ -21,10 +31,12 @@ func issuableFamily(base Route, noun string, view *View) rows {
 		write("unsubscribe", "POST "+base+"/unsubscribe", "Stop notifications about "+noun).
 			shows(view).
 			words("unwatch unfollow mute emails"),
-		write("create_todo", "POST "+base+"/todo", "Put "+noun+" on my to-do list").words("remind bookmark later").
-			shows(&View{Name: "todo", Row: "id state action_name title=target.title target_url"}),
+		write("create_todo", "POST "+base+"/todo", "Put "+noun+" on my to-do list").
+			shows(&View{Name: "todo", Row: "id state action_name title=target.title target_url"}).
+			words("remind bookmark later"),
 		read("participants", "GET "+base+"/participants", "List the people involved in "+noun).
 			shows(&View{Name: "participant", Row: "id username name state"}).
+			paged().
 			words("who involved taking-part conversation"),
 		read("time_stats_get", "GET "+base+"/time_stats", "Get the estimated and spent time of "+noun).
 			shows(timeStatsView).

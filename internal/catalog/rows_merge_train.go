@@ -21,9 +21,13 @@ func mergeTrainRows() rows {
 			shows(view).
 			common("scope").
 			words("queue"),
-		read("get", "GET "+car, "Get a merge request's status on the merge train").shows(view).words("queue position"),
+		read("get", "GET "+car, "Get a merge request's status on the merge train").
+			shows(view).
+			words("queue position"),
 		destroy("add", "POST "+car, "Put a merge request on the merge train").
 			shows(view).
+			via("honour_squash").
+			paramSince("17.11", "auto_merge", sentAs("when_pipeline_succeeds")).
 			common("sha auto_merge squash").
 			words("queue enqueue"),
 	}

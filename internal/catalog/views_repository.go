@@ -10,7 +10,7 @@ var (
 
 	diffView = &View{
 		Name: "diff",
-		Row:  "new_path old_path added removed new_file:flag renamed_file:flag deleted_file:flag generated_file:flag too_large:flag collapsed:flag diff:diff",
+		Row:  "new_path old_path added removed new_file:flag renamed_file:flag deleted_file:flag generated_file:flag withheld:flag too_large:flag collapsed:flag diff:diff",
 	}
 	commitsAndDiffs = map[string]*View{"commit": commitView, "file": diffView}
 	comparisonView  = &View{

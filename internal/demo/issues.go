@@ -59,7 +59,11 @@ func (g *GitLab) issuableLists(table string) {
 	})
 	for _, owner := range []string{inProject, inGroup} {
 		g.list(owner+"/milestones/{milestone}/"+table, func(c *call) []object {
-			return where(all(c), func(o object) bool { return o.obj("milestone").num("id") == c.owner.num("id") })
+			own := where(all(c), func(o object) bool { return o.obj("milestone").num("id") == c.owner.num("id") })
+			if table == "issues" {
+				return each(own, basicIssue)
+			}
+			return own
 		})
 	}
 }
@@ -96,6 +100,9 @@ func (g *GitLab) issuableRoutes(issuable string) {
 		},
 	}, issuable+"/award_emoji")
 }
+
+// basicIssue is lib/api/entities/issue_basic.rb, which the lists that hang off other objects show.
+func basicIssue(issue object) object { return issue.without("references subscribed") }
 
 func subscribe(o object, subscribed bool) object {
 	if o.str(".type") == "MergeRequest" {

@@ -120,7 +120,12 @@ func (c *call) reviewFields() object {
 }
 
 func mergeRequestNode(mr object) object {
-	node := object{"iid": mr.str("iid"), "commitCount": len(latestVersion(mr).list(".commits")), "headPipeline": nil}
+	node := object{
+		"iid":          mr.str("iid"),
+		"commitCount":  len(latestVersion(mr).list(".commits")),
+		"approvedBy":   object{"nodes": mr.list(".approvers")},
+		"headPipeline": nil,
+	}
 	if pipeline := mr.obj(".head_pipeline"); pipeline != nil {
 		node["headPipeline"] = object{
 			"id":                    "gid://gitlab/Ci::Pipeline/" + pipeline.str("id"),

@@ -48,10 +48,11 @@ func (g *GitLab) mergeRequestRoutes() {
 		c.status = http.StatusOK
 		return c.newPipeline(mergeRequestRef(c.owner), headOf(c.owner), "merge_request_event", jobPlan(""))
 	})
-	g.list(inMR+"/closes_issues", func(c *call) []object { return c.closedIssues(c.owner) })
+	g.list(inMR+"/closes_issues", func(c *call) []object { return each(c.closedIssues(c.owner), basicIssue) })
 	g.list(inMR+"/related_issues", func(c *call) []object {
 		c.routeSince("17.1")
-		return where(c.project.list(".issues"), func(issue object) bool { return refersTo(c.owner, issue) })
+		related := where(c.project.list(".issues"), func(issue object) bool { return refersTo(c.owner, issue) })
+		return each(related, basicIssue)
 	})
 	g.versionRoutes()
 	g.reviewerRoutes()

@@ -10,10 +10,8 @@ import (
 func All() map[catalog.Hook]engine.Hook {
 	return map[catalog.Hook]engine.Hook{
 		"approval_state":      approvalState,
-		"arrange_diffs":       arrangeDiffs,
 		"attribute_targets":   attributeTargets,
 		"blame":               blame,
-		"cancel_auto_merge":   cancelAutoMerge,
 		"category_of_group":   categoryOfGroup,
 		"changed_settings":    changedSettings,
 		"check_base64":        checkBase64,
@@ -64,10 +62,8 @@ func All() map[catalog.Hook]engine.Hook {
 		"test_cases":          testCases,
 		"thread_of_epic":      afterFinding("group.epic_discussion_get", "discussion_id"),
 		"tree_paging":         treePaging,
-		"unresolved_threads":  unresolvedThreads,
 		"variable_scope":      variableScope,
 		"with_subgroups":      withSubgroups,
-		"withheld_diffs":      withheldDiffs,
 		"work_item":           workItem,
 		"work_item_fields":    workItemFields,
 	}

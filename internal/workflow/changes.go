@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -13,10 +12,20 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/patch"
 )
 
+// How the room of a review is shared out. A share is the part of the result's budget that one item may take.
+const (
+	writtenShare   = 2
+	generatedShare = 16
+
+	fileOverhead   = 200  // bytes around one patch
+	minPartialRoom = 2000 // below this, the start of a long patch is not worth showing
+	cutMargin      = 500
+)
+
 // A change is one changed file.
 type change struct {
 	patch.File
-	status              string // empty if merely edited
+	status              string // new, deleted or renamed; empty if merely edited
 	generated, withheld bool
 	added, removed      int
 	numbered            string // the patch, if it may be shown
@@ -24,168 +33,30 @@ type change struct {
 }
 
 func changeOf(entry gjson.Result) change {
-	f := change{
-		File: patch.File{
-			OldPath: strings.Clone(entry.Get("old_path").Str),
-			NewPath: strings.Clone(entry.Get("new_path").Str),
-			Diff:    entry.Get("diff").Str,
-		},
+	// The paths outlive the page that they came in.
+	file := patch.File{
+		OldPath: strings.Clone(entry.Get("old_path").Str),
+		NewPath: strings.Clone(entry.Get("new_path").Str),
+		Diff:    entry.Get("diff").Str,
 	}
-	for _, status := range []string{"new", "deleted", "renamed"} {
-		if entry.Get(status + "_file").Bool() {
-			f.status = status
-		}
-	}
-	f.withheld = f.Diff == "" && (entry.Get("too_large").Bool() || entry.Get("collapsed").Bool())
-	f.generated = entry.Get("generated_file").Bool() || patch.LooksGenerated(f.NewPath)
-	return f
-}
-
-// changes collects a review's files. It keeps every name, but only the patches that could be shown.
-type changes struct {
-	paths              []string
-	skip, budget, kept int
-	namesOnly, goesOn  bool
-	written, generated []change
-}
-
-func newChanges(c *engine.Call) *changes {
-	start := c.Args.Int("start_file")
-	return &changes{
-		paths:     c.Args.Strings("paths"),
-		skip:      max(0, start-1),
-		goesOn:    start > 0,
-		budget:    c.Budget(),
-		namesOnly: c.Args.Bool("names_only"),
+	return change{
+		File:      file,
+		status:    statusOfChange(entry),
+		withheld:  file.Diff == "" && entry.Get("withheld").Bool(),
+		generated: entry.Get("generated_file").Bool() || patch.LooksGenerated(file.NewPath),
 	}
 }
 
-// wants reports whether a file is among the caller's paths, which are files, folders or globs.
-func (s *changes) wants(file string) bool {
-	return len(s.paths) == 0 || slices.ContainsFunc(s.paths, func(wanted string) bool {
-		wanted = cleanPath(wanted)
-		whole, _ := path.Match(wanted, file)
-		base, _ := path.Match(wanted, path.Base(file))
-		return whole || base || strings.HasPrefix(file+"/", strings.TrimRight(wanted, "/*")+"/")
-	})
-}
-
-func cleanPath(file string) string { return strings.TrimPrefix(strings.TrimPrefix(file, "./"), "/") }
-
-func (s *changes) add(entry gjson.Result) {
-	f := changeOf(entry)
-	if !s.wants(f.NewPath) && !s.wants(f.OldPath) {
-		return
+func statusOfChange(entry gjson.Result) string {
+	switch {
+	case entry.Get("new_file").Bool():
+		return "new"
+	case entry.Get("deleted_file").Bool():
+		return "deleted"
+	case entry.Get("renamed_file").Bool():
+		return "renamed"
 	}
-	f.added, f.removed = f.Count()
-	list, limit := &s.written, s.budget/2
-	if f.generated && len(s.paths) == 0 {
-		list, limit = &s.generated, s.budget/16
-	}
-	f.long = len(f.Diff) > limit
-	switch skipped := list == &s.written && len(s.written) < s.skip; {
-	case s.namesOnly || skipped:
-	case list == &s.generated:
-		if !f.long {
-			f.numbered = f.Numbered()
-		}
-	case f.long:
-		if !slices.ContainsFunc(s.written, func(f change) bool { return f.long && f.numbered != "" }) {
-			f.numbered = f.Numbered()
-		}
-	case s.kept < s.budget:
-		f.numbered = f.Numbered()
-		s.kept += len(f.numbered)
-	}
-	f.Diff = ""
-	*list = append(*list, f)
-}
-
-func (s *changes) since(ctx context.Context, c *engine.Call, head string) error {
-	found := do(
-		ctx,
-		c,
-		"repository.compare",
-		c.Args.Pick("project_id").With("from", c.Args.String("since_sha")).With("to", head).With("straight", true),
-	)
-	for _, entry := range found.Get("diffs").ForEach {
-		s.add(entry)
-	}
-	c.Notice(
-		"Files are compared with since_sha: removed lines have its numbers, and a rebase brings in the target branch's changes.",
-	)
-	return found.err
-}
-
-// fit puts the files into the answer: patches from the first file on while there is room, and the names of the rest.
-func (s *changes) fit(c *engine.Call, answer object, room int) {
-	all := slices.Concat(s.written, s.generated)
-	added, removed := 0, 0
-	for _, f := range all {
-		added, removed = added+f.added, removed+f.removed
-	}
-	answer["files_count"], answer["added"], answer["removed"] = len(all), added, removed
-	if len(all) == 0 && len(s.paths) > 0 {
-		c.Notice("No changed file matches paths.")
-	}
-	next := min(s.skip, len(all))
-	// A later call for patches does not name every file again.
-	namesAll := !s.goesOn || s.namesOnly
-	forPatches := room * 7 / 8
-	if namesAll {
-		names, _ := listNames(all[next:], room)
-		forPatches = room - cost(names)
-	}
-	var patched []object
-	var named []change
-	show := func(f change, text string) {
-		size := 90 + len(f.NewPath) + len(f.OldPath) + cost(text)
-		forPatches, room = forPatches-size, room-size
-		patched = append(
-			patched,
-			object{"path": f.NewPath, "status": f.label(), "added": f.added, "removed": f.removed, "diff": text},
-		)
-	}
-	for ; next < len(all) && !s.namesOnly; next++ {
-		f := all[next]
-		alone := len(all) == 1 && len(s.paths) > 0 // if it outgrows the budget, the engine pages through it
-		if f.withheld || f.long && !alone {
-			named = append(named, f)
-			continue
-		}
-		kept, first := f.numbered != "" || f.added+f.removed == 0, next == s.skip && !namesAll
-		if !alone && !first && (!kept || cost(f.numbered)+200 > forPatches) {
-			break
-		}
-		show(f, f.numbered)
-	}
-	if i := slices.IndexFunc(named, func(f change) bool { return f.numbered != "" }); i >= 0 && forPatches > 2000 {
-		text := beginning(named[i].numbered, forPatches-500)
-		if show(named[i], text); text == named[i].numbered {
-			named = slices.Delete(named, i, i+1)
-		}
-	}
-	if slices.ContainsFunc(named, func(f change) bool { return f.long }) {
-		c.Notice("Patches marked long are left out or cut: ask for each alone with paths.")
-	}
-	if next < len(all) && !s.namesOnly {
-		c.Notice(
-			"The patches of %d more files are left out: repeat with start_file=%d, or choose with paths.",
-			len(all)-next,
-			next+1,
-		)
-	}
-	if namesAll {
-		named = append(named, all[next:]...)
-	}
-	names, count := listNames(named, room)
-	if count < len(named) {
-		c.Notice("%d more files are not named: repeat with names_only=true and start_file=%d.", len(named)-count,
-			1+slices.IndexFunc(all, func(f change) bool { return f.NewPath == named[count].NewPath }))
-	}
-	if answer["files"] = patched; names != "" {
-		answer["other_files"] = names
-	}
+	return ""
 }
 
 func (f change) label() string {
@@ -195,35 +66,163 @@ func (f change) label() string {
 	return f.status
 }
 
+func cleanPath(file string) string { return strings.TrimPrefix(strings.TrimPrefix(file, "./"), "/") }
+
+// changes collects a review's files. It keeps every name, but only the patches that could be shown.
+type changes struct {
+	reviewInput
+	budget, kept       int
+	keptLong           bool
+	written, generated []change
+}
+
+func (s *changes) add(entry gjson.Result) {
+	f := changeOf(entry)
+	if !s.wants(f.NewPath) && !s.wants(f.OldPath) {
+		return
+	}
+	f.added, f.removed = f.Count()
+	if f.generated && len(s.Paths) == 0 {
+		f.long = len(f.Diff) > s.budget/generatedShare
+		if !f.long && !s.NamesOnly {
+			f.numbered = f.Numbered()
+		}
+		f.Diff = ""
+		s.generated = append(s.generated, f)
+		return
+	}
+	f.long = len(f.Diff) > s.budget/writtenShare
+	switch {
+	case s.NamesOnly || len(s.written) < s.skipped():
+	case f.long && !s.keptLong:
+		f.numbered = f.Numbered()
+		s.keptLong = true
+	case !f.long && s.kept < s.budget:
+		f.numbered = f.Numbered()
+		s.kept += len(f.numbered)
+	}
+	f.Diff = ""
+	s.written = append(s.written, f)
+}
+
+func (s *changes) all() []change { return slices.Concat(s.written, s.generated) }
+
+type reviewedFile struct {
+	Path    string `json:"path"`
+	Status  string `json:"status"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Diff    string `json:"diff,omitempty"`
+}
+
+// A fileLayout is a review's files being fitted into their room.
+type fileLayout struct {
+	patchRoom, room int
+	patched         []reviewedFile
+	named           []change // to be listed without a patch
+}
+
+func (l *fileLayout) show(f change, diff string) {
+	size := fileOverhead/2 + len(f.NewPath) + len(f.OldPath) + cost(diff)
+	l.patchRoom -= size
+	l.room -= size
+	l.patched = append(l.patched, reviewedFile{f.NewPath, f.label(), f.added, f.removed, diff})
+}
+
+// showStartOfLong spends the room that is left on the one long patch that was kept.
+func (l *fileLayout) showStartOfLong() {
+	i := slices.IndexFunc(l.named, func(f change) bool { return f.numbered != "" })
+	if i < 0 || l.patchRoom <= minPartialRoom {
+		return
+	}
+	diff := beginning(l.named[i].numbered, l.patchRoom-cutMargin)
+	l.show(l.named[i], diff)
+	if diff == l.named[i].numbered {
+		l.named = slices.Delete(l.named, i, i+1)
+	}
+}
+
+// fit returns patches from the first file on while there is room, and the names of the rest.
+func (s *changes) fit(c *engine.Call, room int) (patched []reviewedFile, otherFiles string) {
+	all := s.all()
+	next := min(s.skipped(), len(all))
+	layout := fileLayout{room: room, patchRoom: room - room/8}
+	// A later call for patches does not name every file again.
+	namesAll := !s.goesOn() || s.NamesOnly
+	if namesAll {
+		names, _ := listNames(all[next:], room)
+		layout.patchRoom = room - cost(names)
+	}
+	alone := len(all) == 1 && len(s.Paths) > 0 // if it outgrows the budget, the engine pages through it
+	for ; next < len(all) && !s.NamesOnly; next++ {
+		f := all[next]
+		if f.withheld || f.long && !alone {
+			layout.named = append(layout.named, f)
+			continue
+		}
+		kept := f.numbered != "" || f.added+f.removed == 0
+		fits := kept && cost(f.numbered)+fileOverhead <= layout.patchRoom
+		mustShow := alone || next == s.skipped() && !namesAll
+		if !fits && !mustShow {
+			break
+		}
+		layout.show(f, f.numbered)
+	}
+	layout.showStartOfLong()
+	if slices.ContainsFunc(layout.named, func(f change) bool { return f.long }) {
+		c.Notice("Patches marked long are left out or cut: ask for each alone with paths.")
+	}
+	if next < len(all) && !s.NamesOnly {
+		c.Notice("The patches of %d more files are left out: repeat with start_file=%d, or choose with paths.",
+			len(all)-next, next+1)
+	}
+	named := layout.named
+	if namesAll {
+		named = append(named, all[next:]...)
+	}
+	names, count := listNames(named, layout.room)
+	if count < len(named) {
+		first := slices.IndexFunc(all, func(f change) bool { return f.NewPath == named[count].NewPath })
+		c.Notice("%d more files are not named: repeat with names_only=true and start_file=%d.",
+			len(named)-count, first+1)
+	}
+	return layout.patched, names
+}
+
 // listNames names files with their counts, each folder once, as far as there is room.
 func listNames(files []change, room int) (list string, count int) {
 	var text strings.Builder
-	folder := ""
+	lastFolder := ""
 	for _, f := range files {
-		dir, line := path.Split(f.NewPath)
-		if dir != "" {
+		folder, line := path.Split(f.NewPath)
+		if folder != "" {
 			line = " " + line
 		}
-		if dir != folder && dir != "" {
-			line = dir + "\n" + line
+		if folder != lastFolder && folder != "" {
+			line = folder + "\n" + line
 		}
-		if f.withheld {
-			line += " too large"
-		} else {
-			line += fmt.Sprintf(" +%d -%d", f.added, f.removed)
-		}
-		if f.long {
-			line += " long"
-		}
-		if f.generated {
-			line += " generated"
-		}
-		line = strings.TrimRight(line+" "+f.label(), " ") + "\n"
-		if room -= cost(line); room < 0 {
+		line += f.remarks() + "\n"
+		room -= cost(line)
+		if room < 0 {
 			break
 		}
 		text.WriteString(line)
-		folder, count = dir, count+1
+		lastFolder = folder
+		count++
 	}
 	return text.String(), count
+}
+
+func (f change) remarks() string {
+	remarks := fmt.Sprintf(" +%d -%d", f.added, f.removed)
+	if f.withheld {
+		remarks = " too large"
+	}
+	if f.long {
+		remarks += " long"
+	}
+	if f.generated {
+		remarks += " generated"
+	}
+	return strings.TrimRight(remarks+" "+f.label(), " ")
 }

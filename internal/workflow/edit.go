@@ -184,39 +184,20 @@ func (t *tree) apply(edit gjson.Result) error {
 	return nil
 }
 
-// replace tries the text with the file's usual line ends first, so that they are kept however it was typed.
-func (f *file) replace(old, replacement string, all bool) error {
+func (f *file) replace(old, replacement string, all bool) (err error) {
 	if !f.isText {
 		return errors.New("the file is not UTF-8 text, so it can only be moved or deleted")
 	}
-	asTyped := func(text string) string { return text }
-	lf := strings.NewReplacer("\r\n", "\n").Replace
-	crlf := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace
-	spellings := []func(string) string{lf, crlf, asTyped}
-	if 2*strings.Count(f.content, "\r\n") > strings.Count(f.content, "\n") {
-		spellings = []func(string) string{crlf, lf, asTyped}
-	}
-	for _, spell := range spellings {
-		first, last := strings.Index(f.content, spell(old)), strings.LastIndex(f.content, spell(old))
-		if first != last && !all {
-			return fmt.Errorf(
-				"old_text occurs more than once, first on line %d and last on line %d; add the text around it, or set replace_all",
-				1+strings.Count(f.content[:first], "\n"),
-				1+strings.Count(f.content[:last], "\n"),
-			)
-		}
-		if first >= 0 {
-			f.content = strings.ReplaceAll(f.content, spell(old), spell(replacement))
-			return nil
-		}
-	}
-	if squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }; strings.Contains(
-		squeeze(f.content),
-		squeeze(old),
-	) {
+	f.content, err = replaceText(f.content, old, replacement, all)
+	switch {
+	case errors.Is(err, errTextRepeats):
+		return fmt.Errorf("%w, or set replace_all", err)
+	case errors.Is(err, errTextSpacing):
 		return errors.New("old_text differs from the file in its spaces or tabs; copy it from repository.file_get")
+	case errors.Is(err, errTextMissing):
+		return errors.New("old_text is not in the file; repository.file_get shows what is")
 	}
-	return errors.New("old_text is not in the file; repository.file_get shows what is")
+	return err
 }
 
 // actions frees paths before it fills them. With last_commit_id, GitLab refuses to touch a file that changed after it was read.

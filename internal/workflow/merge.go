@@ -11,137 +11,182 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
+
+// mergeSettings reads the project, once for the whole call. A token that may not read it gets an empty result.
+func mergeSettings(ctx context.Context, c *engine.Call) (gjson.Result, error) {
+	args := c.Args.Pick("project_id")
+	return engine.Once(c, "settings of "+args.String("project_id"), func() (gjson.Result, error) {
+		project, err := c.Get(ctx, "project.get", args)
+		if status := gitlab.StatusOf(err); err == nil || status == http.StatusForbidden || status == http.StatusNotFound {
+			return project, nil
+		}
+		return project, fmt.Errorf("not merged: the project's merge settings could not be read: %w", err)
+	})
+}
+
+// honourSquash makes squash hold. The routes for merging can only turn it on, and a project's rule overrides them.
+func honourSquash(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	if !c.Args.Has("squash") || c.IsStep() {
+		return c.Send(ctx)
+	}
+	squash := c.Args.Bool("squash")
+	project, err := mergeSettings(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	rule := project.Get("squash_option").Str
+	if rule == "always" && !squash || rule == "never" && squash {
+		return nil, fmt.Errorf("not merged: this project's squash_option is %s, so squash=%t cannot hold; "+
+			"leave it out", rule, squash)
+	}
+	if squash {
+		return c.Send(ctx)
+	}
+	return sendUnsquashed(ctx, c)
+}
+
+func sendUnsquashed(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	squashes := func(mr gjson.Result) bool { return mr.Get("squash").Bool() || mr.Get("squash_on_merge").Bool() }
+	mr, err := readMergeRequest(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	if !squashes(mr) {
+		return c.Send(ctx)
+	}
+	updated, err := c.Get(ctx, "merge_request.update", mergeRequestOf(c).With("squash", false))
+	if refused(err) {
+		return nil, fmt.Errorf("not merged: squashing could not be turned off: %w", err)
+	}
+	var reply *engine.Reply
+	if squashes(updated) {
+		err = errors.New("not merged: a rule of the project or its target branch demands squashing; leave out squash")
+	} else {
+		reply, err = c.Send(ctx)
+	}
+	if !refused(err) || !mr.Get("squash").Bool() {
+		return reply, err
+	}
+	if _, undoErr := c.Do(ctx, "merge_request.update", mergeRequestOf(c).With("squash", true)); undoErr != nil {
+		return nil, fmt.Errorf("%w\nSquashing was turned off for this merge request, and is still off", err)
+	}
+	return nil, err
+}
 
 // merge sends the caller's request once, and turns a refusal into its cause and the next step.
 func merge(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	train, err := needsTrain(ctx, c)
+	if err != nil {
+		return nil, err
+	}
 	if c.Args.Bool("auto_merge") { // an older GitLab knows only the other name, and would merge at once
 		c.Args.Set("merge_when_pipeline_succeeds", true)
 	}
-	reply, err := c.Send(ctx)
-	refusal, _ := errors.AsType[*gitlab.Error](err)
-	if refusal == nil || refusal.Code == gitlab.CodeNotGitLab ||
-		!slices.Contains([]int{400, 401, 405, 406, 409, 422}, refusal.Status) {
-		return reply, err
+	var reply *engine.Reply
+	if train {
+		reply, err = joinTrain(ctx, c)
+	} else {
+		reply, err = c.Send(ctx)
 	}
-	mr := do(ctx, c, "merge_request.get", mergeRequestOf(c))
-	if mr.err != nil {
+	if err != nil {
+		return nil, explainUnmerged(ctx, c, err)
+	}
+	switch {
+	case train:
+		c.Notice("Not merged yet: this project uses a merge train, and it is queued for that. " +
+			"skip_merge_train=true merges at once.")
+	case reply.JSON.Get("state").Str != "opened":
+	case reply.JSON.Get("merge_when_pipeline_succeeds").Bool():
+		c.Notice("Not merged yet: GitLab merges it when its checks pass.")
+	default:
+		cause := cmp.Or(reply.JSON.Get("merge_error").Str, "it names no cause; merge_request.get shows its status")
+		return nil, fmt.Errorf("not merged: GitLab took the request, but the merge request is still open: %s", cause)
+	}
+	return reply, nil
+}
+
+// needsTrain reports whether the project merges by a train, which GitLab's route for merging would skip.
+func needsTrain(ctx context.Context, c *engine.Call) (bool, error) {
+	me := c.Profile(ctx)
+	if c.Args.Bool("skip_merge_train") || me.Tier == catalog.Free && !me.TierUnknown && !me.DotCom {
+		return false, nil
+	}
+	project, err := mergeSettings(ctx, c)
+	return project.Get("merge_trains_enabled").Bool() && project.Get("merge_pipelines_enabled").Type != gjson.False, err
+}
+
+// joinTrain answers with the merge request, as merging would.
+func joinTrain(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	if c.Args.Has("merge_commit_message") || c.Args.Has("squash_commit_message") {
+		return nil, errors.New("not merged: this project uses a merge train, which takes no commit message. " +
+			"Leave it out, or merge at once with skip_merge_train=true")
+	}
+	if c.Args.Has("should_remove_source_branch") {
+		args := mergeRequestOf(c).With("remove_source_branch", c.Args.Bool("should_remove_source_branch"))
+		if _, err := c.Do(ctx, "merge_request.update", args); refused(err) {
+			return nil, err
+		}
+	}
+	args := c.Args.Pick("project_id", "merge_request_iid", "sha", "squash")
+	if c.Args.Bool("merge_when_pipeline_succeeds") {
+		args.Set("when_pipeline_succeeds", true) // every version knows this name
+	}
+	if _, err := c.Do(ctx, "merge_train.add", args); err != nil {
 		return nil, err
 	}
-	reviewed, head := c.Args.String("sha"), mr.Get("sha").Str
+	reply, err := c.Do(ctx, "merge_request.get", mergeRequestOf(c))
+	if err != nil {
+		c.Gap("the merge request's new state", err)
+		return engine.ReplyOf(jsonobj.Object{}.With("iid", c.Args.Get("merge_request_iid")).JSON()), nil
+	}
+	return reply, nil
+}
+
+// mergeRefusals are the statuses with which one version or another says that a merge request cannot be merged.
+var mergeRefusals = []int{
+	http.StatusBadRequest, http.StatusUnauthorized, http.StatusMethodNotAllowed,
+	http.StatusNotAcceptable, http.StatusConflict, http.StatusUnprocessableEntity,
+}
+
+func explainUnmerged(ctx context.Context, c *engine.Call, err error) error {
+	refusal, _ := errors.AsType[*gitlab.Error](err)
+	if refusal == nil || refusal.Code == gitlab.CodeNotGitLab || !slices.Contains(mergeRefusals, refusal.Status) {
+		return err
+	}
+	mr, readErr := readMergeRequest(ctx, c)
+	if readErr != nil {
+		return err
+	}
+	reviewed := c.Args.String("sha")
+	head := mr.Get("sha").Str
 	var reasons []string
 	switch {
 	case refusal.Status == http.StatusUnauthorized:
-		reasons = []string{
-			fmt.Sprintf(
-				"the token is good, but you may not merge into %s (ask someone who may)",
-				mr.Get("target_branch").Str,
-			),
-		}
+		target := mr.Get("target_branch").Str
+		reasons = append(reasons, "the token is good, but you may not merge into "+target+" (ask someone who may)")
 	case reviewed != "" && reviewed != head && mr.Get("state").Str == "opened":
-		reasons = []string{stale(reviewed, head).Error()}
+		reasons = append(reasons, stale(reviewed, head).Error())
 	case reviewed == "" && strings.Contains(strings.ToLower(refusal.Message), "sha"):
-		reasons = []string{
-			fmt.Sprintf("this project needs sha, the head commit that you reviewed (it is now %s)", head),
-		}
+		reasons = append(reasons, "this project needs sha, the head commit that you reviewed (it is now "+head+")")
 	default:
-		for _, b := range blockers(mr.Result) {
+		for _, b := range blockers(mr) {
 			reasons = append(reasons, fmt.Sprintf("%s (%s)", b.cause, b.remedy))
 		}
 	}
-	cause := cmp.Or(
-		strings.Join(reasons, "; "),
-		mr.Get("merge_error").Str,
-		"GitLab names no blocker now (check the arguments, or try again)",
-	)
-	return nil, fmt.Errorf("not merged: %s. %w", cause, refusal)
+	const noBlocker = "GitLab names no blocker now (check the arguments, or try again)"
+	cause := cmp.Or(strings.Join(reasons, "; "), mr.Get("merge_error").Str, noBlocker)
+	return fmt.Errorf("not merged: %s. %w", cause, refusal)
 }
 
 func stale(reviewed, head string) error {
 	if strings.HasPrefix(head, reviewed) {
 		return fmt.Errorf("sha must be given in full: %s", head)
 	}
-	return fmt.Errorf(
-		"the head is now %s, not the reviewed %s (review what changed first: merge_request.review_context with since_sha=%[2]s)",
-		head,
-		reviewed,
-	)
-}
-
-type blocker struct{ cause, remedy string }
-
-// blockers says what keeps a merge request from merging. GitLab's status names only the first check that fails.
-func blockers(mr gjson.Result) (all []blocker) {
-	if state := mr.Get("state").Str; state != "opened" && state != "" {
-		return []blocker{{"it is " + state, "only an open merge request can be merged"}}
-	}
-	statuses := []string{mr.Get("detailed_merge_status").Str}
-	for _, implied := range []struct {
-		status string
-		holds  bool
-	}{
-		{"draft_status", mr.Get("draft").Bool()},
-		{"conflict", mr.Get("has_conflicts").Bool()},
-		{"discussions_not_resolved", mr.Get("blocking_discussions_resolved").Type == gjson.False},
-	} {
-		if implied.holds && implied.status != statuses[0] {
-			statuses = append(statuses, implied.status)
-		}
-	}
-	// Whether a failed pipeline blocks is a project setting, which shows only once the checks before it pass.
-	if mr.Get("head_pipeline.status").Str == "failed" &&
-		!slices.Contains([]string{"", "mergeable", "ci_must_pass"}, statuses[0]) {
-		statuses = append(statuses, "ci_failed")
-	}
-	for _, status := range statuses {
-		if status != "" && status != "mergeable" {
-			all = append(all, blockerOf(status))
-		}
-	}
-	return all
-}
-
-func blockerOf(status string) blocker {
-	switch status {
-	case "ci_still_running":
-		return blocker{"the pipeline is still running", "auto_merge=true merges when it passes; or pipeline.wait"}
-	case "ci_must_pass":
-		return blocker{"the pipeline has not passed", "pipeline.diagnose says why"}
-	case "ci_failed":
-		return blocker{"the pipeline failed (which blocks only if the project says so)", "pipeline.diagnose says why"}
-	case "discussions_not_resolved":
-		return blocker{"threads are unresolved", "merge_request.review_context lists them"}
-	case "draft_status":
-		return blocker{"it is a draft", "merge_request.update with a title that lacks Draft:"}
-	case "not_approved", "code_owners_approval":
-		return blocker{"approvals are missing", "merge_request.approval_config shows which"}
-	case "requested_changes":
-		return blocker{"a reviewer requested changes", "merge_request.reviewers shows who"}
-	case "conflict", "broken_status":
-		return blocker{"it conflicts with the target branch", "resolve the conflicts and push"}
-	case "need_rebase":
-		return blocker{"it needs a rebase", "merge_request.rebase"}
-	case "checking", "unchecked", "preparing", "approvals_syncing":
-		return blocker{"GitLab has not finished checking it", "try again shortly"}
-	case "commits_status":
-		return blocker{"the source branch is gone or has no commits", "push to it"}
-	case "merge_request_blocked", "blocked_status":
-		return blocker{"it depends on another merge request", "merge that one first"}
-	case "status_checks_must_pass", "external_status_checks":
-		return blocker{"external status checks have not passed", "wait for them, or retry them"}
-	case "merge_time":
-		return blocker{"its merge_after time has not come", "auto_merge=true merges then"}
-	case "jira_association_missing", "title_regex":
-		return blocker{"its title breaks a project rule: " + status, "merge_request.update"}
-	}
-	return blocker{"a check fails: " + strings.ReplaceAll(status, "_", " "), "the merge request's page has the details"}
-}
-
-func causes(mr gjson.Result) (all []string) {
-	for _, b := range blockers(mr) {
-		all = append(all, b.cause)
-	}
-	return all
+	return fmt.Errorf("the head is now %s, not the reviewed %s (review what changed first: "+
+		"merge_request.review_context with since_sha=%[2]s)", head, reviewed)
 }

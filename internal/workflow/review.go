@@ -1,132 +1,430 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
+	"net/http"
+	"path"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
+
+const (
+	reviewOverhead   = 1500 // bytes of a review's fixed fields and notices
+	reviewMargin     = 16   // the share of the budget that is kept free, as sizes are estimates
+	descriptionShare = 4
+	maxLinkedIssues  = 20
+	maxNewCommits    = 20
+	listRowOverhead  = 60 // bytes around one linked issue or commit
+)
+
+type reviewInput struct {
+	Paths     []string `json:"paths"`
+	SinceSHA  string   `json:"since_sha"`
+	StartFile int      `json:"start_file"`
+	NamesOnly bool     `json:"names_only"`
+}
+
+// goesOn reports whether the caller continues an earlier result.
+func (in reviewInput) goesOn() bool { return in.StartFile > 0 }
+
+// whole is false for a caller who narrows the files or goes on to further ones, and so has seen the rest.
+func (in reviewInput) whole() bool { return len(in.Paths) == 0 && !in.goesOn() }
+
+func (in reviewInput) skipped() int { return max(0, in.StartFile-1) }
+
+// wants reports whether a file is among the caller's paths, which are files, folders or globs.
+func (in reviewInput) wants(file string) bool {
+	return len(in.Paths) == 0 || slices.ContainsFunc(in.Paths, func(wanted string) bool {
+		wanted = cleanPath(wanted)
+		whole, _ := path.Match(wanted, file)
+		base, _ := path.Match(wanted, path.Base(file))
+		return whole || base || strings.HasPrefix(file+"/", strings.TrimRight(wanted, "/*")+"/")
+	})
+}
+
+// A review is the result of review_context. A count that could not be had is nil.
+type review struct {
+	IID              int64            `json:"iid"`
+	Title            string           `json:"title"`
+	State            string           `json:"state"`
+	Author           string           `json:"author"`
+	Reviewers        []string         `json:"reviewers"`
+	Labels           []string         `json:"labels"`
+	SourceProject    string           `json:"source_project"`
+	SourceBranch     string           `json:"source_branch"`
+	TargetBranch     string           `json:"target_branch"`
+	SHA              string           `json:"sha"`
+	SinceSHA         string           `json:"since_sha"`
+	WebURL           string           `json:"web_url"`
+	Blockers         []string         `json:"blockers"`
+	PipelineID       int64            `json:"pipeline_id,omitempty"`
+	PipelineStatus   string           `json:"pipeline_status"`
+	PipelineOutdated bool             `json:"pipeline_outdated"`
+	ApprovedBy       []string         `json:"approved_by"`
+	ApprovalsLeft    *int64           `json:"approvals_left"`
+	FilesCount       *int             `json:"files_count"`
+	Added            *int             `json:"added"`
+	Removed          *int             `json:"removed"`
+	UnresolvedCount  *int             `json:"unresolved_count"`
+	Description      string           `json:"description,omitempty"`
+	Issues           []linkedIssue    `json:"issues"`
+	NewCommits       []newCommit      `json:"new_commits"`
+	Threads          []reviewedThread `json:"unresolved_threads"`
+	Files            []reviewedFile   `json:"files"`
+	OtherFiles       string           `json:"other_files,omitempty"`
+}
+
+type linkedIssue struct {
+	Reference string `json:"reference"`
+	Title     string `json:"title"`
+	State     string `json:"state"`
+	Closes    bool   `json:"closes"`
+}
 
 // reviewContext gathers what a reviewer needs. Threads get room first, then the names of the files, then their patches.
 func reviewContext(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	var (
-		mr, approvals        part
-		threads              []gjson.Result
-		threadsErr, filesErr error
-	)
-	args, files := mergeRequestOf(c), newChanges(c)
-	steps := []func(){func() {
-		mr = do(ctx, c, "merge_request.get", args)
-		if c.Args.Has("since_sha") && mr.err == nil {
-			filesErr = files.since(ctx, c, mr.Get("sha").Str)
-		}
-	}}
-	if !c.Args.Has("since_sha") {
-		steps = append(steps, func() { filesErr = walk(ctx, c, "mr_review.changes_get", args, files.add) })
+	var in reviewInput
+	if err := c.Decode(&in); err != nil {
+		return nil, err
 	}
-	// Whoever narrows the files or goes on to further ones has seen the rest.
-	whole := !c.Args.Has("paths") && !files.goesOn
-	if whole {
-		steps = append(steps, approvals.from(ctx, c, "merge_request.approval_config", args))
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	reads := startReview(ctx, c, in)
+	mr, err := reads.mr.Wait()
+	if err != nil {
+		return nil, err
 	}
-	if !files.goesOn {
-		steps = append(steps, func() {
-			threadsErr = walk(ctx, c, "mr_review.discussion_list", args, func(thread gjson.Result) {
-				if isUnresolved(thread) && files.wants(thread.Get("notes.0.position.new_path").Str) {
-					threads = append(threads, gjson.Parse(strings.Clone(thread.Raw)))
-				}
-			})
-		})
+	result := reviewOf(mr)
+	status := engine.Start(func() (struct{}, error) {
+		result.addStatus(ctx, c, in, mr, reads)
+		return struct{}{}, nil
+	})
+	diff, diffErr := reads.diff.Wait()
+	if _, err := status.Wait(); err != nil {
+		return nil, err
 	}
-	if together(steps...); mr.err != nil {
-		return nil, mr.err
+	if diffErr != nil && in.SinceSHA != "" {
+		return nil, diffErr
 	}
-	c.Gap("the approvals", approvals.err)
-	c.Gap("all threads", threadsErr)
-	c.Gap("all changed files", filesErr)
-	if count := mr.Get("changes_count").Str; strings.HasSuffix(count, "+") {
-		c.Notice(
-			"Incomplete: %s files changed, and GitLab leaves out those past its limit. Only a git checkout shows them.",
-			count,
-		)
-	}
-
-	if !files.goesOn {
+	result.SinceSHA = diff.since
+	result.NewCommits = diff.commits
+	room := c.Budget() - c.Budget()/reviewMargin - reviewOverhead - result.sizeOfTexts()
+	if !in.goesOn() {
 		c.Notice("A patch line starts with its number in the new file, or in the old one if it was removed (-).")
+		room -= result.addThreads(ctx, c, in, mr, reads, diff, room-room/4)
 	}
-	answer, description := objectOf(mr.Result), ""
-	if whole {
-		if description = excerpt(
-			mr.Get("description").Str,
-			c.Budget()/4,
-		); cost(
-			mr.Get("description").Str,
-		) > c.Budget()/4 {
-			c.Notice("The description is cut: merge_request.get has all of it.")
-		}
-	}
-	answer["description"], answer["blockers"], answer["approvals"] = description, causes(
-		mr.Result,
-	), raw(
-		approvals.Result,
-	)
-	if threadsErr == nil && !files.goesOn {
-		answer["unresolved_count"] = len(threads)
-	}
-	room := c.Budget()*15/16 - 1500 - cost(description)
-	shown, spent := fitThreads(c, threads, room*3/4)
-	answer["unresolved_threads"] = shown
-	files.fit(c, answer, room-spent)
-	return engine.ReplyOf(answer), nil
+	result.addFiles(c, mr, diff.files, diffErr, room)
+	return engine.ReplyOf(result), nil
 }
 
-func isUnresolved(thread gjson.Result) bool {
-	for _, note := range thread.Get("notes").ForEach {
-		if note.Get("resolvable").Bool() && !note.Get("resolved").Bool() {
-			return true
-		}
-	}
-	return false
+// reviewReads are the reads of a review that run side by side. Those that the input makes needless are nil.
+type reviewReads struct {
+	mr, approvals   *engine.Task[gjson.Result]
+	threads, closed *engine.Task[[]gjson.Result]
+	diff            *engine.Task[reviewedDiff]
 }
 
-// fitThreads shortens the longest comments until the threads fit, and only then leaves threads out.
-func fitThreads(c *engine.Call, threads []gjson.Result, room int) (shown []object, spent int) {
+// A reviewedDiff is the part of a merge request's change that the caller asked for.
+type reviewedDiff struct {
+	files   *changes
+	code    map[string]string // around each unresolved thread that a patch shows, by the thread's id
+	since   string
+	commits []newCommit
+}
+
+func startReview(ctx context.Context, c *engine.Call, in reviewInput) reviewReads {
+	args := mergeRequestOf(c)
+	reads := reviewReads{mr: startGet(ctx, c, "merge_request.get", args)}
+	if in.whole() {
+		reads.approvals = startGet(ctx, c, "merge_request.approval_config", args)
+		reads.closed = startList(ctx, c, "merge_request.issues_closed", args)
+	}
+	if !in.goesOn() || namesLastReview(in.SinceSHA) {
+		reads.threads = startList(ctx, c, "mr_review.discussion_list", args)
+	}
+	files := &changes{reviewInput: in, budget: c.Budget()}
+	started := reads
+	reads.diff = engine.Start(func() (reviewedDiff, error) {
+		if in.SinceSHA != "" {
+			return readDiffSince(ctx, c, files, started)
+		}
+		return readWholeDiff(ctx, c, files, started)
+	})
+	return reads
+}
+
+func readWholeDiff(ctx context.Context, c *engine.Call, files *changes, reads reviewReads) (reviewedDiff, error) {
+	diff := reviewedDiff{files: files, code: map[string]string{}}
+	threadsByPath := sync.OnceValue(func() map[string][]gjson.Result {
+		if reads.threads == nil {
+			return nil
+		}
+		threads, _ := reads.threads.Wait() // addThreads reports a failure
+		mr, _ := reads.mr.Wait()
+		return currentThreadsByPath(threads, mr)
+	})
+	for entry, err := range c.Items(ctx, "mr_review.changes_get", mergeRequestOf(c)) {
+		if err != nil {
+			return diff, err
+		}
+		files.add(entry)
+		for _, thread := range threadsByPath()[entry.Get("new_path").Str] {
+			diff.code[thread.Get("id").Str] = placeOf(thread).inPatch(changeOf(entry).File)
+		}
+	}
+	return diff, nil
+}
+
+func reviewOf(mr gjson.Result) *review {
+	return &review{
+		IID:            mr.Get("iid").Int(),
+		Title:          mr.Get("title").Str,
+		State:          mr.Get("state").Str,
+		Author:         mr.Get("author.username").Str,
+		Reviewers:      textsAt(mr, "reviewers.#.username"),
+		Labels:         textsAt(mr, "labels"),
+		SourceBranch:   mr.Get("source_branch").Str,
+		TargetBranch:   mr.Get("target_branch").Str,
+		SHA:            mr.Get("sha").Str,
+		WebURL:         mr.Get("web_url").Str,
+		PipelineID:     mr.Get("head_pipeline.id").Int(),
+		PipelineStatus: mr.Get("head_pipeline.status").Str,
+	}
+}
+
+// addStatus adds all but the threads and files.
+func (r *review) addStatus(ctx context.Context, c *engine.Call, in reviewInput, mr gjson.Result, reads reviewReads) {
+	if r.PipelineID != 0 {
+		current, err := isHeadPipeline(ctx, c, mr)
+		c.Gap("whether the pipeline is for the head commit", err)
+		r.PipelineOutdated = err == nil && !current
+	}
+	if r.PipelineOutdated {
+		c.Warn("The pipeline is outdated: it ran for an earlier commit. pipeline.wait waits for the head's.")
+		mr = parsed(jsonobj.Of(mr).Without("head_pipeline"))
+	}
+	r.Blockers = causes(mr)
+	r.SourceProject = forkOf(ctx, c, mr)
+	if !in.whole() {
+		return
+	}
+	description := mr.Get("description").Str
+	r.Description = excerpt(description, c.Budget()/descriptionShare)
+	if cost(description) > c.Budget()/descriptionShare {
+		c.Notice("The description is cut: merge_request.get has all of it.")
+	}
+	r.Issues = linkedIssues(ctx, c, mr, reads.closed)
+	approvals, err := reads.approvals.Wait()
+	c.Gap("the approvals", err)
+	r.ApprovedBy = textsAt(approvals, "approved_by.#.user.username")
+	if left := approvals.Get("approvals_left"); left.Type == gjson.Number {
+		r.ApprovalsLeft = new(left.Int())
+	}
+}
+
+// forkOf names the project that has the source branch, if that is not the merge request's own.
+func forkOf(ctx context.Context, c *engine.Call, mr gjson.Result) string {
+	id := mr.Get("source_project_id")
+	if id.Type != gjson.Number || id.Int() == mr.Get("project_id").Int() {
+		return ""
+	}
+	// A private fork cannot be read, and then its id has to do.
+	fork, _ := c.Get(ctx, "project.get", jsonobj.Object{}.With("project_id", id))
+	return cmp.Or(fork.Get("path_with_namespace").Str, id.Raw)
+}
+
+func linkedIssues(ctx context.Context, c *engine.Call, mr gjson.Result, closed *engine.Task[[]gjson.Result]) []linkedIssue {
+	var issues []linkedIssue
+	add := func(found []gjson.Result, closes bool) {
+		for _, issue := range found {
+			reference := issueReference(issue, mr)
+			if !slices.ContainsFunc(issues, func(known linkedIssue) bool { return known.Reference == reference }) {
+				issues = append(issues, linkedIssue{reference, issue.Get("title").Str, issue.Get("state").Str, closes})
+			}
+		}
+	}
+	closing, err := closed.Wait()
+	add(closing, true)
+	text := mr.Get("title").Str + "\n" + mr.Get("description").Str
+	mentionsMore := len(issueMention().FindAllStringIndex(text, len(closing)+1)) > len(closing)
+	if mentionsMore || gitlab.StatusOf(err) != http.StatusNotFound {
+		c.Gap("the issues that it closes", err)
+	}
+	// Before 17.1 GitLab has no such route, and the description has to speak for itself.
+	if mentionsMore && c.Profile(ctx).AtLeast("17.1") {
+		mentioned, err := readList(ctx, c, "merge_request.related_issues", mergeRequestOf(c))
+		c.Gap("the issues that it mentions", err)
+		add(mentioned, false)
+	}
+	if len(issues) > maxLinkedIssues {
+		c.Notice("%d more linked issues are left out: merge_request.related_issues has all.", len(issues)-maxLinkedIssues)
+	}
+	return issues[:min(len(issues), maxLinkedIssues)]
+}
+
+var issueMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(#|/issues/|/work_items/)\d`) })
+
+func issueReference(issue, mr gjson.Result) string {
+	switch {
+	case !issue.Get("iid").Exists(): // of an external tracker
+		return issue.Get("id").String()
+	case issue.Get("project_id").Int() == mr.Get("project_id").Int():
+		return "#" + issue.Get("iid").String()
+	}
+	return issue.Get("web_url").Str
+}
+
+func (r *review) sizeOfTexts() int {
+	size := cost(r.Description)
+	for _, issue := range r.Issues {
+		size += listRowOverhead + len(issue.Reference) + cost(issue.Title)
+	}
+	for _, commit := range r.NewCommits {
+		size += listRowOverhead + len(commit.Author) + cost(commit.Title)
+	}
+	return size
+}
+
+// addThreads returns the room that the threads took.
+func (r *review) addThreads(
+	ctx context.Context, c *engine.Call, in reviewInput, mr gjson.Result, reads reviewReads, diff reviewedDiff, room int,
+) int {
+	all, err := reads.threads.Wait()
+	c.Gap("all threads", err)
+	var open []gjson.Result
+	for _, thread := range all {
+		if isUnresolved(thread) && in.wants(placeOf(thread).path) {
+			open = append(open, thread)
+		}
+	}
+	if err == nil {
+		r.UnresolvedCount = new(len(open))
+	}
+	code := codeAround(ctx, c, open, diff.code)
+	shown, spent := fitThreads(c, open, code, mr, room)
+	r.Threads = shown
+	return spent
+}
+
+func (r *review) addFiles(c *engine.Call, mr gjson.Result, files *changes, readErr error, room int) {
+	c.Gap("all changed files", readErr)
+	if count := mr.Get("changes_count").Str; strings.HasSuffix(count, "+") {
+		c.Warn("Incomplete: %s files changed, and GitLab leaves out those past its limit. "+
+			"Only a git checkout shows them.", count)
+	}
+	r.Files, r.OtherFiles = files.fit(c, room)
+	all := files.all()
+	switch {
+	case readErr != nil:
+		return
+	case len(all) == 0 && isBeingPrepared(mr):
+		c.Warn("Incomplete: GitLab is still preparing the diff; try again shortly.")
+		return
+	case len(all) == 0 && len(files.Paths) > 0:
+		c.Notice("No changed file matches paths.")
+	}
+	added, removed := 0, 0
+	var withheld []string
+	for _, f := range all {
+		added += f.added
+		removed += f.removed
+		if f.withheld {
+			withheld = append(withheld, f.NewPath)
+		}
+	}
+	if withheld != nil {
+		c.Warn("Incomplete: GitLab withheld the diff of %s as too large, so added and removed do not count it. "+
+			"repository.file_get reads a file at either ref.", someNames(withheld))
+	}
+	r.FilesCount = new(len(all))
+	r.Added = &added
+	r.Removed = &removed
+}
+
+// isBeingPrepared tells a merge request so new that GitLab has not worked out its diff.
+func isBeingPrepared(mr gjson.Result) bool { return mr.Get("detailed_merge_status").Str == "preparing" }
+
+type reviewedThread struct {
+	ID       string         `json:"id"`
+	Path     string         `json:"path"`
+	Line     int            `json:"line,omitempty"`
+	OldLine  int            `json:"old_line,omitempty"`
+	Outdated bool           `json:"outdated"`
+	Code     string         `json:"code,omitempty"`
+	Notes    []reviewedNote `json:"notes"`
+}
+
+type reviewedNote struct {
+	Author string `json:"author"`
+	Body   string `json:"body"`
+}
+
+// fitThreads shortens the longest comments until the threads fit, then drops their code, and only then threads.
+func fitThreads(
+	c *engine.Call, threads []gjson.Result, code map[string]string, mr gjson.Result, room int,
+) ([]reviewedThread, int) {
+	const shortestComment = 200
 	limit := room / 2
-	for ; ; limit /= 2 {
-		shown, spent = nil, 0
-		cut := false
-		for _, thread := range threads {
-			position := thread.Get("notes.0.position")
-			size, notes := 100+len(position.Get("new_path").Str), []object{}
-			for _, note := range thread.Get("notes").ForEach {
-				if body := note.Get("body").Str; !note.Get("system").Bool() {
-					short := excerpt(body, limit)
-					notes = append(notes, object{"author": note.Get("author.username").Str, "body": short})
-					size, cut = size+50+cost(short), cut || cost(body) > limit
-				}
-			}
-			if spent+size > room {
-				break
-			}
-			shown, spent = append(
-				shown,
-				object{"id": thread.Get("id").Str, "position": raw(position), "notes": notes},
-			), spent+size
-		}
-		if len(shown) < len(threads) && limit > 200 {
-			continue
-		}
-		if cut {
-			c.Notice("Long comments are cut: mr_review.discussion_get has a thread in full.")
-		}
-		if len(shown) < len(threads) {
-			c.Notice(
-				"%d more unresolved threads are left out: narrow by paths, or use mr_review.discussion_list.",
-				len(threads)-len(shown),
-			)
-		}
-		return shown, spent
+	shown, spent, cut := layOutThreads(threads, code, mr, room, limit)
+	for len(shown) < len(threads) && limit > shortestComment {
+		limit /= 2
+		shown, spent, cut = layOutThreads(threads, code, mr, room, limit)
 	}
+	if len(shown) < len(threads) && len(code) > 0 {
+		c.Notice("The code around the threads is left out: mr_review.discussion_list with unresolved=true has it.")
+		return fitThreads(c, threads, nil, mr, room)
+	}
+	if cut {
+		c.Notice("Long comments are cut: mr_review.discussion_get has a thread in full.")
+	}
+	if len(shown) < len(threads) {
+		c.Notice("%d more unresolved threads are left out: narrow by paths, or use mr_review.discussion_list.",
+			len(threads)-len(shown))
+	}
+	return shown, spent
+}
+
+// layOutThreads returns the first threads that fit when each comment is cut to limit.
+func layOutThreads(
+	threads []gjson.Result, code map[string]string, mr gjson.Result, room, limit int,
+) (shown []reviewedThread, spent int, cut bool) {
+	const threadOverhead, noteOverhead = 130, 50
+	for _, thread := range threads {
+		place := placeOf(thread)
+		id := thread.Get("id").Str
+		next := reviewedThread{
+			ID:       id,
+			Path:     place.path,
+			Line:     place.New,
+			OldLine:  place.Old,
+			Outdated: isOutdated(thread, mr),
+			Code:     code[id],
+		}
+		size := threadOverhead + len(next.Path) + cost(next.Code)
+		for _, note := range thread.Get("notes").ForEach {
+			if note.Get("system").Bool() {
+				continue
+			}
+			body := note.Get("body").Str
+			short := excerpt(body, limit)
+			next.Notes = append(next.Notes, reviewedNote{note.Get("author.username").Str, short})
+			size += noteOverhead + cost(short)
+			cut = cut || cost(body) > limit
+		}
+		if spent+size > room {
+			break
+		}
+		shown = append(shown, next)
+		spent += size
+	}
+	return shown, spent, cut
 }

@@ -2,6 +2,7 @@ package workflow_test
 
 import (
 	"crypto/sha1"
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -159,8 +160,18 @@ var renamed = obj{
 	"diff":         "@@ -10,3 +10,4 @@\n a\n+b\n c\n d\n",
 }
 
+// withRenamedFile serves a merge request whose one file has 13 lines.
+func withRenamedFile(t *testing.T) (*gitlabtest.Server, *gitlabtest.Session) {
+	server, _ := withMR(t, renamed)
+	content := base64.StdEncoding.EncodeToString([]byte(numberedLines(13)))
+	server.Reply("GET /projects/1/repository/files/a%2Ego", 200, `{"content":"`+content+`"}`)
+	server.Reply("GET "+mrPath+"/draft_notes/1", 200, `{"id":1,"note":"kept"}`)
+	server.Reply("GET /metadata", 200, `{"version":"19.4.0"}`)
+	return server, server.Session(engine.Options{})
+}
+
 func TestCommentPositions(t *testing.T) {
-	server, s := withMR(t, renamed)
+	server, s := withRenamedFile(t)
 	server.Reply("POST "+mrPath+"/discussions", 201, `{"id":"d1"}`)
 	server.Reply("POST "+mrPath+"/draft_notes", 201, `{"id":1}`)
 	server.Reply("PUT "+mrPath+"/draft_notes/1", 200, `{"id":1}`)
@@ -198,7 +209,7 @@ func TestCommentPositions(t *testing.T) {
 		t,
 		sent("draft_note_update", `"draft_note_id":1,"path":"a.go","line":10,"side":"old"`),
 		"note",
-		"",
+		"kept",
 		"position.new_line",
 		"10",
 	)
@@ -227,7 +238,7 @@ func TestCommentPositions(t *testing.T) {
 		"",
 	)
 
-	s.Refused("mr_review.discussion_create", onMR(`"path":"a.go","line":14,"body":"x"`), "new lines 10-13")
+	s.Refused("mr_review.discussion_create", onMR(`"path":"a.go","line":14,"body":"x"`), "has 13 lines")
 	s.Refused(
 		"mr_review.discussion_create",
 		onMR(`"path":"b.go","line":11,"body":"x"`),
@@ -247,13 +258,13 @@ func TestCommentPositions(t *testing.T) {
 const threeComments = `"comments":[{"path":"a.go","line":10,"body":"one"},{"path":"a.go","line":%d,"body":"two"},{"path":"a.go","line":12,"body":"three"}]`
 
 func TestSubmitChecksEverythingFirst(t *testing.T) {
-	server, s := withMR(t, renamed)
+	server, s := withRenamedFile(t)
 	s.Refused(
 		"mr_review.submit",
 		onMR(fmt.Sprintf(threeComments, 99)),
 		"nothing was posted",
 		"comment 2 (a.go:99)",
-		"10-13",
+		"has 13 lines",
 	)
 	s.Refused(
 		"mr_review.submit",
@@ -271,7 +282,7 @@ func TestSubmitChecksEverythingFirst(t *testing.T) {
 }
 
 func TestSubmitStopsAtAFailedWriteAndSaysWhatWasPosted(t *testing.T) {
-	server, s := withMR(t, renamed)
+	server, s := withRenamedFile(t)
 	server.Handle("POST "+mrPath+"/discussions", func(w http.ResponseWriter, r *http.Request) {
 		server.Reply("POST "+mrPath+"/discussions", 500, `{}`)
 		gitlabtest.Answer(201, `{"id":"d1"}`)(w, r)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
@@ -13,97 +14,138 @@ import (
 
 const maxComments = 50 // GitLab.com takes 60 notes a minute
 
-// A post is one write of a review.
-type post struct {
-	What   string `json:"what"`
-	ID     string `json:"id"`
-	action string
-	args   jsonobj.Object
+type submission struct {
+	Comments       []comment `json:"comments"`
+	Summary        string    `json:"summary"`
+	Approve        bool      `json:"approve"`
+	RequestChanges bool      `json:"request_changes"`
 }
 
-// submitReview posts each comment as a thread of its own, since publishing drafts would publish the user's older ones too.
+type submittedReview struct {
+	IID    int64  `json:"iid"`
+	SHA    string `json:"sha"`
+	WebURL string `json:"web_url"`
+	Posted []post `json:"posted"`
+}
+
+// A post is one write of a review.
+type post struct {
+	What string `json:"what"`
+	ID   string `json:"id"`
+	send func(ctx context.Context) (id string, err error)
+}
+
+// submitReview posts each comment as a thread of its own: publishing drafts would publish the user's older ones too.
 func submitReview(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	var comments []comment
-	for _, given := range c.Args.Get("comments").Array() {
-		comments = append(comments, commentOf(c, given.Get, "body"))
+	var in submission
+	if err := c.Decode(&in); err != nil {
+		return nil, err
 	}
-	if len(comments) > maxComments {
+	switch {
+	case len(in.Comments) > maxComments:
 		return nil, fmt.Errorf("a review takes at most %d comments", maxComments)
+	case in.Approve && in.RequestChanges:
+		return nil, errors.New("give approve or request_changes, but not both")
 	}
-	d, err := readDiff(ctx, c, comments...)
+	for i := range in.Comments {
+		in.Comments[i].tidy(c)
+	}
+	d, err := readCommentedDiff(ctx, c, in.Comments...)
 	if err != nil {
 		return nil, err
 	}
-	posts, err := planReview(c, d, comments)
+	posts, err := planReview(ctx, c, in, d)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was posted: %w", err)
 	}
 	for i, p := range posts {
-		c.Progress(float64(i), float64(len(posts)), p.What)
-		made := do(ctx, c, p.action, p.args)
-		if refused(made.err) {
-			return nil, fmt.Errorf(
-				"the review stopped at %s: %w\nPosted, so do not send again: %s.\nNot tried: %s",
-				p.What,
-				made.err,
-				names(posts[:i]),
-				names(posts[i+1:]),
-			)
+		if ctx.Err() != nil {
+			return nil, stoppedReview("before "+p.What, context.Cause(ctx), posts[:i], posts[i:])
 		}
-		if p.action != "merge_request.approve" {
-			posts[i].ID = made.Get("id").String()
+		c.Progress(float64(i), float64(len(posts)), p.What)
+		posts[i].ID, err = p.send(ctx)
+		if refused(err) && ctx.Err() != nil {
+			return nil, stoppedReview("during "+p.What+", which may have been posted", err, posts[:i], posts[i+1:])
+		}
+		if refused(err) {
+			return nil, stoppedReview("at "+p.What, err, posts[:i], posts[i+1:])
 		}
 	}
-	answer := objectOf(d.mr.Result)
-	answer["posted"] = posts
-	return engine.ReplyOf(answer), nil
+	return engine.ReplyOf(submittedReview{
+		IID:    d.mr.Get("iid").Int(),
+		SHA:    d.mr.Get("sha").Str,
+		WebURL: d.mr.Get("web_url").Str,
+		Posted: posts,
+	}), nil
 }
 
-func planReview(c *engine.Call, d *diff, comments []comment) (posts []post, err error) {
+func stoppedReview(when string, cause error, posted, notTried []post) error {
+	return fmt.Errorf("the review stopped %s: %w\nPosted, so do not send again: %s.\nNot tried: %s",
+		when, cause, namesOfPosts(posted), namesOfPosts(notTried))
+}
+
+func namesOfPosts(posts []post) string {
+	var names []string
+	for _, p := range posts {
+		name := p.What
+		if p.ID != "" {
+			name += " as " + p.ID
+		}
+		names = append(names, name)
+	}
+	return cmp.Or(strings.Join(names, ", "), "nothing")
+}
+
+// planReview returns the writes in their order, or all that is wrong with them.
+func planReview(ctx context.Context, c *engine.Call, in submission, d *commentedDiff) ([]post, error) {
+	var posts []post
+	var faults []error
 	args := mergeRequestOf(c)
-	for i, m := range comments {
+	add := func(what, action string, args jsonobj.Object) {
+		posts = append(posts, post{What: what, send: func(ctx context.Context) (string, error) {
+			made, err := c.Get(ctx, action, args)
+			return made.Get("id").String(), err
+		}})
+	}
+	verdict := func(what string, send func(ctx context.Context) error) {
+		posts = append(posts, post{What: what, send: func(ctx context.Context) (string, error) { return "", send(ctx) }})
+	}
+	if state := d.mr.Get("state").Str; state != "opened" && (in.Approve || in.RequestChanges) {
+		faults = append(faults, fmt.Errorf("a merge request that is %s cannot be approved or sent back", state))
+	}
+	if in.RequestChanges {
+		me, err := ownUsername(ctx, c)
+		faults = append(faults, err)
+		// This goes first, so that nothing is posted if GitLab will not have it.
+		if !slices.Contains(textsAt(d.mr, "reviewers.#.username"), me) {
+			verdict("you as a reviewer", func(ctx context.Context) error { return joinReviewers(ctx, c, me) })
+		}
+	}
+	for i, m := range in.Comments {
 		what := fmt.Sprintf("comment %d (%s)", i+1, m)
-		place, fault := d.place(m)
+		position, err := d.place(ctx, c, m)
 		if strings.TrimSpace(m.text()) == "" {
-			fault = errors.New("it needs a body or a suggestion")
+			err = errors.New("it needs a body or a suggestion")
 		}
-		if fault != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", what, fault))
+		if err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", what, err))
 		}
-		posts = append(
-			posts,
-			post{
-				What:   what,
-				action: "mr_review.discussion_create",
-				args:   args.With("body", m.text()).With("position", place),
-			},
-		)
+		add(what, "mr_review.discussion_create", args.With("body", m.text()).With("position", position))
 	}
-	if c.Args.Has("summary") {
-		posts = append(
-			posts,
-			post{What: "summary", action: "mr_review.note_create", args: args.With("body", c.Args.Get("summary"))},
-		)
+	if in.Summary != "" {
+		add("summary", "mr_review.note_create", args.With("body", in.Summary))
 	}
-	if c.Args.Bool("approve") {
-		if state := d.mr.Get("state").Str; state != "opened" {
-			err = errors.Join(err, fmt.Errorf("a merge request that is %s cannot be approved", state))
-		}
-		posts = append(
-			posts,
-			post{What: "approval", action: "merge_request.approve", args: args.With("sha", d.mr.Get("sha").Str)},
-		)
+	if in.Approve {
+		verdict("approval", func(ctx context.Context) error {
+			_, err := c.Do(ctx, "merge_request.approve", args.With("sha", d.mr.Get("sha").Str))
+			return err
+		})
+	}
+	if in.RequestChanges {
+		verdict("request for changes", func(ctx context.Context) error { return requestChanges(ctx, c, d.mr) })
 	}
 	if len(posts) == 0 {
-		err = errors.New("give comments, summary or approve=true")
+		return nil, errors.New("give comments, summary, approve=true or request_changes=true")
 	}
-	return posts, err
-}
-
-func names(posts []post) string {
-	var all []string
-	for _, p := range posts {
-		all = append(all, strings.TrimSuffix(p.What+" as "+p.ID, " as "))
-	}
-	return cmp.Or(strings.Join(all, ", "), "nothing")
+	return posts, errors.Join(faults...)
 }
