@@ -1,12 +1,12 @@
 package engine_test
 
 import (
-	"slices"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 

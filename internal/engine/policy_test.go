@@ -1,11 +1,11 @@
 package engine_test
 
 import (
-	"slices"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 

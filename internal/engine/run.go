@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -40,6 +41,9 @@ type Request struct {
 	Budget      int         // a smaller one than the engine's
 	Whole       bool        // in place of any budget: nothing is cut for its size
 	NoNextSteps bool        // the result is not for a model
+
+	// Sink takes the exact bytes of a download that has no output_path, in place of the result.
+	Sink io.Writer
 
 	NoAliases      bool
 	Progress       func(done, total float64, message string)

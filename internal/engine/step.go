@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,6 +14,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/query"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/transfer"
 )
 
 // A step is one action on its way through the pipeline: a surface's call, or what a hook asked for.
@@ -148,7 +150,22 @@ func (s *step) executeInline(ctx context.Context) (*Reply, error) {
 	if err != nil || reply.Stream == nil {
 		return reply, err
 	}
+	if s.Sink != nil && s.parent == nil {
+		return s.drain(reply)
+	}
 	return s.inline(ctx, reply)
+}
+
+// drain hands a download to the surface as it arrives.
+func (s *step) drain(reply *Reply) (*Reply, error) {
+	defer reply.Stream.Close()
+	size, err := io.Copy(s.Sink, transfer.Metered(reply.Stream, reply.Length, s.progress))
+	if err != nil {
+		return nil, fmt.Errorf("%s: the download broke off after %d bytes: %w", s.Action.ID, size, err)
+	}
+	receipt := ReplyOf(jsonobj.Object{}.With("size", size).JSON())
+	receipt.View = savedView
+	return receipt, nil
 }
 
 // invoke runs the row's hook of that index, or its own request once no hook is left.

@@ -76,9 +76,28 @@ func (e *Each) Of(source Source, item gjson.Result) (Target, error) {
 		return Target{}, fmt.Errorf("the items of %s supply none of the ids that %s still needs; "+
 			"leave the target's own id out of the call, or take another list", source.Action.ID, e.Action.ID)
 	}
+	target := Target{Own: own}
+	if isItself(own, item) {
+		target.Label = strings.Clone(labelOf(item))
+		target.Title = strings.Clone(cmp.Or(item.Get("title").Str, item.Get("name").Str))
+	}
 	e.addPlace(own, source, item)
-	title := cmp.Or(item.Get("title").Str, item.Get("name").Str)
-	return Target{Own: own, Label: strings.Clone(labelOf(item)), Title: strings.Clone(title)}, nil
+	return target, nil
+}
+
+// isItself reports whether the ids are the item's own, rather than those of something that it belongs to.
+// A plan to delete the projects of some issues must not name the issues.
+func isItself(ids jsonobj.Object, item gjson.Result) bool {
+	for name, value := range ids {
+		fields := []string{"id", "iid", "name", "full_path", "path"}
+		if name == "project_id" || name == "full_path" {
+			fields = []string{"path_with_namespace", "full_path"}
+		}
+		if slices.ContainsFunc(fields, func(field string) bool { return item.Get(field).Raw == value }) {
+			return true
+		}
+	}
+	return false
 }
 
 // hasAlternative reports whether the target is named already by another parameter, one of which is enough.
