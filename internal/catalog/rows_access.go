@@ -66,19 +66,16 @@ func accessRows() rows {
 				hint(rotatesOwnToken).
 				since("16.10").
 				words("my renew expire current"),
-			destroy("token_personal_revoke", "DELETE "+token, "Revoke a personal access token by its id").
-				is(Anywhere).
+			destroy("token_personal_revoke", "DELETE "+token, "Revoke a personal access token by its id").is(Anywhere).
 				words("leaked compromised kill my"),
 			destroy("token_personal_revoke_self", "DELETE "+own, "Revoke the personal access token in use").
 				is(AnyScope | Anywhere).
 				words("current"),
 
-			read("deploy_key_list_project", "GET "+keys, "List a project's deploy keys").
-				shows(deployKeyView).
+			read("deploy_key_list_project", "GET "+keys, "List a project's deploy keys").shows(deployKeyView).
 				words("ssh servers"),
 			read("deploy_key_get", "GET "+key, "Get one of a project's deploy keys").shows(deployKeyView),
-			destroy("deploy_key_add", "POST "+keys, "Add an SSH deploy key to a project").
-				shows(deployKeyView).
+			destroy("deploy_key_add", "POST "+keys, "Add an SSH deploy key to a project").shows(deployKeyView).
 				common("can_push").
 				words("read-only server"),
 			write("deploy_key_update", "PUT "+key, "Rename a deploy key or change its write access").
@@ -115,7 +112,9 @@ func ownerAccessRows(owner string, base Route) rows {
 	}
 	token := "token_" + owner
 	return rows{
-		read(token+"_list", "GET "+tokens, "List a "+owner+"'s access tokens").shows(tokenView).paged().
+		read(token+"_list", "GET "+tokens, "List a "+owner+"'s access tokens").
+			shows(tokenView).
+			paged().
 			common("state").
 			with(tokenExpiryFilters).
 			paramSince("17.2", "state=active", omitted()).
@@ -130,7 +129,9 @@ func ownerAccessRows(owner string, base Route) rows {
 			paramSince("18.0", "search", filteredBy("name ~ $value")),
 		read(token+"_get", "GET "+tokens+"/:token_id", "Get a "+owner+" access token's scopes and expiry").
 			shows(tokenView),
-		destroy(token+"_create", "POST "+tokens, "Issue a "+owner+" access token").shows(tokenView).is(ShowsSecret).
+		destroy(token+"_create", "POST "+tokens, "Issue a "+owner+" access token").
+			shows(tokenView).
+			is(ShowsSecret).
 			common("access_level expires_at").
 			hint("Usual scopes: api, read_api, read_repository, write_repository, read_registry, write_registry.").
 			words("bot api key generate"),
@@ -164,11 +165,9 @@ func ownerAccessRows(owner string, base Route) rows {
 		destroy("deploy_token_delete_"+owner, "DELETE "+deployTokens+"/:token_id",
 			"Revoke one of a "+owner+"'s deploy tokens"),
 
-		write("request_"+owner, "POST "+requests, "Ask to join a "+owner).
-			shows(request).
+		write("request_"+owner, "POST "+requests, "Ask to join a "+owner).shows(request).
 			words("request-access membership become member"),
-		read("request_list_"+owner, "GET "+requests, "List who has asked to join a "+owner).
-			shows(request).
+		read("request_list_"+owner, "GET "+requests, "List who has asked to join a "+owner).shows(request).
 			words("pending access-request waiting membership"),
 		destroy("approve_"+owner, "PUT "+requests+"/:user_id/approve", "Grant a request to join a "+owner).
 			shows(request).
@@ -182,8 +181,7 @@ func ownerAccessRows(owner string, base Route) rows {
 			without("invite_source").
 			anyOf("email user_id").
 			words("external contractor guest"),
-		read("invite_list_"+owner, "GET "+invitations, "List a "+owner+"'s pending invitations").
-			shows(invitation).
+		read("invite_list_"+owner, "GET "+invitations, "List a "+owner+"'s pending invitations").shows(invitation).
 			words("outstanding accepted never joined"),
 		write("invite_update_"+owner, "PUT "+invitations+"/:email",
 			"Change the role or expiry of a "+owner+" invitation").
@@ -195,7 +193,6 @@ func ownerAccessRows(owner string, base Route) rows {
 }
 
 func tokenExpiryFilters(a *Action) *Action {
-	return a.
-		paramSince("18.0", "expires_after", filteredBy("expires_at >= $value")).
+	return a.paramSince("18.0", "expires_after", filteredBy("expires_at >= $value")).
 		paramSince("18.0", "expires_before", filteredBy("expires_at <= $value"))
 }

@@ -9,7 +9,8 @@ func achievementRows() rows {
 			created_at:day revoked_at:day show_on_profile priority`,
 	}
 	return rows{
-		read("list", "GQL listAchievements", "List a group's achievements").root("namespace.achievements").
+		read("list", "GQL listAchievements", "List a group's achievements").
+			root("namespace.achievements").
 			shows(achievement).
 			accepts(namespace).
 			then("award recipients").

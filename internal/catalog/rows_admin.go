@@ -34,7 +34,8 @@ func instanceRows() rows {
 			takes("cargo_max_file_size:int").
 			takes("service_desk_outbound_emails_per_day:int service_desk_outbound_emails_per_hour:int").
 			words("quota maximum increase"),
-		read("application_list", "GET /applications", "List the instance's OAuth applications").shows(application).
+		read("application_list", "GET /applications", "List the instance's OAuth applications").
+			shows(application).
 			paged().
 			words("clients"),
 		destroy("application_create", "POST /applications", "Register an OAuth application and get its secret").
@@ -52,8 +53,7 @@ func instanceRows() rows {
 		read("feature_list_definitions", "GET /features/definitions", "List all feature flags that GitLab defines").
 			shows(&View{Name: "definition", Row: "name type milestone default_enabled"}).
 			is(List),
-		read("ldap_group_list", "GET /ldap/:provider/groups", "Search the groups in LDAP").
-			or("GET /ldap/groups").
+		read("ldap_group_list", "GET /ldap/:provider/groups", "Search the groups in LDAP").or("GET /ldap/groups").
 			tier(Premium).
 			common("search").
 			paged(),
@@ -67,11 +67,12 @@ func instanceRows() rows {
 func licenseRows() rows {
 	license := &View{Name: "license"}
 	return rows{
-		read("license_get", "GET /license/:license_id", "Get the license's plan, seats and expiry").
-			or("GET /license").
+		read("license_get", "GET /license/:license_id", "Get the license's plan, seats and expiry").or("GET /license").
 			shows(license).
 			words("subscription current expire renewal tier details"),
-		read("license_list", "GET /licenses", "List all licenses added to the instance").shows(license).tier(Premium).
+		read("license_list", "GET /licenses", "List all licenses added to the instance").
+			shows(license).
+			tier(Premium).
 			paged(),
 		write("license_add", "POST /license", "Activate a license key").shows(license).words("install upload-license"),
 		destroy("license_delete", "DELETE /license/:license_id", "Remove a license from the instance"),
@@ -101,16 +102,13 @@ func noticeRows() rows {
 	}
 	topicView := &View{Name: "topic", Row: "id name title total_projects_count", Detail: "description:prose"}
 	return rows{
-		read("broadcast_message_list", "GET "+messages, "List the instance's announcements").
-			shows(messageView).
+		read("broadcast_message_list", "GET "+messages, "List the instance's announcements").shows(messageView).
 			words("banner active current"),
 		read("broadcast_message_get", "GET "+message, "Get one announcement").shows(messageView),
-		write("broadcast_message_create", "POST "+messages, "Show an announcement to all users").
-			shows(messageView).
+		write("broadcast_message_create", "POST "+messages, "Show an announcement to all users").shows(messageView).
 			common("starts_at ends_at broadcast_type").
 			words("banner maintenance everyone notice downtime warn tell announce"),
-		write("broadcast_message_update", "PUT "+message, "Change an announcement").
-			shows(messageView).
+		write("broadcast_message_update", "PUT "+message, "Change an announcement").shows(messageView).
 			common("message ends_at"),
 		destroy("broadcast_message_delete", "DELETE "+message, "Take down an announcement").words("banner maintenance"),
 		read("topic_list", "GET /topics", "List or search project topics").shows(topicView).common("search"),
@@ -118,8 +116,7 @@ func noticeRows() rows {
 		write("topic_create", "POST /topics", "Define a new project topic").shows(topicView),
 		write("topic_update", "PUT "+topic, "Rename or describe a project topic").shows(topicView),
 		destroy("topic_delete", "DELETE "+topic, "Remove a topic from the instance"),
-		destroy("topic_merge", "POST /topics/merge", "Fold one topic into another").
-			shows(topicView).
+		destroy("topic_merge", "POST /topics/merge", "Fold one topic into another").shows(topicView).
 			words("combine duplicate"),
 	}
 }
@@ -160,8 +157,7 @@ func systemHookRows() rows {
 	return rows{
 		read("system_hook_list", "GET /hooks", "List the instance-wide webhooks").shows(view),
 		read("system_hook_get", "GET "+hook, "Get one instance-wide webhook").shows(view),
-		destroy("system_hook_add", "POST /hooks", "Send the instance's events to a URL").
-			shows(view).
+		destroy("system_hook_add", "POST /hooks", "Send the instance's events to a URL").shows(view).
 			words("webhook create global"),
 		write("system_hook_edit", "PUT "+hook, "Change an instance-wide webhook").shows(view),
 		write("system_hook_test", "POST "+hook, "Fire an instance-wide webhook with sample data"),
@@ -187,14 +183,14 @@ func importRows() rows {
 		Detail: "*",
 	}
 	return rows{
-		write("bulk_import_start", "POST /bulk_imports", "Migrate groups or projects from another GitLab").
-			shows(view).
+		write("bulk_import_start", "POST /bulk_imports", "Migrate groups or projects from another GitLab").shows(view).
 			words("direct transfer copy old server instance"),
-		read("bulk_import_list", "GET /bulk_imports", "List migrations from other GitLab instances").
-			shows(view).
+		read("bulk_import_list", "GET /bulk_imports", "List migrations from other GitLab instances").shows(view).
 			words("direct-transfer"),
 		read("bulk_import_get", "GET "+migration, "Get a migration's status").shows(view).words("progress import"),
-		write("bulk_import_cancel", "POST "+migration+"/cancel", "Stop a running migration").shows(view).since("17.1").
+		write("bulk_import_cancel", "POST "+migration+"/cancel", "Stop a running migration").
+			shows(view).
+			since("17.1").
 			words("abort direct-transfer"),
 		read("bulk_import_entity_list", "GET "+migration+"/entities", "List the groups and projects being migrated").
 			or("GET /bulk_imports/entities").
@@ -215,8 +211,7 @@ func importRows() rows {
 		write("offline_import_start", "POST /offline_imports", "Import groups or projects from an S3 bucket").
 			shows(view).
 			words("air-gapped"),
-		write("import_github", "POST /import/github", "Import a repository from GitHub").
-			common("new_name").
+		write("import_github", "POST /import/github", "Import a repository from GitHub").common("new_name").
 			words("migrate move"),
 		write("import_cancel_github", "POST /import/github/cancel", "Stop a running import from GitHub"),
 		write("import_gists", "POST /import/github/gists", "Import your GitHub gists as snippets"),
@@ -266,11 +261,11 @@ func infrastructureRows() rows {
 		read("cluster_discover", "GET /discover-cert-based-clusters",
 			"Find the certificate-based clusters anywhere under a group").
 			since("17.9"),
-		read("cluster_agent_list", "GET "+agents, "List a project's Kubernetes agents").
-			shows(agentView).
+		read("cluster_agent_list", "GET "+agents, "List a project's Kubernetes agents").shows(agentView).
 			words("k8s connected"),
 		read("cluster_agent_get", "GET "+agent, "Get one Kubernetes agent").shows(agentView),
-		write("cluster_agent_register", "POST "+agents, "Add a Kubernetes agent to a project").shows(agentView).
+		write("cluster_agent_register", "POST "+agents, "Add a Kubernetes agent to a project").
+			shows(agentView).
 			then("cluster_agent_token_create").
 			words("k8s connect install"),
 		destroy("cluster_agent_delete", "DELETE "+agent, "Remove a Kubernetes agent"),
@@ -282,13 +277,11 @@ func infrastructureRows() rows {
 			is(ShowsSecret),
 		destroy("cluster_agent_token_revoke", "DELETE "+agent+"/tokens/:token_id", "Revoke a Kubernetes agent's token"),
 
-		read("secure_file_list", "GET "+files, "List a project's secure files for CI").
-			shows(secureFile).
+		read("secure_file_list", "GET "+files, "List a project's secure files for CI").shows(secureFile).
 			words("keystore certificate provisioning-profile"),
 		read("secure_file_get", "GET "+file, "Get a secure file's checksum and expiry").shows(secureFile),
 		read("secure_file_download", "GET "+file+"/download", "Save a secure file to disk").is(Download).local(toDisk),
-		write("secure_file_create", "POST "+files, "Upload a secure file for CI jobs").
-			shows(secureFile).
+		write("secure_file_create", "POST "+files, "Upload a secure file for CI jobs").shows(secureFile).
 			words("keystore certificate provisioning-profile signing store"),
 		destroy("secure_file_delete", "DELETE "+file, "Remove a secure file"),
 
@@ -332,8 +325,7 @@ func clusterRows(prefix string, all, adding Route, owner string) rows {
 		read(prefix+"get", "GET "+all+"/:cluster_id", "Get one certificate-based cluster of "+owner).shows(view),
 		destroy(prefix+"add", "POST "+all+adding, "Connect a Kubernetes cluster to "+owner+" by certificate").
 			shows(view),
-		write(prefix+"update", "PUT "+all+"/:cluster_id", "Change a certificate-based cluster of "+owner).
-			shows(view).
+		write(prefix+"update", "PUT "+all+"/:cluster_id", "Change a certificate-based cluster of "+owner).shows(view).
 			confirmIf("platform_kubernetes_attributes"),
 		destroy(prefix+"delete", "DELETE "+all+"/:cluster_id", "Disconnect a certificate-based cluster from "+owner),
 	}

@@ -6,7 +6,8 @@ func maintenanceRows() rows {
 	migration := &View{Name: "migration"}
 	record := &View{Name: "record"}
 	return rows{
-		write("settings_update", "PUT /application/settings", "Change the instance's settings").via("changed_settings").
+		write("settings_update", "PUT /application/settings", "Change the instance's settings").
+			via("changed_settings").
 			confirmIf(`signup_enabled allow_local_requests_from_web_hooks_and_services
 				allow_local_requests_from_system_hooks`).
 			takes(settingTypes).
@@ -43,12 +44,10 @@ func maintenanceRows() rows {
 		write("background_migration_resume", "PUT "+batched+"/:migration_id/resume",
 			"Continue a paused background migration").
 			shows(migration),
-		read("data_record_list", "GET "+records, "List a data model's records with their checksums").
-			shows(record).
+		read("data_record_list", "GET "+records, "List a data model's records with their checksums").shows(record).
 			tier(Premium).
 			words("geo verification"),
-		read("data_record_get", "GET "+records+"/:record_identifier", "Get one record's checksum state").
-			shows(record).
+		read("data_record_get", "GET "+records+"/:record_identifier", "Get one record's checksum state").shows(record).
 			tier(Premium),
 		write("data_record_checksum", "PUT "+records+"/:record_identifier/checksum",
 			"Compute one record's checksum again").
@@ -63,7 +62,8 @@ func maintenanceRows() rows {
 // customAttribute acts on whichever owner is named. An attribute is a key beside a value, yet no secret.
 func customAttribute(effect Effect, verb string, method, tail Route, summary string) *Action {
 	on := func(owner Route) Route { return method + " " + owner + "/custom_attributes" + tail }
-	return row(effect, "custom_attr_"+verb, on("/projects/:project_id"), summary).or(on("/groups/:group_id")).
+	return row(effect, "custom_attr_"+verb, on("/projects/:project_id"), summary).
+		or(on("/groups/:group_id")).
 		or(on("/users/:user_id")).
 		anyOf("user_id group_id project_id").
 		shows(&View{Name: "attribute"}).
@@ -87,7 +87,8 @@ func searchIndexRows() rows {
 		read("zoekt_node_list", "GET /admin/zoekt/shards", "List the nodes of exact code search").
 			shows(&View{Name: "node"}).
 			is(List),
-		read("zoekt_namespace_list", "GET "+indexed, "List the namespaces that a Zoekt node indexes").shows(namespace).
+		read("zoekt_namespace_list", "GET "+indexed, "List the namespaces that a Zoekt node indexes").
+			shows(namespace).
 			is(List),
 		write("zoekt_namespace_add", "PUT "+indexed+"/:namespace_id", "Index a namespace for exact code search").
 			takes("namespace_id:int"),
@@ -97,7 +98,8 @@ func searchIndexRows() rows {
 		write("zoekt_project_index", "PUT /admin/zoekt/projects/:project_id/index",
 			"Index a project again for exact code search").
 			words("reindex"),
-		read("semantic_connection_list", "GET "+connections, "List the vector stores of semantic search").is(List).
+		read("semantic_connection_list", "GET "+connections, "List the vector stores of semantic search").
+			is(List).
 			words("active context"),
 		write("semantic_connection_activate", "PUT "+connections+"/activate",
 			"Switch semantic search to a vector store"),

@@ -12,9 +12,7 @@ func auditEventRows() rows {
 	}
 	family := func(level string, base Route, whose string) rows {
 		return rows{
-			read("list_"+level, "GET "+base+"/audit_events", "List "+whose+" audit events").
-				takes(keyset).
-				shows(view).
+			read("list_"+level, "GET "+base+"/audit_events", "List "+whose+" audit events").takes(keyset).shows(view).
 				common("created_after created_before").
 				words("log trail compliance security who-changed changed-setting who-removed who-deleted who-added"),
 			read("get_"+level, "GET "+base+"/audit_events/:audit_event_id", "Get one of "+whose+" audit events").

@@ -8,7 +8,9 @@ func ciCatalogRows() rows {
 		Nested: map[string]*View{"version": {Name: "version"}},
 	}
 	return rows{
-		read("list", "GQL listCatalogResources", "Search the CI/CD Catalog").root("ciCatalogResources").shows(resource).
+		read("list", "GQL listCatalogResources", "Search the CI/CD Catalog").
+			root("ciCatalogResources").
+			shows(resource).
 			common("search").
 			then("get").
 			words("reusable pipeline components actions marketplace templates published"),

@@ -20,31 +20,32 @@ func ownedVariableRows(prefix string, base Route, whose string, traits Trait) ro
 	all := base + "/variables"
 	one := base + "/variables/:key"
 	return rows{
-		read(prefix+"list", "GET "+all, "List "+whose+" CI/CD variables").
-			shows(ciVariableView).
-			is(traits).
+		read(prefix+"list", "GET "+all, "List "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
 			fieldSince("16.2", "description").
 			fieldSince("17.4", "hidden").
 			words(words),
-		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").
-			shows(ciVariableView).
-			is(traits).
+		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
 			accepts("key=name").
 			fieldSince("16.2", "description").
 			fieldSince("17.4", "hidden").
 			words(words + " value"),
-		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
+		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").
+			shows(ciVariableView).
+			is(traits).
 			accepts("key=name").
 			takes("value:text!").
 			common("masked protected").
 			paramSince("16.2", "description").
 			words(words + " set store save password credential"),
-		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
+		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").
+			shows(ciVariableView).
+			is(traits).
 			accepts("key=name").
 			common("value masked protected").
 			paramSince("16.2", "description").
 			words(words + " mask protect rotate new-value"),
-		destroy(prefix+"delete", "DELETE "+one, "Delete one of "+whose+" CI/CD variables").is(traits).
+		destroy(prefix+"delete", "DELETE "+one, "Delete one of "+whose+" CI/CD variables").
+			is(traits).
 			accepts("key=name").
 			words(words),
 	}
@@ -58,10 +59,14 @@ func scopedByEnvironment(family rows) rows {
 	update := family[3]
 	remove := family[4]
 	create.common("environment_scope").paramSince("17.4", "masked_and_hidden=true")
-	update.takes(filter).common("filter").
+	update.
+		takes(filter).
+		common("filter").
 		hint("filter.environment_scope picks among variables that share a key; environment_scope moves the variable.")
 	for _, a := range (rows{get, remove}) {
-		a.takes(filter).local("environment_scope").
+		a.
+			takes(filter).
+			local("environment_scope").
 			common("environment_scope").
 			via("variable_scope")
 	}

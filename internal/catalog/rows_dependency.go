@@ -37,11 +37,9 @@ func dependencyRows() rows {
 			takes("export_type:(json_array|csv)").
 			common("export_type").
 			then("export_get"),
-		read("export_get", "GET "+export, "Check whether a dependency export has finished").
-			shows(exportView).
+		read("export_get", "GET "+export, "Check whether a dependency export has finished").shows(exportView).
 			then("export_download"),
-		read("export_download", "GET "+export+"/download", "Download a finished dependency export").
-			is(Download).
+		read("export_download", "GET "+export+"/download", "Download a finished dependency export").is(Download).
 			words("sbom"),
 	}
 }

@@ -2,7 +2,8 @@ package catalog
 
 func discoverProjectRows() rows {
 	return rows{
-		read("resolve", composed, "Find the project behind a git remote URL").local("remote_url!").
+		read("resolve", composed, "Find the project behind a git remote URL").
+			local("remote_url!").
 			accepts("remote_url=remote,git_url,url").
 			is(Anywhere).
 			via("resolve_remote").

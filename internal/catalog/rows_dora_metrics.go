@@ -2,7 +2,8 @@ package catalog
 
 func doraMetricsRows() rows {
 	metrics := func(owner string, base Route) *Action {
-		return read(owner, "GET "+base+"/dora/metrics", "Get a "+owner+"'s DORA metric over time").is(List).
+		return read(owner, "GET "+base+"/dora/metrics", "Get a "+owner+"'s DORA metric over time").
+			is(List).
 			shows(&View{Name: "metric", Row: "date value"}).
 			takes(`metric:(deployment_frequency|lead_time_for_changes|time_to_restore_service|change_failure_rate)!
 				interval:(all|monthly|daily)`).

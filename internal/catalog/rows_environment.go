@@ -31,20 +31,24 @@ func environmentRows() rows {
 	freezeView := &View{Name: "freeze_period", Row: "id freeze_start freeze_end cron_timezone"}
 	deployed := &View{Name: "merge_request", Row: "iid title state author labels merged_at:day web_url"}
 	return slices.Concat(protectedEnvironmentRows("protected_", "/projects/:project_id", "project"), rows{
-		read("list", "GET "+environments, "List a project's environments").shows(environmentView).is(Everyday).
+		read("list", "GET "+environments, "List a project's environments").
+			shows(environmentView).
+			is(Everyday).
 			common("search states").
 			then("get deployment_list").
 			words("staging production review apps"),
-		read("get", "GET "+environment, "Get an environment and what is deployed there").
-			shows(environmentView).
+		read("get", "GET "+environment, "Get an environment and what is deployed there").shows(environmentView).
 			is(Everyday).
 			then("deployment_list stop").
 			words("running live version current url deployed-now"),
-		write("create", "POST "+environments, "Add an environment to a project").shows(environmentView).without("slug").
+		write("create", "POST "+environments, "Add an environment to a project").
+			shows(environmentView).
+			without("slug").
 			common("external_url tier").
 			paramSince("17.8", "auto_stop_setting").
 			words("new"),
-		write("update", "PUT "+environment, "Change an environment's URL, tier or description").shows(environmentView).
+		write("update", "PUT "+environment, "Change an environment's URL, tier or description").
+			shows(environmentView).
 			without("slug").
 			common("external_url tier description").
 			paramSince("17.8", "auto_stop_setting").
@@ -59,21 +63,21 @@ func environmentRows() rows {
 			"Schedule stopped review apps for deletion").
 			common("before dry_run").
 			hint("Nothing is deleted unless dry_run is false."),
-		read("deployment_list", "GET "+deployments, "List a project's deployments").shows(deploymentView).is(Everyday).
+		read("deployment_list", "GET "+deployments, "List a project's deployments").
+			shows(deploymentView).
+			is(Everyday).
 			defaults("sort=desc").
 			common("environment status").
 			then("deployment_get deployment_merge_requests").
 			via("deployment_order").
 			words("deployed deploys history last went-out who releases"),
-		read("deployment_get", "GET "+deployment, "Get a deployment with its job and approvals").
-			shows(deploymentView).
+		read("deployment_get", "GET "+deployment, "Get a deployment with its job and approvals").shows(deploymentView).
 			words("details"),
 		write("deployment_create", "POST "+deployments, "Record a deployment made outside GitLab CI").
 			shows(deploymentView).
 			defaults("tag=false").
 			words("external manual"),
-		write("deployment_update", "PUT "+deployment, "Set a deployment's status").
-			shows(deploymentView).
+		write("deployment_update", "PUT "+deployment, "Set a deployment's status").shows(deploymentView).
 			words("mark success failed"),
 		destroy("deployment_delete", "DELETE "+deployment, "Delete a deployment's record"),
 		destroy("deployment_approve_or_reject", "POST "+deployment+"/approval",
@@ -85,12 +89,14 @@ func environmentRows() rows {
 		read("deployment_merge_requests", "GET "+deployment+"/merge_requests",
 			"List the merge requests that a deployment shipped").
 			shows(deployed).
+			without("approved").
+			with(mergeRequestFilterHistory).
 			words("included went-out"),
-		read("freeze_list", "GET "+freezes, "List a project's deploy freezes").
-			shows(freezeView).
+		read("freeze_list", "GET "+freezes, "List a project's deploy freezes").shows(freezeView).
 			words("window period blackout"),
 		read("freeze_get", "GET "+freeze, "Get one deploy freeze").shows(freezeView),
-		write("freeze_create", "POST "+freezes, "Add a deploy freeze between two cron times").shows(freezeView).
+		write("freeze_create", "POST "+freezes, "Add a deploy freeze between two cron times").
+			shows(freezeView).
 			common("cron_timezone").
 			words(`window period block prevent holiday weekend blackout block-deploy stop-deploy prevent-deploy
 				no-deploy`),
@@ -116,17 +122,14 @@ func protectedEnvironmentRows(prefix string, base Route, owner string) rows {
 	}
 	return onTier(Premium, rows{
 		read(prefix+"list", "GET "+all, "List a "+owner+"'s protected environments").shows(view),
-		read(prefix+"get", "GET "+one, "Get who may deploy to a protected environment").
-			shows(view).
+		read(prefix+"get", "GET "+one, "Get who may deploy to a protected environment").shows(view).
 			accepts("name=environment").
 			words("allowed approvers"),
-		write(prefix+"protect", "POST "+all, "Restrict who may deploy to an environment").
-			shows(view).
+		write(prefix+"protect", "POST "+all, "Restrict who may deploy to an environment").shows(view).
 			accepts("name=environment").
 			common("approval_rules").
 			words("require approval reviewers only require-sign-off only-deploy"),
-		destroy(prefix+"update", "PUT "+one, "Change a protected environment's deployers and approvers").
-			shows(view).
+		destroy(prefix+"update", "PUT "+one, "Change a protected environment's deployers and approvers").shows(view).
 			accepts("name=environment").
 			words("required approvals"),
 		destroy(prefix+"unprotect", "DELETE "+one, "Lift an environment's protection").accepts("name=environment"),

@@ -40,13 +40,13 @@ func (a *Action) orREST(step string) *Action { return a.since(epicsAsWorkItems, 
 func epicLifeRows() rows {
 	epic := workItemView("epic")
 	edits := func(a *Action) *Action {
-		return editsWorkItem(Group, a).shows(epic).without("iteration_id status").
+		return editsWorkItem(Group, a).
+			shows(epic).
+			without("iteration_id status").
 			is(CommandsInDescription)
 	}
 	return rows{
-		read("epic_list", "GQL listWorkItems", "List a group's epics").
-			with(inGroup).
-			root("namespace.workItems").
+		read("epic_list", "GQL listWorkItems", "List a group's epics").with(inGroup).root("namespace.workItems").
 			shows(epic).
 			fixed("types=EPIC").
 			without("status").
@@ -56,24 +56,19 @@ func epicLifeRows() rows {
 			orREST("rest_epic_list").
 			then("epic_get epic_issue_list").
 			words("roadmap initiatives portfolio"),
-		read("epic_get", "GQL getWorkItem", "Get an epic with its description and children").
-			with(readsEpic).
+		read("epic_get", "GQL getWorkItem", "Get an epic with its description and children").with(readsEpic).
 			root("namespace.workItem").
 			shows(epic).
 			orREST("rest_epic_get").
 			then("epic_issue_list epic_note_list").
 			words("details"),
-		write("epic_create", "GQL createWorkItem", "Create an epic").
-			with(inGroup).
-			with(edits).
+		write("epic_create", "GQL createWorkItem", "Create an epic").with(inGroup).with(edits).
 			root("workItemCreate.workItem").
 			common("description labels parent_iid start_date due_date").
 			orREST("rest_epic_create").
 			then("epic_issue_assign").
 			words("roadmap initiative"),
-		write("epic_update", "GQL updateWorkItem", "Edit, label, close or reopen an epic").
-			with(edits).
-			with(onEpic).
+		write("epic_update", "GQL updateWorkItem", "Edit, label, close or reopen an epic").with(edits).with(onEpic).
 			is(Edits).
 			local("add_labels:[string] remove_labels:[string]").
 			root("workItemUpdate.workItem").
@@ -90,25 +85,23 @@ func epicLifeRows() rows {
 func epicIssueRows() rows {
 	issue := workItemView("issue")
 	child := func(a *Action) *Action {
-		return a.with(onEpic).local("project_id:path! issue_iid:int!").
+		return a.
+			with(onEpic).
+			local("project_id:path! issue_iid:int!").
 			root("workItemUpdate.workItem").
 			shows(issue)
 	}
 	return rows{
-		read("epic_issue_list", "GQL listWorkItemChildren", "List an epic's issues and child epics").
-			with(readsEpic).
+		read("epic_issue_list", "GQL listWorkItemChildren", "List an epic's issues and child epics").with(readsEpic).
 			root(epicWidgets + ".#(children).children").
 			shows(issue).
 			orREST("rest_epic_issue_list").
 			words("under"),
-		write("epic_issue_assign", "GQL placeWorkItem", "Put an issue into an epic").
-			with(child).
-			via("epic_adopt").
+		write("epic_issue_assign", "GQL placeWorkItem", "Put an issue into an epic").with(child).via("epic_adopt").
 			without("relative_position").
 			orREST("rest_epic_issue_assign").
 			words("add link attach parent under"),
-		destroy("epic_issue_remove", "GQL placeWorkItem", "Take an issue out of an epic").
-			with(child).
+		destroy("epic_issue_remove", "GQL placeWorkItem", "Take an issue out of an epic").with(child).
 			via("epic_release").
 			without("relative_position").
 			orREST("rest_epic_issue_remove").
@@ -128,17 +121,13 @@ func epicIssueRows() rows {
 
 func epicNoteRows() rows {
 	comment := func(name, summary string) *Action {
-		return write(name, "GQL createNote", summary).
-			with(onEpic).
-			via("work_item").
+		return write(name, "GQL createNote", summary).with(onEpic).via("work_item").
 			root("createNote.note").
 			shows(epicNoteReceipt).
 			words("post status")
 	}
 	edit := func(name, summary string) *Action {
-		return write(name, "GQL updateNote", summary).
-			with(onEpic).
-			via("note_of_epic").
+		return write(name, "GQL updateNote", summary).with(onEpic).via("note_of_epic").
 			root("updateNote.note").
 			shows(epicNoteReceipt).
 			orREST("rest_epic_note_update")
@@ -147,15 +136,12 @@ func epicNoteRows() rows {
 		return destroy(name, "GQL deleteNote", summary).with(onEpic).via("note_of_epic").orREST("rest_epic_note_delete")
 	}
 	return rows{
-		read("epic_note_list", "GQL listWorkItemNotes", "List an epic's comments").
-			with(readsEpic).
+		read("epic_note_list", "GQL listWorkItemNotes", "List an epic's comments").with(readsEpic).
 			root(epicWidgets + ".#(notes).notes").
 			shows(epicNoteView).
 			orREST("rest_epic_note_list").
 			then("epic_note_create"),
-		read("epic_note_get", "GQL getNote", "Get one comment on an epic").
-			with(onEpic).
-			via("epic_note").
+		read("epic_note_get", "GQL getNote", "Get one comment on an epic").with(onEpic).via("epic_note").
 			root("note").
 			shows(epicNoteView).
 			orREST("rest_epic_note_get"),
@@ -169,16 +155,13 @@ func epicNoteRows() rows {
 			root(epicWidgets + ".#(discussions).discussions").
 			shows(epicThreadView).
 			orREST("rest_epic_discussion_list"),
-		read("epic_discussion_get", composed, "Get one thread of an epic").
-			with(onEpic).
-			via("epic_thread").
+		read("epic_discussion_get", composed, "Get one thread of an epic").with(onEpic).via("epic_thread").
 			local("discussion_id!").
 			shows(epicThreadView).
 			orREST("rest_epic_discussion_get"),
 		comment("epic_discussion_create", "Start a thread on an epic").without("discussion_id").
 			orREST("rest_epic_discussion_create"),
-		comment("epic_discussion_add_note", "Reply in an epic's thread").
-			takes("discussion_id:string<Discussion>!").
+		comment("epic_discussion_add_note", "Reply in an epic's thread").takes("discussion_id:string<Discussion>!").
 			via("thread_of_epic").
 			orREST("rest_epic_discussion_add_note"),
 		edit("epic_discussion_update_note", "Edit a reply in an epic's thread").local("discussion_id"),

@@ -15,9 +15,10 @@ const (
 
 var (
 	restEpicView = &View{
-		Name:   "epic",
-		Home:   "web_url",
-		Row:    "iid title state author labels start_date due_date parent_iid confidential:flag updated_at:day web_url",
+		Name: "epic",
+		Home: "web_url",
+		Row: `iid title state author labels start_date due_date parent_iid confidential:flag updated_at:day
+			web_url`,
 		Detail: "color created_at updated_at closed_at description:prose",
 	}
 	restEpicThreadView = &View{
@@ -38,7 +39,9 @@ func restWorkItemView(name string) *View {
 
 // byCursor gives a REST list the first and after of the GraphQL list that it stands in for.
 func byCursor(a *Action) *Action {
-	return a.paged().rename("per_page=first page=page_number").
+	return a.
+		paged().
+		rename("per_page=first page=page_number").
 		local("after").
 		via("offset_pages")
 }
@@ -46,9 +49,7 @@ func byCursor(a *Action) *Action {
 // byEpicIID lets a family whose routes take an epic's id be called with the iid that people know.
 func byEpicIID(family rows) rows {
 	for _, a := range family {
-		a.
-			optional("epic_id").
-			local("epic_iid:int").
+		a.optional("epic_id").local("epic_iid:int").
 			anyOf("epic_iid epic_id").
 			via("epic_id")
 	}
@@ -57,7 +58,9 @@ func byEpicIID(family rows) rows {
 
 // workItemFilters are those of a work item list that the REST lists lack.
 func workItemFilters(a *Action) *Action {
-	return a.via("older_order").local("closed_after:time closed_before:time due_after:time due_before:time").
+	return a.
+		via("older_order").
+		local("closed_after:time closed_before:time due_after:time due_before:time").
 		ignores("closed_after", filteredBy("closed_at >= $value")).
 		ignores("closed_before", filteredBy("closed_at <= $value")).
 		ignores("due_after", filteredBy("due_date >= $value")).
@@ -66,7 +69,9 @@ func workItemFilters(a *Action) *Action {
 
 func restEpicRows() rows {
 	fields := func(a *Action) *Action {
-		return a.shows(restEpicView).takes("start_date_fixed:date due_date_fixed:date").
+		return a.
+			shows(restEpicView).
+			takes("start_date_fixed:date due_date_fixed:date").
 			without("start_date end_date").
 			rename("start_date_fixed=start_date due_date_fixed=due_date").
 			local("parent_iid:int parent_path:path dates_fixed:bool").
@@ -74,12 +79,13 @@ func restEpicRows() rows {
 			via("older_epic_fields")
 	}
 	child := func(a *Action, h Hook) *Action {
-		return a.shows(restWorkItemView("issue")).local("project_id:id! issue_iid:int!").
+		return a.
+			shows(restWorkItemView("issue")).
+			local("project_id:id! issue_iid:int!").
 			via(h)
 	}
 	return steps(rows{
-		read("rest_epic_list", "GET "+restEpics, "List a group's epics").
-			shows(restEpicView).
+		read("rest_epic_list", "GET "+restEpics, "List a group's epics").shows(restEpicView).
 			rename("include_ancestor_groups=include_ancestors include_descendant_groups=include_descendants").
 			local("iids:[int]").
 			ignores("iids", filteredBy("iid in $value")).
@@ -117,9 +123,7 @@ func restEpicNoteRows() rows {
 		thread  = threads + "/:discussion_id"
 	)
 	family := rows{
-		read("rest_epic_note_list", "GET "+notes, "List an epic's comments").
-			shows(epicNoteView).
-			fixed("sort=asc").
+		read("rest_epic_note_list", "GET "+notes, "List an epic's comments").shows(epicNoteView).fixed("sort=asc").
 			local("filter").
 			via("older_epic_notes").
 			with(byCursor),
@@ -127,8 +131,7 @@ func restEpicNoteRows() rows {
 		write("rest_epic_note_create", "POST "+notes, "Comment on an epic"),
 		write("rest_epic_note_update", "PUT "+note, "Edit a comment on an epic").local("discussion_id"),
 		destroy("rest_epic_note_delete", "DELETE "+note, "Delete a comment on an epic").local("discussion_id"),
-		read("rest_epic_discussion_list", "GET "+threads, "List an epic's threads").
-			shows(restEpicThreadView).
+		read("rest_epic_discussion_list", "GET "+threads, "List an epic's threads").shows(restEpicThreadView).
 			local("filter").
 			via("older_epic_notes").
 			with(byCursor),

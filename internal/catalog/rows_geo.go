@@ -17,8 +17,7 @@ func geoRows() rows {
 		write("edit", "PUT "+site, "Change a Geo site's settings").shows(view).aka("update"),
 		destroy("delete", "DELETE "+site, "Remove a site from Geo"),
 		write("repair", "POST "+site+"/repair", "Mend a Geo site's OAuth sign-in").shows(status),
-		read("list_status", "GET /geo_sites/status", "List every site's health and replication lag").
-			shows(status).
+		read("list_status", "GET /geo_sites/status", "List every site's health and replication lag").shows(status).
 			words("sync behind"),
 		read("get_status", "GET "+site+"/status", "Get one site's replication progress in full").shows(status),
 	}

@@ -10,7 +10,8 @@ func groupHierarchyRows() rows {
 		Home: "full_path",
 	}
 	return rows{
-		read("list_groups", "GQL listGroups", "Browse groups and subgroups, level by level").root("groups").
+		read("list_groups", "GQL listGroups", "Browse groups and subgroups, level by level").
+			root("groups").
 			via("list_groups").
 			shows(group).
 			is(Everyday|OwnTool).
@@ -23,8 +24,7 @@ func groupHierarchyRows() rows {
 			naming(Group, "parent_id").
 			asTool("list_groups").
 			words("hierarchy tree organization navigate structure"),
-		read("rest_groups", children+"subgroups", "List subgroups, or the caller's groups").
-			or("GET /groups").
+		read("rest_groups", children+"subgroups", "List subgroups, or the caller's groups").or("GET /groups").
 			shows(group).
 			is(Step),
 		read("rest_descendants", children+"descendant_groups", "List subgroups at any depth").shows(group).is(Step),

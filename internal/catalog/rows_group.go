@@ -35,9 +35,7 @@ func groupLifeRows() rows {
 		other = "share_group_id=shared_group_id,shared_with_group_id,target_group_id"
 	)
 	share := func(name, summary string) *Action {
-		return destroy(name, "POST "+group+"/share", summary).
-			shows(groupView).
-			rename("group_id=share_group_id").
+		return destroy(name, "POST "+group+"/share", summary).shows(groupView).rename("group_id=share_group_id").
 			accepts(other+" group_access=access_level,role").
 			gates(Ultimate, "member_role_id").
 			words("share")
@@ -46,12 +44,16 @@ func groupLifeRows() rows {
 		return destroy(name, "DELETE "+group+"/share/:share_group_id", summary).accepts(other)
 	}
 	return rows{
-		read("get", "GET "+group, "Get a group and its settings").shows(groupView).is(Everyday).
+		read("get", "GET "+group, "Get a group and its settings").
+			shows(groupView).
+			is(Everyday).
 			defaults("with_projects=false").
 			then("projects subgroups members").
 			hint(`fields ["*"] shows every setting.`).
 			words("organization details info visibility id"),
-		write("create", "POST /groups", "Create a group or subgroup").shows(groupView).is(Everyday).
+		write("create", "POST /groups", "Create a group or subgroup").
+			shows(groupView).
+			is(Everyday).
 			without("avatar").
 			accepts("parent_id=parent,parent_path,parent_group_id,namespace").
 			common("parent_id description visibility").
@@ -61,9 +63,7 @@ func groupLifeRows() rows {
 			takes("crm_enabled:bool").
 			with(groupSettingHistory).
 			words("new organization team space department"),
-		write("update", "PUT "+group, "Change a group's name, description or settings").
-			shows(groupView).
-			aka("edit").
+		write("update", "PUT "+group, "Change a group's name, description or settings").shows(groupView).aka("edit").
 			without("avatar").
 			common("name description visibility").
 			confirmIf("require_two_factor_authentication=false").
@@ -82,13 +82,14 @@ func groupLifeRows() rows {
 			takes("permanently_remove:bool full_path").
 			naming(Group, "full_path").
 			hint(delayedDeletion),
-		write("restore", "POST "+group+"/restore", "Restore a group that is marked for deletion").
-			shows(groupView).
+		write("restore", "POST "+group+"/restore", "Restore a group that is marked for deletion").shows(groupView).
 			words("undelete recover deleted accident"),
-		write("archive", "POST "+group+"/archive", "Archive a group, making it read-only").shows(groupView).
+		write("archive", "POST "+group+"/archive", "Archive a group, making it read-only").
+			shows(groupView).
 			since("18.0").
 			words("freeze-group read-only legacy"),
-		write("unarchive", "POST "+group+"/unarchive", "Make an archived group writable again").shows(groupView).
+		write("unarchive", "POST "+group+"/unarchive", "Make an archived group writable again").
+			shows(groupView).
 			since("18.0"),
 		destroy("transfer", "POST "+group+"/transfer", "Move a group under another, or to the top level").
 			shows(groupView).
@@ -115,7 +116,8 @@ func groupLifeRows() rows {
 		read("group_export_download", "GET "+group+"/export/download", "Download a group's finished export").
 			is(Download).
 			hint("GitLab answers 404 until the export is ready."),
-		write("group_import_file", "POST /groups/import", "Import a group from an export archive").common("parent_id").
+		write("group_import_file", "POST /groups/import", "Import a group from an export archive").
+			common("parent_id").
 			naming(Group, "parent_id"),
 		read("placeholder_reassignment_download", "GET "+group+"/placeholder_reassignments",
 			"Download the CSV of an import's placeholder users").
@@ -134,13 +136,17 @@ func groupLifeRows() rows {
 func groupListRows() rows {
 	const group = "/groups/:group_id"
 	return rows{
-		read("list", "GET /groups", "List your groups, with filters and sorting").takes(keyset).shows(groupView).
+		read("list", "GET /groups", "List your groups, with filters and sorting").
+			takes(keyset).
+			shows(groupView).
 			is(Everyday).
 			common("search owned top_level_only all_available").
 			then("get projects").
 			with(groupFilters).
 			words("organizations teams my belong member"),
-		read("search", "GET /groups", "Find groups by name or path").shows(groupView).requires("search").
+		read("search", "GET /groups", "Find groups by name or path").
+			shows(groupView).
+			requires("search").
 			rename("search=query").
 			common("all_available").
 			with(groupFilters).
@@ -156,7 +162,9 @@ func groupListRows() rows {
 			shows(groupView).
 			with(groupFilters).
 			words("children"),
-		read("projects", "GET "+group+"/projects", "List the projects in a group").shows(projectView).is(Everyday).
+		read("projects", "GET "+group+"/projects", "List the projects in a group").
+			shows(projectView).
+			is(Everyday).
 			aka("list_projects").
 			common("search include_subgroups archived order_by").
 			then("project.get").
@@ -165,12 +173,12 @@ func groupListRows() rows {
 			paramSince("18.8", "active", notArchived()).
 			via("with_subgroups").
 			words("repositories repos organization under in-group team-repo"),
-		read("issues", "GET "+group+"/issues", "List a group's issues").
-			shows(issueAnywhereView).
+		read("issues", "GET "+group+"/issues", "List a group's issues").shows(issueAnywhereView).
 			common("state labels search assignee_username milestone").
 			gates(Premium, "weight epic_id iteration_id iteration_title").
 			gates(Ultimate, "health_status").
-			then("issue.get"),
+			then("issue.get").
+			with(issueFilterHistory),
 		read("release_list", "GET "+group+"/releases", "List the releases of all projects in a group").
 			shows(releaseView).
 			words("versions"),
@@ -179,14 +187,14 @@ func groupListRows() rows {
 		read("shared_with", "GET "+group+"/groups/shared", "List the groups that a group was invited to").
 			shows(groupView).
 			since("17.2"),
-		read("invited_groups", "GET "+group+"/invited_groups", "List the groups invited into a group").shows(groupView).
+		read("invited_groups", "GET "+group+"/invited_groups", "List the groups invited into a group").
+			shows(groupView).
 			since("17.3"),
 	}
 }
 
 func groupFilters(a *Action) *Action {
-	return a.
-		paramSince("16.3", "repository_storage").
+	return a.paramSince("16.3", "repository_storage").
 		paramSince("17.1", "marked_for_deletion_on", filteredBy("marked_for_deletion_on = $value")).
 		paramSince("17.6", "visibility", filteredBy("visibility = $value")).
 		paramSince("18.2", "active=true", filteredBy("not marked_for_deletion_on")).

@@ -86,23 +86,22 @@ func groupIdentityRows() rows {
 		certificates = group + "/ssh_certificates"
 	)
 	return rows{
-		read("ldap_link_list", "GET "+ldap, "List a group's LDAP links").
-			shows(groupLinkView).
+		read("ldap_link_list", "GET "+ldap, "List a group's LDAP links").shows(groupLinkView).
 			hint("GitLab answers 404 for a group without any.").
 			is(List),
-		destroy("ldap_link_add", "POST "+ldap, "Give an LDAP group or filter access to a group").
-			anyOf("cn filter").
+		destroy("ldap_link_add", "POST "+ldap, "Give an LDAP group or filter access to a group").anyOf("cn filter").
 			gates(Ultimate, "member_role_id").
 			words("map role"),
 		destroy("ldap_link_delete", "DELETE "+ldap, "Remove an LDAP link by its CN or filter").anyOf("cn filter"),
 		destroy("ldap_link_delete_for_provider", "DELETE "+ldap+"/:provider/:cn",
 			"Remove one provider's LDAP link by its CN"),
 		write("ldap_sync", "POST "+group+"/ldap_sync", "Sync a group's members with LDAP now").words("resync"),
-		read("saml_link_list", "GET "+saml, "List a group's SAML links").shows(groupLinkView).is(List).
+		read("saml_link_list", "GET "+saml, "List a group's SAML links").
+			shows(groupLinkView).
+			is(List).
 			words("sso"),
 		read("saml_link_get", "GET "+saml+"/:saml_group_name", "Get a group's SAML link"),
-		destroy("saml_link_add", "POST "+saml, "Give a SAML group access to a group").
-			gates(Ultimate, "member_role_id").
+		destroy("saml_link_add", "POST "+saml, "Give a SAML group access to a group").gates(Ultimate, "member_role_id").
 			words("sso map role"),
 		destroy("saml_link_delete", "DELETE "+saml+"/:saml_group_name", "Remove a group's SAML link"),
 		read("saml_identity_list", "GET "+group+"/saml/identities", "List a group's SAML identities").
@@ -133,8 +132,7 @@ func groupPlanningRows() rows {
 	const boards = "/groups/:group_id/epic_boards"
 	events := byEpicIID(eventFamily("event_epic_", restEpicByID, "an epic", "label", "state"))
 	count := func(name string, route Route, summary string) *Action {
-		return read(name, "GET /analytics/group_activity/"+route, summary).
-			takes("group_path:path!").
+		return read(name, "GET /analytics/group_activity/"+route, summary).takes("group_path:path!").
 			accepts("group_path=group_id,group").
 			words("activity recent")
 	}

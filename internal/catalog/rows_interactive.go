@@ -3,7 +3,9 @@ package catalog
 func interactiveRows() rows {
 	// Every parameter but project_id is a field of the form, which the caller may fill in beforehand.
 	form := func(name, summary, params string) *Action {
-		return write(name, composed, summary).via(Hook("form_" + name)).local(params).
+		return write(name, composed, summary).
+			via(Hook("form_" + name)).
+			local(params).
 			words("guided form wizard prompt")
 	}
 	return rows{

@@ -6,11 +6,11 @@ func memberRoleRows() rows {
 	view := &View{Name: "member_role"}
 	family := func(level string, all Route, kind string) rows {
 		return rows{
-			read("list_"+level, "GET "+all, "List the custom "+kind).is(List).shows(view).
-				words("permissions"),
-			write("create_"+level, "POST "+all, "Add to the custom "+kind).
+			read("list_"+level, "GET "+all, "List the custom "+kind).
+				is(List).
 				shows(view).
-				requires("name").
+				words("permissions"),
+			write("create_"+level, "POST "+all, "Add to the custom "+kind).shows(view).requires("name").
 				common("description").
 				words("permissions"),
 			destroy("delete_"+level, "DELETE "+all+"/:member_role_id", "Delete one of the custom "+kind),

@@ -73,8 +73,8 @@ func mergeRequestRows() rows {
 func mergeRequestFilterHistory(a *Action) *Action {
 	return a.takes("draft:bool merged_after:time merged_before:time").
 		paramSince("19.4", "draft", sentAs("wip", "true=yes", "false=no")).
-		paramSince("19.4", "merged_after", filteredBy("merged_at >= $value")).
-		paramSince("19.4", "merged_before", filteredBy("merged_at <= $value")).
+		paramSince("19.4", "merged_after", filteredBy("merged_at >= $value").narrowedBy("updated_after")).
+		paramSince("19.4", "merged_before", filteredBy("merged_at <= $value").narrowedBy("created_before")).
 		paramSince("17.0", "merge_user_id", filteredBy("merge_user.id = $value")).
 		paramSince("17.0", "merge_user_username", filteredBy("merge_user.username = $value")).
 		paramSince("17.2", "order_by=merged_at")

@@ -17,16 +17,15 @@ func modelRows() rows {
 	)
 	version := &View{Name: "version"}
 	return rows{
-		read("list", "GET "+models+"/search", "List or search a project's machine learning models").common("filter").
+		read("list", "GET "+models+"/search", "List or search a project's machine learning models").
+			common("filter").
 			hint("filter looks like name='my-model'.").
 			words("ml mlflow"),
 		read("get", "GET "+models+"/get", "Get a registered model by name").root("registered_model").requires("name"),
-		write("create", "POST "+models+"/create", "Register a machine learning model").
-			root("registered_model").
+		write("create", "POST "+models+"/create", "Register a machine learning model").root("registered_model").
 			takes(mlflowTags).
 			words("ml mlflow"),
-		write("update", "PATCH "+models+"/update", "Change a model's description").
-			root("registered_model").
+		write("update", "PATCH "+models+"/update", "Change a model's description").root("registered_model").
 			requires("name description"),
 		destroy("delete", "DELETE "+models+"/delete", "Delete a model with all its versions").requires("name"),
 		read("version_latest", "POST "+models+"/get-latest-versions", "Get a model's newest version").
@@ -34,15 +33,13 @@ func modelRows() rows {
 			shows(version).
 			is(FullScope).
 			requires("name"),
-		read("version_get", "GET "+versions+"/get", "Get one version of a model, such as 1.0.0").
-			root("model_version").
+		read("version_get", "GET "+versions+"/get", "Get one version of a model, such as 1.0.0").root("model_version").
 			shows(version),
 		read("version_get_by_alias", "GET "+models+"/alias", "Get a model version by its MLflow alias").
 			root("model_version").
 			shows(version).
 			requires("name alias"),
-		write("version_create", "POST "+versions+"/create", "Add a version to a model").
-			root("model_version").
+		write("version_create", "POST "+versions+"/create", "Add a version to a model").root("model_version").
 			shows(version).
 			requires("name").
 			takes(mlflowTags).
@@ -52,8 +49,7 @@ func modelRows() rows {
 			shows(version).
 			takes("version!").
 			requires("name description"),
-		read("file_list", "GET "+mlflow+"-artifacts/artifacts", "List a model version's files").
-			root("files").
+		read("file_list", "GET "+mlflow+"-artifacts/artifacts", "List a model version's files").root("files").
 			shows(&View{Name: "file"}).
 			requires("path").
 			hint("path is the version's id, or candidate: and a run's number."),
@@ -77,8 +73,7 @@ func experimentRows() rows {
 			words("ml mlflow"),
 		read("experiment_search", "POST "+experiments+"/search", "Page through experiments in a chosen order").
 			is(FullScope),
-		read("experiment_get", "GET "+experiments+"/get", "Get an experiment by its id").
-			root("experiment").
+		read("experiment_get", "GET "+experiments+"/get", "Get an experiment by its id").root("experiment").
 			shows(experiment).
 			requires("experiment_id"),
 		read("experiment_get_by_name", "GET "+experiments+"/get-by-name", "Get an experiment by its name").
@@ -95,19 +90,17 @@ func experimentRows() rows {
 			is(FullScope | PlainValues).
 			common("order_by").
 			words("candidates best compare training"),
-		read("run_get", "GET "+runs+"/get", "Get a run's metrics and parameters").
-			root("run").
-			is(PlainValues).
+		read("run_get", "GET "+runs+"/get", "Get a run's metrics and parameters").root("run").is(PlainValues).
 			without("run_uuid").
 			words("candidate"),
 		read("run_metric_history", "GET "+mlflow+"/metrics/get-history", "List every logged value of a run's metric").
 			is(PlainValues),
-		write("run_create", "POST "+runs+"/create", "Start a run in an experiment").
-			root("run").
-			takes(mlflowTags).
+		write("run_create", "POST "+runs+"/create", "Start a run in an experiment").root("run").takes(mlflowTags).
 			without("user_id").
 			words("candidate training"),
-		write("run_update", "POST "+runs+"/update", "Set a run's status or end time").root("run_info").common("status").
+		write("run_update", "POST "+runs+"/update", "Set a run's status or end time").
+			root("run_info").
+			common("status").
 			is(Edits),
 		write("run_log_metric", "POST "+runs+"/log-metric", "Record one metric of a run").
 			hint("timestamp is in milliseconds since 1970.").

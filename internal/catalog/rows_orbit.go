@@ -17,8 +17,7 @@ func orbitRows() rows {
 	const query = "query:json! response_format:(raw|llm|gql)"
 	formatted := func(a *Action) *Action { return a.local("response_format:(raw|llm)").via("orbit_format") }
 	return rows{
-		read("status", "GQL getOrbitStatus", "Check that the Orbit service is healthy").
-			root("orbit.serviceStatus").
+		read("status", "GQL getOrbitStatus", "Check that the Orbit service is healthy").root("orbit.serviceStatus").
 			with(formatted).
 			is(Anywhere).
 			words("knowledge graph availability"),
@@ -33,8 +32,7 @@ func orbitRows() rows {
 			hint("expand names the nodes whose properties are shown.").
 			then("dsl query").
 			words("ontology"),
-		read("tools", composed, "List the tools that Orbit offers to agents").
-			shows(&View{Name: "tool"}).
+		read("tools", composed, "List the tools that Orbit offers to agents").shows(&View{Name: "tool"}).
 			with(formatted).
 			via("orbit_tools").
 			is(Anywhere).
@@ -46,8 +44,7 @@ func orbitRows() rows {
 			is(Anywhere).
 			then("schema query").
 			words("grammar syntax"),
-		read("query", "POST /orbit/query", "Query the knowledge graph of code and work").
-			declares(query).
+		read("query", "POST /orbit/query", "Query the knowledge graph of code and work").declares(query).
 			via("orbit_query").
 			hint("The query is text such as MATCH (p:Project) RETURN p.name LIMIT 5. response_format llm is shorter.").
 			words("cypher traverse"),
@@ -56,8 +53,7 @@ func orbitRows() rows {
 			with(anyNamespace).
 			with(formatted).
 			words("knowledge graph progress"),
-		read("query_text", "POST /orbit/query", "Query the knowledge graph for text").
-			declares(query).
+		read("query_text", "POST /orbit/query", "Query the knowledge graph for text").declares(query).
 			shows(&View{Name: "answer", Row: "result:log"}).
 			is(Step | Download),
 		read("rpc", "POST /orbit/mcp", "Call Orbit's own MCP endpoint").

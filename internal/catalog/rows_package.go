@@ -39,18 +39,18 @@ func packageFileRows() rows {
 		},
 	}
 	return rows{
-		read("list", "GET /projects/:project_id/packages", "List the packages published in a project").
-			shows(view).
+		read("list", "GET /projects/:project_id/packages", "List the packages published in a project").shows(view).
 			common(filters).
 			then("get file_list").
 			paramSince("16.6", "package_version", filteredBy("version = $value")).
 			words("npm maven pypi nuget helm registry versions published library"),
-		read("group_list", "GET /groups/:group_id/packages", "List the packages published across a group").
-			shows(view).
+		read("group_list", "GET /groups/:group_id/packages", "List the packages published across a group").shows(view).
 			common(filters).
 			paramSince("16.6", "package_version", filteredBy("version = $value")).
 			words("npm maven pypi"),
-		read("get", "GET "+one, "Get a package and its other versions").shows(view).then("file_list").
+		read("get", "GET "+one, "Get a package and its other versions").
+			shows(view).
+			then("file_list").
 			words("details"),
 		read("pipelines", "GET "+one+"/pipelines", "List the pipelines that published a package").
 			shows(view.Nested["pipeline"]).
@@ -59,8 +59,7 @@ func packageFileRows() rows {
 			pageSize(20).
 			words("built"),
 		destroy("delete", "DELETE "+one, "Delete one version of a package").words("unpublish yank"),
-		read("file_list", "GET "+one+"/package_files", "List the files in a package").
-			shows(packageFileView).
+		read("file_list", "GET "+one+"/package_files", "List the files in a package").shows(packageFileView).
 			then("file_download").
 			paramSince("17.10", "order_by sort").
 			words("assets"),
@@ -79,16 +78,13 @@ func genericPackageRows() rows {
 		atTop    = version + "/*file_name"
 	)
 	upload := func(name, summary string) *Action {
-		return write(name, "PUT "+inFolder, summary).
-			or("PUT " + atTop).
-			declares("file:file! status:(default|hidden)").
+		return write(name, "PUT "+inFolder, summary).or("PUT " + atTop).declares("file:file! status:(default|hidden)").
 			fixed("select=package_file").
 			is(RawUpload).
 			shows(packageFileView)
 	}
 	return rows{
-		read("download", "GET "+inFolder, "Download a generic package's file by name and version").
-			or("GET " + atTop).
+		read("download", "GET "+inFolder, "Download a generic package's file by name and version").or("GET " + atTop).
 			declares("").
 			is(Download).
 			words("fetch"),
@@ -97,7 +93,8 @@ func genericPackageRows() rows {
 			local("tag_name! link_name link_type:(other|runbook|image|package)").
 			via("publish_and_link").
 			words("asset binary tarball installer"),
-		write("publish_directory", composed, "Upload a folder's files as one generic package").via("publish_directory").
+		write("publish_directory", composed, "Upload a folder's files as one generic package").
+			via("publish_directory").
 			shows(&View{Name: "file", Row: "id file_name size outcome error"}).
 			local(`project_id:id! package_name! package_version! directory_path! include_pattern
 				status:(default|hidden)`).
@@ -134,8 +131,7 @@ func containerRegistryRows() rows {
 			words("space storage"),
 		destroy("registry_delete", "DELETE "+repository, "Delete an image repository with all its tags").words(words),
 		read("registry_tag_list", "GET "+repository+"/tags", "List a container image's tags").shows(tag).words(words),
-		read("registry_tag_get", "GET "+repository+"/tags/:tag_name", "Get an image tag's digest and size").
-			shows(tag).
+		read("registry_tag_get", "GET "+repository+"/tags/:tag_name", "Get an image tag's digest and size").shows(tag).
 			words("docker"),
 		destroy("registry_tag_delete", "DELETE "+repository+"/tags/:tag_name", "Delete one image tag").words(words),
 		destroy("registry_tag_delete_bulk", "DELETE "+repository+"/tags", "Delete image tags by pattern and age").
@@ -154,12 +150,9 @@ func registryProtectionRows(prefix string, all Route, what string) rows {
 	view := &View{Name: "rule"}
 	return rows{
 		read(prefix+"list", "GET "+all, "List the rules that protect "+what).is(List).shows(view),
-		write(prefix+"create", "POST "+all, "Restrict who may push or delete "+what).
-			shows(view).
-			common(levels).
+		write(prefix+"create", "POST "+all, "Restrict who may push or delete "+what).shows(view).common(levels).
 			words("prevent overwrite"),
-		destroy(prefix+"update", "PATCH "+all+"/:rule_id", "Change a rule that protects "+what).
-			shows(view).
+		destroy(prefix+"update", "PATCH "+all+"/:rule_id", "Change a rule that protects "+what).shows(view).
 			common(levels),
 		destroy(prefix+"delete", "DELETE "+all+"/:rule_id", "Remove a rule that protects "+what),
 	}

@@ -60,7 +60,9 @@ func projectRows() rows {
 func projectLifeRows() rows {
 	const project = "/projects/:project_id"
 	creates := func(a *Action) *Action {
-		return a.shows(projectView).without("avatar tag_list").
+		return a.
+			shows(projectView).
+			without("avatar tag_list").
 			takes(newerProjectSettings).
 			takes(settingsAfterCreation).
 			via("project_settings").
@@ -75,21 +77,23 @@ func projectLifeRows() rows {
 			gates(Ultimate, topProject)
 	}
 	return rows{
-		read("get", "GET "+project, "Get a project: default branch, clone URLs, merge settings").shows(projectView).
+		read("get", "GET "+project, "Get a project: default branch, clone URLs, merge settings").
+			shows(projectView).
 			is(Everyday).
 			common("statistics").
 			then("repository.tree issue.list merge_request.list").
 			hint(`fields ["*"] shows every setting.`).
 			words("details info size visibility id metadata default-branch clone-url big about summary who-see"),
-		creates(write("create", "POST /projects", "Create a project")).anyOf("name path").is(Everyday).
+		creates(write("create", "POST /projects", "Create a project")).
+			anyOf("name path").
+			is(Everyday).
 			then("get member_add").
 			words("blank empty initialize template start repo-template"),
 		creates(
 			write("create_for_user", "POST /projects/user/:user_id",
 				"Create a project owned by another user (administrators)"),
 		),
-		write("update", "PUT "+project, "Change a project's name, description or settings").
-			shows(projectView).
+		write("update", "PUT "+project, "Change a project's name, description or settings").shows(projectView).
 			is(Everyday).
 			aka("edit").
 			without("avatar tag_list").
@@ -112,20 +116,21 @@ func projectLifeRows() rows {
 			words(`rename configure public private internal visibility squash topics default-branch merge-method
 				fast-forward enable-wiki disable-wiki require-pipeline delete-source-branch enable-issue
 				disable-issue`),
-		destroy("delete", "DELETE "+project, "Delete a project").takes("permanently_remove:bool full_path").
+		destroy("delete", "DELETE "+project, "Delete a project").
+			takes("permanently_remove:bool full_path").
 			naming(Project, "full_path").
 			hint(delayedDeletion).
 			words("repository repo permanently"),
 		write("restore", "POST "+project+"/restore", "Restore a project that is marked for deletion").
 			shows(projectView).
 			words("undelete recover accident deleted"),
-		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").
-			shows(projectView).
+		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").shows(projectView).
 			words("retire freeze"),
-		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").
-			shows(projectView).
+		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").shows(projectView).
 			words("reactivate restore active read-only"),
-		write("fork", "POST "+project+"/fork", "Fork a project").shows(projectView).is(Everyday).
+		write("fork", "POST "+project+"/fork", "Fork a project").
+			shows(projectView).
+			is(Everyday).
 			without("namespace").
 			accepts("namespace_id=namespace,group_id,group").
 			common("namespace_id name path").
@@ -137,18 +142,18 @@ func projectLifeRows() rows {
 			words("upstream"),
 		destroy("delete_fork_relation", "DELETE "+project+"/fork", "Detach a fork from its upstream project").
 			words("unlink"),
-		write("star", "POST "+project+"/star", "Star a project").
-			shows(projectView).
+		write("star", "POST "+project+"/star", "Star a project").shows(projectView).
 			words("favorite bookmark repository like"),
-		write("unstar", "POST "+project+"/unstar", "Take your star off a project").
-			shows(projectView).
+		write("unstar", "POST "+project+"/unstar", "Take your star off a project").shows(projectView).
 			words("favorite remove-favorite"),
-		destroy("transfer", "PUT "+project+"/transfer", "Move a project to another namespace").shows(projectView).
+		destroy("transfer", "PUT "+project+"/transfer", "Move a project to another namespace").
+			shows(projectView).
 			accepts("namespace=namespace_id,namespace_path,group_id").
 			hint(delayedTransfer).
 			is(Moves).
 			words("group owner ownership different-group"),
-		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").aka("share").
+		destroy("share_with_group", "POST "+project+"/share", "Give a group access to a project").
+			aka("share").
 			accepts("group_access=access_level,role").
 			gates(Ultimate, "member_role_id").
 			words("invite team let whole"),
@@ -165,7 +170,9 @@ func projectListRows() rows {
 	const project = "/projects/:project_id"
 	const user = "/users/:user_id"
 	return rows{
-		read("list", "GET /projects", "List or filter projects").takes(keyset).shows(projectView).
+		read("list", "GET /projects", "List or filter projects").
+			takes(keyset).
+			shows(projectView).
 			is(Everyday).
 			common("search membership owned starred order_by").
 			then("get").
@@ -174,7 +181,9 @@ func projectListRows() rows {
 			newestFirst("created_at").
 			via("own_projects").
 			words("my own member accessible starred inactive archived"),
-		read("list_forks", "GET "+project+"/forks", "List a project's forks").shows(projectView).aka("forks").
+		read("list_forks", "GET "+project+"/forks", "List a project's forks").
+			shows(projectView).
+			aka("forks").
 			with(projectFilters).
 			takes("statistics:bool").
 			words("who network"),
@@ -189,15 +198,12 @@ func projectListRows() rows {
 			shows(projectView).
 			with(projectFilters).
 			words("favorites my my-starred"),
-		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").
-			shows(userView).
+		read("list_users", "GET "+project+"/users", "List the users who can be assigned in a project").shows(userView).
 			common("search").
 			words("people assignable assignees"),
-		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").
-			shows(starrerView).
+		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").shows(starrerView).
 			words("stargazers watchers"),
-		read("list_groups", "GET "+project+"/groups", "List the groups above a project").
-			shows(groupView).
+		read("list_groups", "GET "+project+"/groups", "List the groups above a project").shows(groupView).
 			words("ancestors parents"),
 		read("list_invited_groups", "GET "+project+"/invited_groups", "List the groups a project is shared with").
 			shows(groupView).
@@ -231,7 +237,9 @@ func projectTransferRows() rows {
 	const workhorse = `file.etag file.md5 file.name file.path file.remote_id file.remote_url file.sha1 file.sha256
 		file.size file.type`
 	imports := func(a *Action) *Action {
-		return a.shows(importView).without("namespace").
+		return a.
+			shows(importView).
+			without("namespace").
 			takes("override_params:{}").
 			accepts("namespace_id=namespace,group_id").
 			common("namespace_id name").
@@ -241,11 +249,9 @@ func projectTransferRows() rows {
 		write("export_schedule", "POST "+project+"/export", "Start exporting a project to an archive").
 			then("export_status").
 			words("backup migrate backup-project"),
-		read("export_status", "GET "+project+"/export", "See whether a project's export is ready").
-			shows(exportView).
+		read("export_status", "GET "+project+"/export", "See whether a project's export is ready").shows(exportView).
 			then("export_download"),
-		read("export_download", "GET "+project+"/export/download", "Download a project's finished export").
-			is(Download).
+		read("export_download", "GET "+project+"/export/download", "Download a project's finished export").is(Download).
 			words("backup file"),
 		imports(write("import_from_file", "POST /projects/import", "Import a project from an export archive")).
 			without(workhorse).
@@ -258,7 +264,8 @@ func projectTransferRows() rows {
 			destroy("import_from_s3", "POST /projects/remote-import-s3",
 				"Import a project from an export archive in AWS S3"),
 		),
-		destroy("import_git", "POST "+project+"/import/git", "Fill an empty project from a Git URL").shows(importView).
+		destroy("import_git", "POST "+project+"/import/git", "Fill an empty project from a Git URL").
+			shows(importView).
 			then("import_status").
 			since("18.10").
 			words("clone"),
@@ -301,8 +308,7 @@ func emailsEnabled(a *Action) *Action {
 }
 
 func projectFilters(a *Action) *Action {
-	return a.
-		paramSince("17.1", "marked_for_deletion_on", filteredBy("marked_for_deletion_on = $value")).
+	return a.paramSince("17.1", "marked_for_deletion_on", filteredBy("marked_for_deletion_on = $value")).
 		paramSince("18.0", "active", notArchived())
 }
 

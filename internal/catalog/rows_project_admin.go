@@ -25,16 +25,17 @@ func (o owner) webhookRows() rows {
 	variable := hook + "/url_variables/:key"
 	const usual = "push_events merge_requests_events issues_events pipeline_events token"
 	return rows{
-		read("hook_list", "GET "+hooks, o.say("List a %'s webhooks")).
-			shows(hookView).
-			then("hook_events hook_add").
+		read("hook_list", "GET "+hooks, o.say("List a %'s webhooks")).shows(hookView).then("hook_events hook_add").
 			words("configured"),
 		read("hook_get", "GET "+hook, o.say("Get a % webhook and all its triggers")).shows(hookView),
-		destroy("hook_add", "POST "+hooks, o.say("Add a webhook to a %")).shows(hookView).aka("hook_create").
+		destroy("hook_add", "POST "+hooks, o.say("Add a webhook to a %")).
+			shows(hookView).
+			aka("hook_create").
 			common(usual).
 			paramSince("17.1", "name description custom_headers").
 			words("callback notify url endpoint post events call whenever new"),
-		write("hook_edit", "PUT "+hook, o.say("Change a % webhook's URL or triggers")).shows(hookView).
+		write("hook_edit", "PUT "+hook, o.say("Change a % webhook's URL or triggers")).
+			shows(hookView).
 			aka("hook_update").
 			common("url "+usual).
 			paramSince("17.1", "name description custom_headers").
@@ -70,10 +71,12 @@ func (o owner) pushRuleRows() rows {
 	return onTier(Premium, rows{
 		read("push_rule_get", "GET "+rule, o.say("Get the rules that pushes to a % must meet")).
 			words("policy restrictions"),
-		write("push_rule_add", "POST "+rule, o.say("Set up a %'s push rules")).common(usual).
+		write("push_rule_add", "POST "+rule, o.say("Set up a %'s push rules")).
+			common(usual).
 			words(`enforce require reject prevent regex convention commit-message signed-commit branch-name file-size
 				limit`),
-		write("push_rule_edit", "PUT "+rule, o.say("Change a %'s push rules")).common(usual).
+		write("push_rule_edit", "PUT "+rule, o.say("Change a %'s push rules")).
+			common(usual).
 			confirmIf(`prevent_secrets=false reject_unsigned_commits=false reject_non_dco_commits=false
 				deny_delete_tag=false member_check=false commit_committer_check=false
 				commit_committer_name_check=false`).
@@ -109,11 +112,11 @@ func (o owner) serviceAccountRows() rows {
 	account := accounts + "/:user_id"
 	tokens := account + "/personal_access_tokens"
 	return rows{
-		read("service_account_list", "GET "+accounts, o.say("List a %'s service accounts")).shows(serviceAccountUser).
+		read("service_account_list", "GET "+accounts, o.say("List a %'s service accounts")).
+			shows(serviceAccountUser).
 			since("17.1").
 			words("bots machine"),
-		read("service_account_get", "GET "+account, o.say("Get a %'s service account")).
-			shows(serviceAccountUser).
+		read("service_account_get", "GET "+account, o.say("Get a %'s service account")).shows(serviceAccountUser).
 			declares(""),
 		write("service_account_create", "POST "+accounts, o.say("Create a service account in a %")).
 			shows(serviceAccountUser).

@@ -66,17 +66,14 @@ func mirrorRows() rows {
 	const pull = "/projects/:project_id/mirror/pull"
 	return rows{
 		read("mirror_list", "GET "+push, "List a project's push mirrors").shows(mirrorView).words("remote status"),
-		read("mirror_get", "GET "+push+"/:mirror_id", "Get a push mirror and its last outcome").
-			shows(mirrorView).
+		read("mirror_get", "GET "+push+"/:mirror_id", "Get a push mirror and its last outcome").shows(mirrorView).
 			words("error"),
 		read("mirror_get_public_key", "GET "+push+"/:mirror_id/public_key", "Get the SSH public key of a push mirror"),
-		destroy("mirror_add", "POST "+push, "Mirror a project's repository to another remote").
-			shows(mirrorView).
+		destroy("mirror_add", "POST "+push, "Mirror a project's repository to another remote").shows(mirrorView).
 			common("enabled").
 			gates(Premium, "mirror_branch_regex").
 			words("push github replicate sync backup copy-sync server"),
-		write("mirror_edit", "PUT "+push+"/:mirror_id", "Change, enable or disable a push mirror").
-			shows(mirrorView).
+		write("mirror_edit", "PUT "+push+"/:mirror_id", "Change, enable or disable a push mirror").shows(mirrorView).
 			common("enabled").
 			gates(Premium, "mirror_branch_regex").
 			confirmIf("enabled keep_divergent_refs=false").
@@ -85,8 +82,7 @@ func mirrorRows() rows {
 		destroy("mirror_force_push", "POST "+push+"/:mirror_id/sync",
 			"Update a push mirror now, overwriting the remote").
 			words("sync trigger now"),
-		read("pull_mirror_get", "GET "+pull, "Get a project's pull mirror and its last outcome").
-			shows(mirrorView).
+		read("pull_mirror_get", "GET "+pull, "Get a project's pull mirror and its last outcome").shows(mirrorView).
 			tier(Premium),
 		write("pull_mirror_configure", "PUT "+pull, "Set up or change pulling from an upstream repository").
 			shows(mirrorView).
@@ -96,9 +92,7 @@ func mirrorRows() rows {
 			confirmIf("enabled mirror_overwrites_diverged_branches").
 			since("17.5").
 			words("sync automatically keep"),
-		write("start_mirroring", "POST "+pull, "Update a pull mirror now").
-			tier(Premium).
-			keeps("").
+		write("start_mirroring", "POST "+pull, "Update a pull mirror now").tier(Premium).keeps("").
 			words("sync fetch upstream trigger sync-fork pull-now"),
 	}
 }
@@ -107,7 +101,8 @@ func pagesRows() rows {
 	const pages = "/projects/:project_id/pages"
 	const domain = pages + "/domains/:domain"
 	return rows{
-		read("pages_get", "GET "+pages, "Get a project's Pages address, settings and deployments").since("16.8").
+		read("pages_get", "GET "+pages, "Get a project's Pages address, settings and deployments").
+			since("16.8").
 			words("static site website url hosted"),
 		write("pages_update", "PATCH "+pages, "Change a project's Pages settings").words("https site redirect domain"),
 		destroy("pages_unpublish", "DELETE "+pages, "Take a project's Pages site down").words("website offline"),
@@ -120,8 +115,7 @@ func pagesRows() rows {
 			shows(pagesDomainView).
 			without("user_provided_certificate user_provided_key").
 			words("dns"),
-		write("pages_domain_update", "PUT "+domain, "Change a Pages domain's certificate").
-			shows(pagesDomainView).
+		write("pages_domain_update", "PUT "+domain, "Change a Pages domain's certificate").shows(pagesDomainView).
 			words("tls ssl"),
 		write("pages_domain_verify", "PUT "+domain+"/verify", "Check a Pages domain's DNS record now").
 			shows(pagesDomainView).
@@ -150,7 +144,8 @@ func projectApprovalRows() rows {
 func (o owner) integrationRows(suffix string) rows {
 	all := o.path + "/integrations"
 	return rows{
-		read("integration_list"+suffix, "GET "+all, o.say("List a %'s active integrations")).shows(integrationView).
+		read("integration_list"+suffix, "GET "+all, o.say("List a %'s active integrations")).
+			shows(integrationView).
 			is(List).
 			words("services apps connected configured installed third-party"),
 		read("integration_get"+suffix, "GET "+all+"/:slug", o.say("Get the settings of a %'s integration")).
@@ -175,8 +170,7 @@ func namedIntegrationRows() rows {
 			shows(integrationView).
 			common("username").
 			takes("jira_issue_transition_automatic:bool"),
-		read("integration_get_group_datadog", "GET "+datadog, "Get a group's Datadog settings").
-			shows(integrationView).
+		read("integration_get_group_datadog", "GET "+datadog, "Get a group's Datadog settings").shows(integrationView).
 			declares(""),
 		destroy("integration_set_group_datadog", "PUT "+datadog, "Connect a group to Datadog").shows(integrationView),
 		destroy("integration_delete_group_datadog", "DELETE "+datadog, "Disconnect a group from Datadog").declares(""),

@@ -119,16 +119,14 @@ func (o owner) memberRows() rows {
 			gates(Premium, "state").
 			then(name + "add " + name + "edit").
 			words("who access people team collaborators permissions owners maintainers team-member"),
-		read("members_direct", "GET "+members, o.say("List only the members added to the % itself")).
-			shows(memberView).
+		read("members_direct", "GET "+members, o.say("List only the members added to the % itself")).shows(memberView).
 			gates(Premium, "with_saml_identity"),
 		read(name+"get", "GET "+members+"/:user_id", o.say("Get a direct member of a %")).shows(memberView),
 		read(name+either(o, "inherited", "get_inherited"), "GET "+members+"/all/:user_id",
 			o.say("Get a user's effective role in a %")).
 			shows(memberView).
 			words("permission access level what-role check-permission write-access has-access check-access"),
-		destroy(name+"add", "POST "+members, o.say("Add a user to a % with a role")).
-			shows(addedMemberView).
+		destroy(name+"add", "POST "+members, o.say("Add a user to a % with a role")).shows(addedMemberView).
 			is(Everyday).
 			aka("add_member").
 			without("invite_source").
@@ -139,8 +137,7 @@ func (o owner) memberRows() rows {
 			paramSince("17.5", "username", sentAs("user_id")).
 			with(plannerRole).
 			words("grant onboard give-access need-access"),
-		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).
-			shows(memberView).
+		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).shows(memberView).
 			aka(name+"update").
 			takes("expires_at:date").
 			common("expires_at").
@@ -170,12 +167,15 @@ func (o owner) labelRows() rows {
 			then(name + "create").
 			words("available"),
 		named(read(name+"get", "GET "+label, o.say("Get a % label by name or id"))).shows(labelView),
-		write(name+"create", "POST "+labels, o.say("Create a % label")).shows(labelView).is(Everyday).
+		write(name+"create", "POST "+labels, o.say("Create a % label")).
+			shows(labelView).
+			is(Everyday).
 			paramSince("18.3", "archived=true").
 			common("description").
 			hint("color is #RRGGBB or a CSS colour name.").
 			words("scoped color"),
-		named(write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label"))).shows(labelView).
+		named(write(name+"update", "PUT "+label, o.say("Rename, recolour or archive a % label"))).
+			shows(labelView).
 			aka(name+"edit").
 			common("new_name color description").
 			paramSince("18.3", "archived=true").
@@ -206,7 +206,9 @@ func (o owner) milestoneRows() rows {
 	name := o.prefix + "milestone_"
 	milestone := milestones + "/:milestone_id"
 	one := func(a *Action) *Action {
-		return a.takes("milestone_id:int").optional("milestone_id").
+		return a.
+			takes("milestone_id:int").
+			optional("milestone_id").
 			local("milestone_iid:int milestone_title").
 			accepts("milestone_title=milestone").
 			anyOf("milestone_iid milestone_title milestone_id").
@@ -215,9 +217,7 @@ func (o owner) milestoneRows() rows {
 	}
 	const byTitle = "milestone_title=title"
 	all := rows{
-		read(name+"list", "GET "+milestones, o.say("List a %'s milestones")).
-			shows(milestoneView).
-			is(Everyday).
+		read(name+"list", "GET "+milestones, o.say("List a %'s milestones")).shows(milestoneView).is(Everyday).
 			aka("milestones").
 			without("include_ancestors").
 			rename("include_parent_milestones=include_ancestors"). // every version takes the older name
@@ -226,12 +226,12 @@ func (o owner) milestoneRows() rows {
 			common("state search include_ancestors").
 			words("sprints due roadmap upcoming active").
 			then(name + "issues " + name + "create"),
-		one(read(name+"get", "GET "+milestone, o.say("Get a % milestone"))).shows(milestoneView).accepts(byTitle).
+		one(read(name+"get", "GET "+milestone, o.say("Get a % milestone"))).
+			shows(milestoneView).
+			accepts(byTitle).
 			then(name + "issues " + name + "merge_requests").
 			words("due details"),
-		write(name+"create", "POST "+milestones, o.say("Create a % milestone")).
-			shows(milestoneView).
-			is(Everyday).
+		write(name+"create", "POST "+milestones, o.say("Create a % milestone")).shows(milestoneView).is(Everyday).
 			common("due_date start_date description").
 			words("sprint due"),
 		one(write(name+"update", "PUT "+milestone, o.say("Change, close or reopen a % milestone"))).
@@ -275,15 +275,12 @@ func (o owner) boardRows() rows {
 	column := func(verb string) string { return either(o, "board_list_"+verb, name+verb+"_list") }
 	return rows{
 		read(name+"list", "GET "+boards, o.say("List a %'s issue boards")).shows(boardView).words("kanban"),
-		read(name+"get", "GET "+board, o.say("Get a %'s issue board with its columns")).
-			shows(boardView).
+		read(name+"get", "GET "+board, o.say("Get a %'s issue board with its columns")).shows(boardView).
 			words("kanban"),
-		write(name+"create", "POST "+boards, o.say("Create an issue board in a %")).
-			shows(boardView).
+		write(name+"create", "POST "+boards, o.say("Create an issue board in a %")).shows(boardView).
 			tier(either(o, Free, Premium)).
 			words("kanban"),
-		write(name+"update", "PUT "+board, o.say("Rename a %'s issue board or change its scope")).
-			shows(boardView).
+		write(name+"update", "PUT "+board, o.say("Rename a %'s issue board or change its scope")).shows(boardView).
 			common("name").
 			gates(Premium, "assignee_id milestone_id labels weight"),
 		destroy(name+"delete", "DELETE "+board, o.say("Delete a %'s issue board")).tier(either(o, Free, Premium)),
@@ -293,7 +290,8 @@ func (o owner) boardRows() rows {
 			words("lanes"),
 		read(column("get"), "GET "+board+"/lists/:list_id", o.say("Get one column of a %'s board")).
 			shows(boardListView),
-		write(column("create"), "POST "+board+"/lists", o.say("Add a column to a %'s board")).shows(boardListView).
+		write(column("create"), "POST "+board+"/lists", o.say("Add a column to a %'s board")).
+			shows(boardListView).
 			takes("status_id:int").
 			anyOf("label_id assignee_id milestone_id iteration_id status_id").
 			gates(Premium, "assignee_id milestone_id iteration_id status_id").
@@ -310,12 +308,9 @@ func (o owner) badgeRows() rows {
 	return rows{
 		read("badge_list", "GET "+badges, o.say("List a %'s badges")).shows(badgeView).words("shields status"),
 		read("badge_get", "GET "+badges+"/:badge_id", o.say("Get a % badge")).shows(badgeView),
-		write("badge_add", "POST "+badges, o.say("Add a badge to a %")).
-			shows(badgeView).
-			common("name").
+		write("badge_add", "POST "+badges, o.say("Add a badge to a %")).shows(badgeView).common("name").
 			words("shield coverage build pipeline"),
-		write("badge_edit", "PUT "+badges+"/:badge_id", o.say("Change a % badge")).
-			shows(badgeView).
+		write("badge_edit", "PUT "+badges+"/:badge_id", o.say("Change a % badge")).shows(badgeView).
 			common("name link_url image_url"),
 		destroy("badge_delete", "DELETE "+badges+"/:badge_id", o.say("Remove a % badge")),
 		read("badge_preview", "GET "+badges+"/render", o.say("Fill in the placeholders of a % badge's URLs")).
@@ -340,7 +335,9 @@ func (o owner) fileRows() rows {
 			since("17.2").
 			paramSince("17.4", "secret").
 			words("attachment screenshot picture download issue comment look"),
-		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).shows(uploadView).since("17.2").
+		read(name+"_list", "GET "+uploads, o.say("List the files attached in a %")).
+			shows(uploadView).
+			since("17.2").
 			newestFirst("created_at").
 			words("attachments uploads"),
 		destroy(name+either(o, "_delete", "_delete_by_id"), "DELETE "+uploads+"/:upload_id",
@@ -349,9 +346,7 @@ func (o owner) fileRows() rows {
 		destroy(name+"_delete_by_secret", "DELETE "+uploads+"/:secret/:filename",
 			o.say("Delete a %'s attachment by the parts of its link")).
 			since("17.4"),
-		write("upload_avatar", "PUT "+o.path, o.say("Set a %'s avatar")).
-			shows(avatarOwnerView).
-			keeps("avatar").
+		write("upload_avatar", "PUT "+o.path, o.say("Set a %'s avatar")).shows(avatarOwnerView).keeps("avatar").
 			requires("avatar").
 			words("logo icon picture"),
 		read("download_avatar", "GET "+o.path+"/avatar", o.say("View a %'s avatar")).
@@ -374,7 +369,8 @@ func since(version string) func(*Action) *Action {
 
 // milestoneFilters are missing from GitLab's description: since 16.7 its route hands every parameter to the finder.
 func milestoneFilters(a *Action) *Action {
-	return a.takes("search_title containing_date:date start_date:date end_date:date").
+	return a.
+		takes("search_title containing_date:date start_date:date end_date:date").
 		paramSince("16.7", "search_title", filteredBy("title ~ $value")).
 		paramSince("16.7", "containing_date", filteredBy("start_date <= $value and due_date >= $value")).
 		ignores("start_date", filteredBy("due_date >= $value")). // GitLab drops one end of a period that comes alone

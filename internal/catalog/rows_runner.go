@@ -16,7 +16,9 @@ func runnerRows() rows {
 		group   = "/groups/:group_id/runners"
 	)
 	list := func(name string, path Route, summary string) *Action {
-		return read(name, "GET "+path, summary).shows(runnerView).common("status tag_list type").
+		return read(name, "GET "+path, summary).
+			shows(runnerView).
+			common("status tag_list type").
 			then("get jobs").
 			words("online offline agents shared status picking")
 	}
@@ -31,12 +33,9 @@ func runnerRows() rows {
 		list("list_project", project, "List the runners available to a project").without("scope"),
 		list("list_group", group, "List the runners available to a group"),
 		list("list_all", "/runners/all", "List every runner on the instance").without("scope"),
-		read("get", "GET "+runner, "Get a runner's tags, settings and last contact").
-			shows(runnerView).
+		read("get", "GET "+runner, "Get a runner's tags, settings and last contact").shows(runnerView).
 			words("details online contact check-in"),
-		read("jobs", "GET "+runner+"/jobs", "List the jobs that a runner has taken").
-			shows(job).
-			common("status").
+		read("jobs", "GET "+runner+"/jobs", "List the jobs that a runner has taken").shows(job).common("status").
 			words("busy running picked"),
 		read("list_managers", "GET "+runner+"/managers", "List the machines behind a runner").
 			shows(&View{Name: "manager"}).
@@ -44,8 +43,7 @@ func runnerRows() rows {
 			words("hosts versions"),
 		read("projects", "GET "+runner+"/projects", "List the projects that a runner serves").
 			shows(&View{Name: "project", Home: "web_url", Row: "id path_with_namespace web_url"}),
-		write("update", "PUT "+runner, "Pause, resume, retag or reconfigure a runner").
-			shows(runnerView).
+		write("update", "PUT "+runner, "Pause, resume, retag or reconfigure a runner").shows(runnerView).
 			without("active").
 			common("paused tag_list description").
 			aka("pause", "paused=true").
@@ -53,8 +51,7 @@ func runnerRows() rows {
 			words("unpause tags disable description service maintenance concurrency timeout"),
 		destroy("remove", "DELETE "+runner, "Delete a runner by its id").aka("delete").words("unregister decommission"),
 		destroy("delete_registered", "DELETE "+runner, "Same as remove"),
-		destroy("enable_project", "POST "+project, "Let an existing runner take a project's jobs").
-			shows(runnerView).
+		destroy("enable_project", "POST "+project, "Let an existing runner take a project's jobs").shows(runnerView).
 			words("assign attach share"),
 		destroy("disable_project", "DELETE "+project+"/:runner_id", "Stop a runner from taking a project's jobs").
 			words("unassign"),
@@ -98,8 +95,7 @@ func runnerControllerRows() rows {
 		write("controller_create", "POST /runner_controllers", "Add a controller that admits jobs to runners").
 			shows(view).
 			common("description state"),
-		write("controller_update", "PUT "+controller, "Enable, disable or describe a runner controller").
-			shows(view).
+		write("controller_update", "PUT "+controller, "Enable, disable or describe a runner controller").shows(view).
 			common("description state"),
 		destroy("controller_delete", "DELETE "+controller, "Remove a runner controller"),
 		read("controller_scope_list", "GET "+controller+"/scopes", "List which runners a controller governs"),

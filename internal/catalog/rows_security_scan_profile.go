@@ -2,7 +2,9 @@ package catalog
 
 func securityScanProfileRows() rows {
 	targets := func(a *Action) *Action {
-		return a.takes("profile_id:id<Security::ScanProfile>!").accepts("profile_id=security_scan_profile_id").
+		return a.
+			takes("profile_id:id<Security::ScanProfile>!").
+			accepts("profile_id=security_scan_profile_id").
 			anyOf("project_ids group_ids").
 			hint("A built-in profile's id is its scan type, such as secret_detection.")
 	}

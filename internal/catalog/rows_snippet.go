@@ -18,7 +18,9 @@ func snippetRows() rows {
 	rowNamed(personal, "create").is(Anywhere)
 	return slices.Concat(personal, snippetFamily("project_", inProject, "project"), rows{
 		read("explore", "GET /snippets/public", "Browse everyone's public snippets").shows(snippetView).words("gists"),
-		read("list_all", "GET /snippets/all", "List every snippet that I can see").shows(snippetView).since("16.3").
+		read("list_all", "GET /snippets/all", "List every snippet that I can see").
+			shows(snippetView).
+			since("16.3").
 			words("gists"),
 	},
 		noteFamily("note_", snippet, "a snippet"),
@@ -32,24 +34,24 @@ func snippetFamily(prefix string, all Route, kind string) rows {
 	noun := "a " + kind + " snippet"
 	return rows{
 		read(prefix+"list", "GET "+all, "List "+kind+" snippets").shows(snippetView).words("gists pastes my"),
-		read(prefix+"get", "GET "+one, "Get the title and file names of "+noun).shows(snippetView).
+		read(prefix+"get", "GET "+one, "Get the title and file names of "+noun).
+			shows(snippetView).
 			then(prefix + "content " + prefix + "file_content").
 			words("gist"),
 		read(prefix+"content", "GET "+one+"/raw", "Read the text of "+noun).is(Download).words("gist raw show"),
-		read(prefix+"file_content", "GET "+one+"/files/:ref/:file_path/raw", "Read one file of "+noun).
-			is(Download).
+		read(prefix+"file_content", "GET "+one+"/files/:ref/:file_path/raw", "Read one file of "+noun).is(Download).
 			defaults("ref=HEAD").
 			accepts("file_path=file_name").
 			words("gist raw"),
-		write(prefix+"create", "POST "+all, "Create "+noun).shows(snippetView).optional("file_name").
+		write(prefix+"create", "POST "+all, "Create "+noun).
+			shows(snippetView).
+			optional("file_name").
 			anyOf("content files").
 			defaults("visibility=private").
 			common("file_name visibility").
 			hint("Give content with file_name, or files.").
 			words("gist paste share save"),
-		write(prefix+"update", "PUT "+one, "Edit "+noun).
-			shows(snippetView).
-			common("title content files visibility").
+		write(prefix+"update", "PUT "+one, "Edit "+noun).shows(snippetView).common("title content files visibility").
 			words("gist"),
 		destroy(prefix+"delete", "DELETE "+one, "Delete "+noun).words("gist"),
 		read(prefix+"user_agent_detail", "GET "+one+"/user_agent_detail",

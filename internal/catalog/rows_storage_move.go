@@ -17,8 +17,7 @@ func storageMoveRows() rows {
 			read("get_"+owner, "GET "+all+"/:move_id", "Get any "+owner+" storage move by its id").shows(view),
 			read("get_"+owner+"_for_"+owner, "GET "+own+"/:move_id", "Get one storage move of a given "+owner).
 				shows(view),
-			write("schedule_"+owner, "POST "+own, "Move a "+owner+"'s repository to another storage").
-				shows(view).
+			write("schedule_"+owner, "POST "+own, "Move a "+owner+"'s repository to another storage").shows(view).
 				common("destination_storage_name").
 				words("gitaly shard migrate"),
 			destroy("schedule_all_"+owner, "POST "+all, "Move all "+owner+" repositories off a storage").

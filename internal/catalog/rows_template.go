@@ -30,12 +30,16 @@ func templateRows() rows {
 		family("license", "licenses", "license"),
 	)
 	return slices.Concat(builtIn, rows{
-		read("lint", "POST "+lint, "Validate CI/CD YAML that you pass in").shows(verdict).is(FullScope | Everyday).
+		read("lint", "POST "+lint, "Validate CI/CD YAML that you pass in").
+			shows(verdict).
+			is(FullScope | Everyday).
 			common("dry_run include_jobs").
 			accepts("content=yaml").
 			hint(merged).
 			words("valid errors check syntax pipeline config paste content before works"),
-		read("lint_project", "GET "+lint, "Validate a project's committed .gitlab-ci.yml").shows(verdict).is(Everyday).
+		read("lint_project", "GET "+lint, "Validate a project's committed .gitlab-ci.yml").
+			shows(verdict).
+			is(Everyday).
 			without("ref sha").
 			accepts("content_ref=ref,sha,branch").
 			common("content_ref dry_run include_jobs").

@@ -69,7 +69,9 @@ func anywhere(families ...rows) rows {
 func peopleRows() rows {
 	const user = "/users/:user_id"
 	return rows{
-		read("list", "GET /users", "List or search users").takes(keyset).shows(userView).
+		read("list", "GET /users", "List or search users").
+			takes(keyset).
+			shows(userView).
 			is(Everyday).
 			common("search username active").
 			then("get").
@@ -80,15 +82,12 @@ func peopleRows() rows {
 			paramSince("17.3", "humans=true exclude_humans=true").
 			paramSince("18.2", "public_email", sentAs("search")).
 			words("find lookup username email accounts blocked admins find-user"),
-		read("get", "GET "+user, "Get a user's profile").
-			shows(userView).
-			is(Everyday).
+		read("get", "GET "+user, "Get a user's profile").shows(userView).is(Everyday).
 			without("custom_attributes").
 			accepts("user_id=username").
 			then("contribution_events get_status").
 			words("details who email"),
-		read("get_status", "GET "+user+"/status", "Get a user's status message").
-			shows(statusView).
+		read("get_status", "GET "+user+"/status", "Get a user's status message").shows(statusView).
 			words("busy away availability holiday vacation"),
 		read("avatar_get", "GET /avatar", "Get the avatar URL for an email address").
 			shows(&View{Name: "avatar", Row: "avatar_url"}).
@@ -97,8 +96,7 @@ func peopleRows() rows {
 		read("following", "GET "+user+"/following", "List whom a user follows").shows(userView),
 		write("follow", "POST "+user+"/follow", "Start following a user").shows(userView),
 		write("unfollow", "POST "+user+"/unfollow", "Stop following a user").shows(userView),
-		read("key_get_by_fingerprint", "GET /keys", "Find an SSH key's owner by fingerprint").
-			shows(sshKeyView).
+		read("key_get_by_fingerprint", "GET /keys", "Find an SSH key's owner by fingerprint").shows(sshKeyView).
 			words("whose"),
 		read("key_get_with_user", "GET /keys/:key_id", "Get any SSH key with its owner").shows(sshKeyView),
 	}
@@ -106,20 +104,20 @@ func peopleRows() rows {
 
 func accountRows() rows {
 	return rows{
-		read("current", "GET /user", "Get the signed-in user").shows(userView).is(Everyday).
+		read("current", "GET /user", "Get the signed-in user").
+			shows(userView).
+			is(Everyday).
 			aka("whoami").
 			then("todo_list").
 			words("whoami who-my profile account authenticated username id"),
 		read("me", "GET /user", "Same as current").shows(userView),
 		read("counts", "GET /user_counts", "Count your assigned issues, reviews and to-dos").words("many open"),
 		read("current_user_status", "GET /user/status", "Get your status message").shows(statusView),
-		write("set_status", "PUT /user/status", "Set your status, or clear it by giving nothing").
-			shows(statusView).
+		write("set_status", "PUT /user/status", "Set your status, or clear it by giving nothing").shows(statusView).
 			takes("availability:(not_set|busy)").
 			common("message emoji availability clear_status_after").
 			words("my busy away vacation out-of-office availability until emoji message"),
-		write("update_status", "PATCH /user/status", "Change part of your status and keep the rest").
-			shows(statusView).
+		write("update_status", "PATCH /user/status", "Change part of your status and keep the rest").shows(statusView).
 			takes("availability:(not_set|busy)"),
 		write("upload_avatar", "PUT /user/avatar", "Replace your profile picture").
 			shows(&View{Name: "avatar", Row: "avatar_url"}).
@@ -166,8 +164,7 @@ func credentialRows(suffix string, base Route, whose string) rows {
 		destroy("revoke_gpg_key"+suffix, "POST "+base+"/gpg_keys/:key_id/revoke",
 			"Revoke one of "+whose+" GPG keys, unverifying its commits"),
 		read("emails"+suffix, "GET "+base+"/emails", "List "+whose+" email addresses").shows(email),
-		destroy("add_email"+suffix, "POST "+base+"/emails", "Add an email address to "+whose+" account").
-			shows(email).
+		destroy("add_email"+suffix, "POST "+base+"/emails", "Add an email address to "+whose+" account").shows(email).
 			words("secondary"),
 		destroy("delete_email"+suffix, "DELETE "+base+"/emails/:email_id", "Remove one of "+whose+" email addresses"),
 	}
@@ -177,13 +174,9 @@ func userAdminRows() rows {
 	const user = "/users/:user_id"
 	const impersonation = "/users/:user_id/impersonation_tokens"
 	return rows{
-		destroy("create", "POST /users", "Create a user account").
-			shows(userView).
-			common("password reset_password").
+		destroy("create", "POST /users", "Create a user account").shows(userView).common("password reset_password").
 			words("onboard employee hire"),
-		write("modify", "PUT "+user, "Change a user's account").
-			shows(userView).
-			common("name username email admin").
+		write("modify", "PUT "+user, "Change a user's account").shows(userView).common("name username email admin").
 			aka("update").
 			words("admin password email name make-admin"),
 		destroy("approve", "POST "+user+"/approve", "Admit a user whose sign-up is pending").
@@ -251,7 +244,9 @@ func userAdminRows() rows {
 func namespacedUserRows() rows {
 	const events = "action target_type after before"
 	return rows{
-		read("todo_list", "GET /todos", "List your to-do items").shows(todoView).is(Everyday).
+		read("todo_list", "GET /todos", "List your to-do items").
+			shows(todoView).
+			is(Everyday).
 			common("state type action project_id").
 			then("todo_mark_done").
 			aka("todos").
@@ -260,14 +255,12 @@ func namespacedUserRows() rows {
 			shows(&View{Name: "todo", Row: "id state"}).
 			is(Everyday | Anywhere).
 			words("dismiss complete read tick finished"),
-		write("todo_mark_all_done", "POST /todos/mark_as_done", "Mark all your to-do items as done").
-			is(Anywhere).
+		write("todo_mark_all_done", "POST /todos/mark_as_done", "Mark all your to-do items as done").is(Anywhere).
 			words("clear read dismiss"),
-		read("event_list_contributions", "GET /events", "List your recent activity").
-			shows(eventView).
-			common(events).
+		read("event_list_contributions", "GET /events", "List your recent activity").shows(eventView).common(events).
 			words("contributions history did yesterday week did-my"),
-		read("contribution_events", "GET /users/:user_id/events", "List a user's recent activity").shows(eventView).
+		read("contribution_events", "GET /users/:user_id/events", "List a user's recent activity").
+			shows(eventView).
 			common(events).
 			takes("scope:(all)").
 			words("contributions history working lately doing done did been-doing week"),
@@ -278,11 +271,9 @@ func namespacedUserRows() rows {
 		read("memberships", "GET /users/:user_id/memberships", "List the projects and groups that a user belongs to").
 			shows(&View{Name: "membership"}).
 			words("member part"),
-		read("namespace_list", "GET /namespaces", "List your namespaces").
-			shows(namespaceView).
+		read("namespace_list", "GET /namespaces", "List your namespaces").shows(namespaceView).
 			common("search owned_only"),
-		read("namespace_search", "GET /namespaces", "Search namespaces by name or path").
-			shows(namespaceView).
+		read("namespace_search", "GET /namespaces", "Search namespaces by name or path").shows(namespaceView).
 			requires("search").
 			rename("search=query"),
 		read("namespace_get", "GET /namespaces/:namespace_id", "Get a group's or user's namespace and plan").
@@ -298,8 +289,7 @@ func namespacedUserRows() rows {
 		destroy("delete", "DELETE /users/:user_id", "Delete a user account with its own projects").
 			common("hard_delete").
 			words("permanently"),
-		destroy("create_runner", "POST /user/runners", "Create a runner and get its token").
-			is(ShowsSecret).
+		destroy("create_runner", "POST /user/runners", "Create a runner and get its token").is(ShowsSecret).
 			optional("group_id project_id").
 			common("project_id group_id description tag_list").
 			words("register new"),
@@ -342,7 +332,8 @@ func duoFlowRows() rows {
 
 // granularScopes make a fine-grained token, which has no scopes of the usual kind.
 func granularScopes(a *Action) *Action {
-	return a.takes("granular_scopes:[{access! permissions:[string]! group_ids:[int] project_ids:[int]}]").
+	return a.
+		takes("granular_scopes:[{access! permissions:[string]! group_ids:[int] project_ids:[int]}]").
 		optional("scopes").
 		anyOf("scopes granular_scopes")
 }

@@ -34,7 +34,9 @@ func anyNamespace(a *Action) *Action {
 
 // editsWorkItem takes by name and iid what GitLab wants as global ids.
 func editsWorkItem(parent Entity, a *Action) *Action {
-	return a.local("labels:[string] parent_iid:int parent_path:path status").naming(parent, "parent_path").
+	return a.
+		local("labels:[string] parent_iid:int parent_path:path status").
+		naming(parent, "parent_path").
 		optional("description assignee_ids color").
 		accepts("description=body").
 		gates(Premium, "weight iteration_id color status").
@@ -81,7 +83,8 @@ func workItemRows() rows {
 			hint("type is a name such as Task; by default Issue. A group takes Epic. " + parent).
 			then("work_item_get").
 			words("subtask child key result okr"),
-		write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").local(itemArgs).
+		write("work_item_update", "GQL updateWorkItem", "Edit, close or re-parent a work item").
+			local(itemArgs).
 			is(Edits).
 			with(anyNamespace).
 			with(edits).
@@ -95,7 +98,8 @@ func workItemRows() rows {
 			aka("work_item_reopen", "state_event=REOPEN").
 			hint(parent).
 			words("task status parent child"),
-		destroy("work_item_delete", "GQL deleteWorkItem", "Delete a work item for good").local(itemArgs).
+		destroy("work_item_delete", "GQL deleteWorkItem", "Delete a work item for good").
+			local(itemArgs).
 			with(anyNamespace).
 			accepts(oneItem).
 			via("work_item"),
@@ -126,19 +130,21 @@ func savedViewRows() rows {
 		Detail: "filters display_settings updated_at",
 	}
 	return rows{
-		read(name+"list", "GQL listSavedViews", "List the saved views of work items").with(anyNamespace).
+		read(name+"list", "GQL listSavedViews", "List the saved views of work items").
+			with(anyNamespace).
 			root("namespace.savedViews").
 			shows(view).
 			words("filters searches"),
-		read(name+"get", "GQL getSavedView", "Get a saved view with its filters").with(anyNamespace).
+		read(name+"get", "GQL getSavedView", "Get a saved view with its filters").
+			with(anyNamespace).
 			root("namespace.savedViews.nodes.0").
 			shows(view),
-		write(name+"create", "GQL createSavedView", "Save work item filters as a view").with(anyNamespace).
+		write(name+"create", "GQL createSavedView", "Save work item filters as a view").
+			with(anyNamespace).
 			root("workItemSavedViewCreate.savedView").
 			shows(view).
 			common("filters is_private"),
-		write(name+"update", "GQL updateSavedView", "Change a saved view").
-			root("workItemSavedViewUpdate.savedView").
+		write(name+"update", "GQL updateSavedView", "Change a saved view").root("workItemSavedViewUpdate.savedView").
 			shows(view).
 			common("name filters").
 			is(Edits),

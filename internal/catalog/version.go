@@ -54,7 +54,10 @@ func (r Remedy) String() string {
 type StandIn struct {
 	Remedy Remedy
 	Target string // the older name, the where expression, the action's id or the route
-	values string
+	// NarrowedBy is a parameter that every version has, and that with the same value keeps at least the items that
+	// a Filter wants.
+	NarrowedBy string
+	values     string
 }
 
 // OlderValue returns what an older instance calls a value of the parameter.
@@ -81,6 +84,12 @@ func sentAs(name string, values ...string) StandIn {
 //
 //	paramSince("19.0", "merged_after", filteredBy("merged_at >= $value"))
 func filteredBy(expression string) StandIn { return StandIn{Remedy: Filter, Target: expression} }
+
+// narrowedBy also gives the value to a parameter that GitLab does apply, so that less is read and filtered here.
+func (s StandIn) narrowedBy(param string) StandIn {
+	s.NarrowedBy = param
+	return s
+}
 
 // omitted keeps the parameter back. It is only for one without which an older instance does what was asked anyway.
 func omitted() StandIn { return StandIn{Remedy: Omit} }

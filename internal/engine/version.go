@@ -137,6 +137,9 @@ func (s *step) filterHere(added catalog.Addition) error {
 		literal = "(" + literal[1:len(literal)-1] + ")"
 	}
 	s.removeArgument(added.Name)
+	if wider := added.StandIn.NarrowedBy; wider != "" && !s.Args.Has(wider) {
+		s.Args[wider] = value.Raw
+	}
 	return s.addFilter(strings.ReplaceAll(added.StandIn.Target, "$value", literal))
 }
 

@@ -99,6 +99,18 @@ func TestATooNewFilterIsAppliedHere(t *testing.T) {
 	}
 }
 
+func TestAFilterAppliedHereStillNarrowsAtGitLab(t *testing.T) {
+	server, session := instanceOf(t, "18.2.0")
+	server.Reply("GET /projects/1/merge_requests", http.StatusOK,
+		`[{"id":1,"iid":1,"merged_at":"2026-03-05T10:00:00Z"},{"id":2,"iid":2,"merged_at":"2026-03-01T10:00:00Z"}]`)
+	result := session.Call("merge_request.list", `{"project_id":1,"merged_after":"2026-03-04"}`)
+	query := server.Requests()[0].Query
+	narrowed := strings.HasPrefix(query.Get("updated_after"), "2026-03-04") && !query.Has("merged_after")
+	if !narrowed || result.JSON.Get("merge_requests.#.iid").Raw != "[1]" {
+		t.Errorf("sent %v and got %s", query, result.Structured)
+	}
+}
+
 func TestAFieldThatTheInstanceLacksIsNotTakenForEmpty(t *testing.T) {
 	server, session := instanceOf(t, "17.3.1")
 	server.Reply("GET /projects/1/variables", http.StatusOK, `[{"key":"K"}]`)

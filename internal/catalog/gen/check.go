@@ -80,6 +80,8 @@ func checkAddition(a *catalog.Action, added catalog.Addition) error {
 		return errors.New("there is no action " + standIn.Target)
 	case standIn.Remedy == catalog.Filter && !a.IsList():
 		return errors.New("only a list can be filtered")
+	case standIn.NarrowedBy != "" && a.Params().Find(standIn.NarrowedBy) == nil:
+		return errors.New("there is no parameter " + standIn.NarrowedBy)
 	case added.Part != catalog.ParamPart:
 		return nil
 	}
