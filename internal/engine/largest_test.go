@@ -144,6 +144,7 @@ func multiplying() map[string][]jsonobj.Object {
 	flip := `,{"path":"README.md","old_text":"a","new_text":"b","replace_all":true}` +
 		`,{"path":"README.md","old_text":"b","new_text":"a","replace_all":true}`
 	nested := strings.Repeat(`{"a":[`, 15) + "1" + strings.Repeat("]}", 15)
+	thousand := longList(&catalog.Param{Type: catalog.Int}, 1000)
 	var fragments strings.Builder
 	for i := range 60 {
 		fmt.Fprintf(&fragments, " fragment f%d on Query { ...f%d ...f%[2]d }", i, i+1)
@@ -158,7 +159,14 @@ func multiplying() map[string][]jsonobj.Object {
 			{"query": jsonobj.Encode("{ ...f0 }" + fragments.String() + " fragment f60 on Query { __typename }")},
 			{"query": `"{ __typename }"`, "variables": nested},
 		},
+		"issue.note_create": {
+			{"body": jsonobj.Encode(strings.Repeat("a", 4<<20)), "issue_iid": thousand},
+			{"body": jsonobj.Encode(strings.Repeat("/a\n", 8000)), "issue_iid": thousand},
+		},
+		"issue.get":                    {{"issue_iid": thousand, "fields": `["*"]`}},
+		"merge_request.review_context": {{"merge_request_iid": thousand}},
 		"issue.list": {
+			{"project_id": thousand, "max_items": "10000", "group_by": `"labels, assignees, created_at:day"`},
 			{"fields": jsonobj.Encode(slices.Repeat([]string{"*"}, 200)), "max_items": "10000"},
 			{"where": jsonobj.Encode(strings.Repeat("(", 990) + "iid" + strings.Repeat(")", 990))},
 			{"group_by": jsonobj.Encode(slices.Repeat([]string{"labels"}, 40))},
@@ -198,6 +206,11 @@ func TestSoakLargestArguments(t *testing.T) {
 	var worst cost
 	count := 0
 	products := multiplying()
+	for id := range products {
+		if catalog.Get(id) == nil {
+			t.Errorf("there is no action %s", id)
+		}
+	}
 	for _, a := range catalog.All() {
 		t.Run(a.ID, func(t *testing.T) {
 			calls := heavyCalls(a)

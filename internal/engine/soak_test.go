@@ -70,30 +70,20 @@ func TestSoak(t *testing.T) {
 	mock := &faultyGitLab{reads: demo.New(), taken: make([]atomic.Int32, calls)}
 	server := httptest.NewServer(mock)
 	defer server.Close()
-	instance, err := gitlab.NewInstance(
-		gitlab.Options{URL: server.URL, Backoff: time.Millisecond, Timeout: 150 * time.Millisecond},
-	)
+	options := gitlab.Options{URL: server.URL, Backoff: time.Millisecond, Timeout: 150 * time.Millisecond}
+	instance, err := gitlab.NewInstance(options)
 	must(t, err)
 	defer instance.HTTPClient().CloseIdleConnections()
 	s := engine.New(instance, engine.Options{Hooks: gitlabtest.Hooks()}).Session(gitlab.StaticToken(demo.Token))
 	mix := [][2]string{
-		{
-			"issue.get",
-			`"iid":1`,
-		},
+		{"issue.get", `"iid":1`},
 		{"issue.list", `"max_items":50`},
 		{"merge_request.list", `"fields":["*"]`},
 		{"branch.list", `"page":1`},
-		{
-			"repository.file_get",
-			`"path":"README.md"`,
-		},
+		{"repository.file_get", `"path":"README.md"`},
 		{"pipeline.diagnose", `"ref":"main"`},
 		{"issue.get", `"iid":"x"`},
-		{
-			"issue.create",
-			`"title":"#"`,
-		},
+		{"issue.create", `"title":"#"`},
 		{"issue.update", `"iid":1,"title":"#"`},
 		{"issue.note_create", `"iid":1,"body":"#"`},
 	}
@@ -104,19 +94,15 @@ func TestSoak(t *testing.T) {
 			running.Go(func() {
 				for n := next.Add(1) - 1; n < end; n = next.Add(1) - 1 {
 					call := mix[n%int64(len(mix))]
-					patience := time.Minute
+					timeout := time.Minute
 					if n%97 == 0 {
-						patience = 200 * time.Microsecond // the client cancels
+						timeout = 200 * time.Microsecond // the client cancels
 					}
-					ctx, cancel := context.WithTimeout(t.Context(), patience)
-					_, err := s.Run(
-						ctx,
-						engine.Request{
-							Action: call[0],
-							Params: []byte(`{"project_id":42,` + strings.Replace(call[1], "#", fmt.Sprint(n), 1) + `}`),
-						},
-					)
-					if cancel(); err != nil {
+					ctx, cancel := context.WithTimeout(t.Context(), timeout)
+					params := `{"project_id":42,` + strings.Replace(call[1], "#", fmt.Sprint(n), 1) + `}`
+					_, err := s.Run(ctx, engine.Request{Action: call[0], Params: []byte(params)})
+					cancel()
+					if err != nil {
 						failed.Add(1)
 						if strings.Contains(err.Error(), "inside the server") {
 							t.Error(err)
@@ -136,7 +122,8 @@ func TestSoak(t *testing.T) {
 	early, late := runUpTo(calls/5), runUpTo(calls)
 	writes := 0
 	for n := range mock.taken {
-		if writes += int(mock.taken[n].Load()); mock.taken[n].Load() > 1 {
+		writes += int(mock.taken[n].Load())
+		if mock.taken[n].Load() > 1 {
 			t.Errorf("write %d was taken %d times", n, mock.taken[n].Load())
 		}
 	}

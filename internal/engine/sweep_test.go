@@ -46,17 +46,19 @@ func sweep(
 				args[name] = value
 			}
 		}
-		patience := time.Minute
+		timeout := time.Minute
 		if a.Name == "wait" {
-			patience = 50 * time.Millisecond // no sample answer ever finishes
+			timeout = 50 * time.Millisecond // no sample answer ever finishes
 		}
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
-		request.Action, request.Params = a.ID, args.JSON()
+		ctx, cancel := context.WithTimeout(t.Context(), timeout)
+		request.Action = a.ID
+		request.Params = args.JSON()
 		result, err := s.Run(ctx, request)
 		cancel()
 		o := outcome{action: a, err: err, text: fmt.Sprint(err), sent: server.Requests()}
 		if err == nil {
-			if o.text = result.Markdown + result.Structured; !json.Valid([]byte(result.Structured)) {
+			o.text = result.Markdown + result.Structured
+			if !json.Valid([]byte(result.Structured)) {
 				t.Errorf("%s: not JSON: %s", a.ID, result.Structured)
 			}
 		}
@@ -73,12 +75,8 @@ func changes(r gitlabtest.Request) bool {
 	case r.Path == "/api/graphql":
 		return strings.HasPrefix(strings.TrimSpace(gjson.Get(r.Body, "query").Str), "mutation")
 	case r.Method == http.MethodPost:
-		return !slices.ContainsFunc(
-			[]string{"/markdown", "/ci/lint", "/glql", "/orbit/", "/search", "/get-latest-versions", "/verify"},
-			func(read string) bool {
-				return strings.Contains(r.Path, read)
-			},
-		)
+		reads := []string{"/markdown", "/ci/lint", "/glql", "/orbit/", "/search", "/get-latest-versions", "/verify"}
+		return !slices.ContainsFunc(reads, func(read string) bool { return strings.Contains(r.Path, read) })
 	}
 	return r.Method != http.MethodGet && r.Method != http.MethodHead
 }
@@ -103,11 +101,8 @@ func TestSweepNoWriteWhenForbidden(t *testing.T) {
 		server, reads := sampleServer(t), 0
 		sweep(t, server, server.Session(engine.Options{Rules: c.rules}).Session, c.request, nil, func(o outcome) {
 			reads += len(o.sent)
-			if i := slices.IndexFunc(
-				o.sent,
-				changes,
-			); i >= 0 &&
-				(c.rules.Namespaces == nil || !o.action.Is(catalog.Anywhere)) {
+			i := slices.IndexFunc(o.sent, changes)
+			if i >= 0 && (c.rules.Namespaces == nil || !o.action.Is(catalog.Anywhere)) {
 				t.Errorf("%s: %s sent %s", name, o.action.ID, o.sent[i])
 			}
 			for _, r := range o.sent {
@@ -169,35 +164,32 @@ func TestSweepNoWriteIsSentTwice(t *testing.T) {
 		sweep(t, server, s, engine.Request{}, nil, func(o outcome) {
 			seen := map[string]bool{}
 			for _, r := range slices.DeleteFunc(o.sent, func(r gitlabtest.Request) bool { return !changes(r) }) {
+				writes++
 				// On a busy machine a request can arrive after its call has timed out, so those are judged by their total.
-				if writes++; name != "time-out" && (seen[r.String()+r.Body] || !strings.Contains(o.text, "whether")) {
-					t.Errorf(
-						"%s: %s sent %s (again: %v) and said: %s",
-						name,
-						o.action.ID,
-						r,
-						seen[r.String()+r.Body],
-						o.text,
-					)
+				again := seen[r.String()+r.Body]
+				if name != "time-out" && (again || !strings.Contains(o.text, "whether")) {
+					t.Errorf("%s: %s sent %s (again: %v) and said: %s", name, o.action.ID, r, again, o.text)
 				}
 				seen[r.String()+r.Body] = true
 			}
 		})
-		if most := len(
-			slices.DeleteFunc(catalog.All(), func(a *catalog.Action) bool { return a.Effect == catalog.Read }),
-		); writes < 500 ||
-			writes > most {
+		isRead := func(a *catalog.Action) bool { return a.Effect == catalog.Read }
+		most := len(slices.DeleteFunc(catalog.All(), isRead))
+		if writes < 500 || writes > most {
 			t.Errorf("%s: %d writes were sent for %d actions that write", name, writes, most)
 		}
 	}
 }
 
 func TestSweepNoPlantedSecretInAnyResult(t *testing.T) {
-	const secrets = `"id":1,"iid":1,"token":"PLANTED","runners_token":"PLANTED","password":"PLANTED","secret":"PLANTED","key":"K","value":"PLANTED",
-		"import_url":"https://u:PLANTED@h/r.git","url":"https://u:PLANTED@h/","title":"glpat-` + `PLANTEDabcdefgh","name":"` + gitlabtest.Token + `"`
+	const secrets = `"id":1,"iid":1,"token":"PLANTED","runners_token":"PLANTED","password":"PLANTED","secret":"PLANTED",
+		"key":"K","value":"PLANTED","public_key":"PLANTED","sentry_dsn":"https://PLANTED@h/1",
+		"import_url":"https://u:PLANTED@h/r.git","url":"https://u:PLANTED@h/",
+		"title":"glpat-` + `PLANTEDabcdefgh","name":"` + gitlabtest.Token + `"`
 	const object = `{` + secrets + `,"variables":[{` + secrets + `}],"properties":{` + secrets + `}}`
+	choices := []jsonobj.Object{nil, {"fields": `["*"]`}, {"fields": `["value","variables.value","properties.token"]`}}
 	for _, body := range []string{object, "[" + object + "]"} {
-		for _, extra := range []jsonobj.Object{nil, {"fields": `["*"]`}, {"fields": `["value","variables.value","properties.token"]`}} {
+		for _, extra := range choices {
 			server, masked := sampleServer(t), 0
 			s := server.Session(yolo).Session
 			server.Fallback = gitlabtest.Answer(http.StatusOK, body)
@@ -217,8 +209,12 @@ func TestSweepNoPlantedSecretInAnyResult(t *testing.T) {
 }
 
 func TestSweepOddAnswersCauseNoPanic(t *testing.T) {
-	const mistyped = `{"id":[],"iid":{},"title":7,"labels":"x","author":[null],"notes":[null,3],"diff":null,"content":5,"diff_refs":[],"commits":{},"data":{"a":[]}}`
-	for _, body := range []string{``, `null`, `[]`, `{}`, `[null,7,"x",[]]`, `"x"`, `{"id":1,"title":"cut of`, mistyped, "[" + mistyped + "]", `{"data":null}`} {
+	const mistyped = `{"id":[],"iid":{},"title":7,"labels":"x","author":[null],"notes":[null,3],"diff":null,
+		"content":5,"diff_refs":[],"commits":{},"data":{"a":[]}}`
+	for _, body := range []string{
+		``, `null`, `[]`, `{}`, `[null,7,"x",[]]`, `"x"`, `{"id":1,"title":"cut of`, mistyped, "[" + mistyped + "]",
+		`{"data":null}`,
+	} {
 		server := sampleServer(t)
 		s := server.Session(yolo).Session
 		server.Fallback = gitlabtest.Answer(http.StatusOK, body)
