@@ -33,7 +33,7 @@ func startBusy(t *testing.T, home, url, call string, reached <-chan bool, env ..
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, "gitlab-mcp", "--gitlab-url", url, "--allowed-dirs", home)
 	cmd.Dir = home
-	cmd.Env = append(env, "HOME="+home)
+	cmd.Env = append([]string{"HOME=" + home}, env...)
 	requests, _ := cmd.StdinPipe()
 	replies, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {

@@ -50,22 +50,20 @@ func TestDefaultsAndPrecedence(t *testing.T) {
 		c.HTTP.Addr != "127.0.0.1:8080" {
 		t.Errorf("defaults: %+v", c)
 	}
-	c = mustLoad(
-		t,
-		"GITLAB_MCP_TOOL_SURFACE=dynamic\nGITLAB_MCP_TIER=ultimate\nGITLAB_MCP_REQUEST_TIMEOUT=5\nGITLAB_MCP_SAFE_MODE=yes\nhttps_proxy=p:1\nNO_PROXY=a",
-		"--tool-surface=META",
-		"--read-only=false",
-		"--exclude-tools=admin, wiki",
-		"--exclude-tools=c*",
-		"--allowed-namespaces=[\"/g/\",\"h/p\"]",
-		"no_proxy=b",
-		"GITLAB_MCP_AUTH_MODE=legacy",
-		"GITLAB_MCP_TOOL_SURFACE=individual",
-		"GITLAB_MCP_READ_ONLY=1",
-		"GITLAB_MCP_TIER=ce",
-		"GITLAB_MCP_REQUEST_TIMEOUT= ",
-		"GITLAB_MCP_COLOUR=1",
-	)
+	const file = `
+		GITLAB_MCP_TOOL_SURFACE=dynamic
+		GITLAB_MCP_TIER=ultimate
+		GITLAB_MCP_REQUEST_TIMEOUT=5
+		GITLAB_MCP_SAFE_MODE=yes
+		https_proxy=p:1
+		NO_PROXY=a`
+	given := []string{
+		"--tool-surface=META", "--read-only=false", "--exclude-tools=admin, wiki", "--exclude-tools=c*",
+		`--allowed-namespaces=["/g/","h/p"]`, "no_proxy=b", "GITLAB_MCP_AUTH_MODE=legacy",
+		"GITLAB_MCP_TOOL_SURFACE=individual", "GITLAB_MCP_READ_ONLY=1", "GITLAB_MCP_TIER=ce",
+		"GITLAB_MCP_REQUEST_TIMEOUT= ", "GITLAB_MCP_COLOUR=1",
+	}
+	c = mustLoad(t, file, given...)
 	got := []any{
 		c.ToolSurface,
 		c.Rules.ReadOnly,
@@ -97,10 +95,20 @@ func TestDefaultsAndPrecedence(t *testing.T) {
 
 func TestBadValuesNameTheValidOnes(t *testing.T) {
 	for given, want := range map[string]string{
-		"GITLAB_MCP_TOOL_SURFACE=all": "dynamic, meta, individual", "GITLAB_MCP_READ_ONLY=treu": "true, false", "--tier=gold": "premium",
-		"--request-timeout=0": "30s", "--request-timeout=soon": "30s", "--max-result-bytes=10": "1024", "--rate-limit-rps=NaN": "number",
-		"--allowed-namespaces=,": "list", "--allowed-dirs=/no/such/folder": "folder", "--http-addr=8080": "host:port",
-		"--public-url=mcp": "https://", "--log-level=loud": "debug", "--env-file=/no/such/file": "ENV_FILE", "--auth-mode=basic": "oauth",
+		"GITLAB_MCP_TOOL_SURFACE=all":    "dynamic, meta, individual",
+		"GITLAB_MCP_READ_ONLY=treu":      "true, false",
+		"--tier=gold":                    "premium",
+		"--request-timeout=0":            "30s",
+		"--request-timeout=soon":         "30s",
+		"--max-result-bytes=10":          "1024",
+		"--rate-limit-rps=NaN":           "number",
+		"--allowed-namespaces=,":         "list",
+		"--allowed-dirs=/no/such/folder": "folder",
+		"--http-addr=8080":               "host:port",
+		"--public-url=mcp":               "https://",
+		"--log-level=loud":               "debug",
+		"--env-file=/no/such/file":       "ENV_FILE",
+		"--auth-mode=basic":              "oauth",
 	} {
 		if _, err := load(t, "", given); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v; want %q", given, err, want)
@@ -118,8 +126,12 @@ func TestLikelyMistakesAreWarnedOf(t *testing.T) {
 
 func TestAutopilotCountsOnlyWhileYoloIsUnset(t *testing.T) {
 	for given, want := range map[string]bool{
-		"AUTOPILOT=yes": true, "AUTOPILOT=odd": false, "GITLAB_MCP_YOLO_MODE=TRUE AUTOPILOT=0": true,
-		"GITLAB_MCP_YOLO_MODE=false AUTOPILOT=true": false, "GITLAB_MCP_YOLO_MODE= AUTOPILOT=1": true, "--yolo-mode=0 AUTOPILOT=1": false,
+		"AUTOPILOT=yes":                             true,
+		"AUTOPILOT=odd":                             false,
+		"GITLAB_MCP_YOLO_MODE=TRUE AUTOPILOT=0":     true,
+		"GITLAB_MCP_YOLO_MODE=false AUTOPILOT=true": false,
+		"GITLAB_MCP_YOLO_MODE= AUTOPILOT=1":         true,
+		"--yolo-mode=0 AUTOPILOT=1":                 false,
 	} {
 		if got := mustLoad(t, "", strings.Fields(given)...).Rules.Yolo; got != want {
 			t.Errorf("%s gave %v", given, got)
@@ -128,7 +140,12 @@ func TestAutopilotCountsOnlyWhileYoloIsUnset(t *testing.T) {
 }
 
 func TestOneCredentialIsChosen(t *testing.T) {
-	for given, want := range map[string]string{"": "||file's", "GITLAB_TOKEN=t": "t||", "GITLAB_TOKEN=t --token-file=f": "|f|", "GITLAB_TOKEN=t GITLAB_MCP_TOKEN_FILE=f": "|f|"} {
+	for given, want := range map[string]string{
+		"":                                       "||file's",
+		"GITLAB_TOKEN=t":                         "t||",
+		"GITLAB_TOKEN=t --token-file=f":          "|f|",
+		"GITLAB_TOKEN=t GITLAB_MCP_TOKEN_FILE=f": "|f|",
+	} {
 		c := mustLoad(t, "GITLAB_MCP_TOKEN_COMMAND=file's", strings.Fields(given)...)
 		if got := c.Token + "|" + c.TokenFile + "|" + c.TokenCommand; got != want {
 			t.Errorf("%s gave %s", given, got)
@@ -141,24 +158,15 @@ func TestDefaultFolders(t *testing.T) {
 	_ = os.MkdirAll(filepath.Join(home, "project"), 0o700)
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
-	for dir, allowed := range map[string]bool{"/": false, home: false, filepath.Dir(home): false, filepath.Join(home, "project"): true} {
+	project := filepath.Join(home, "project")
+	for dir, allowed := range map[string]bool{"/": false, home: false, filepath.Dir(home): false, project: true} {
 		t.Chdir(dir)
-		if got := mustLoad(
-			t,
-			"",
-		).AllowedDirs; slices.Contains(got, dir) != allowed ||
-			!slices.Contains(got, os.TempDir()) {
+		got := mustLoad(t, "").AllowedDirs
+		if slices.Contains(got, dir) != allowed || !slices.Contains(got, os.TempDir()) {
 			t.Errorf("in %s: %v", dir, got)
 		}
 	}
-	if got := mustLoad(
-		t,
-		"",
-		"--allowed-dirs=~/project",
-	).AllowedDirs; !slices.Equal(
-		got,
-		[]string{filepath.Join(home, "project")},
-	) {
+	if got := mustLoad(t, "", "--allowed-dirs=~/project").AllowedDirs; !slices.Equal(got, []string{project}) {
 		t.Error(got)
 	}
 	if got := mustLoad(t, "", "--http", "--allowed-dirs=~").AllowedDirs; got != nil {
@@ -171,20 +179,25 @@ func TestSettingsFileAsPeopleSaveIt(t *testing.T) {
 	clean := "GITLAB_URL=h\nGITLAB_MCP_TOKEN_COMMAND=" + command + "\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for _, file := range []string{
-		clean, "\uFEFF" + clean, utf16, strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), strings.ReplaceAll(clean, "\n", "\t# why\n\n"),
-		"# caf\xE9\n  export\tGITLAB_URL = \"h\" # it's \"ours\"\nGITLAB_MCP_TIER= # none\nexport GITLAB_MCP_TOKEN_COMMAND='" + command + "'",
+		clean,
+		"\uFEFF" + clean,
+		utf16,
+		strings.ReplaceAll(clean, "\n", "\r\n"),
+		strings.ReplaceAll(clean, "\n", "\r"),
+		strings.ReplaceAll(clean, "\n", "\t# why\n\n"),
+		"# caf\xE9\n  export\tGITLAB_URL = \"h\" # it's \"ours\"\nGITLAB_MCP_TIER= # none\n" +
+			"export GITLAB_MCP_TOKEN_COMMAND='" + command + "'",
 		"GITLAB_URL=old\ngitlab_url=h\nGITLAB_MCP_TOKEN_COMMAND=\"" + strings.ReplaceAll(command, `"`, `\"`) + "\"",
 	} {
 		if c := mustLoad(t, file); c.GitLab.URL != "h" || c.TokenCommand != command {
 			t.Errorf("%q gave %q and %q", file, c.GitLab.URL, c.TokenCommand)
 		}
 	}
-	for _, line := range []string{"glpat-secret", `GITLAB_TOKEN="glpat-secret`, "GITLAB_TOKEN=“glpat-secret”", "GITLAB_TOKEN: glpat-secret="} {
-		if _, err := load(
-			t,
-			"\n"+line,
-		); err == nil || !strings.Contains(err.Error(), "line 2") ||
-			strings.Contains(err.Error(), "secret") {
+	for _, line := range []string{
+		"glpat-secret", `GITLAB_TOKEN="glpat-secret`, "GITLAB_TOKEN=“glpat-secret”", "GITLAB_TOKEN: glpat-secret=",
+	} {
+		_, err := load(t, "\n"+line)
+		if err == nil || !strings.Contains(err.Error(), "line 2") || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s gave %v", line, err)
 		}
 	}
@@ -193,11 +206,8 @@ func TestSettingsFileAsPeopleSaveIt(t *testing.T) {
 func FuzzSettingsFile(f *testing.F) {
 	f.Add("export GITLAB_TOKEN='a' # b\r\n")
 	f.Fuzz(func(t *testing.T, file string) {
-		if c, err := load(
-			t,
-			file,
-		); err == nil &&
-			(strings.ContainsAny(c.Token, "\r\n") || c.Token != strings.TrimSpace(c.Token)) {
+		c, err := load(t, file)
+		if err == nil && (strings.ContainsAny(c.Token, "\r\n") || c.Token != strings.TrimSpace(c.Token)) {
 			t.Errorf("token %q", c.Token)
 		}
 	})
@@ -211,12 +221,8 @@ func TestEverySettingIsDocumented(t *testing.T) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	config.AddFlags(flags)
 	flags.VisitAll(func(f *pflag.Flag) {
-		if name := "`" + strings.ToUpper(
-			strings.ReplaceAll(f.Name, "-", "_"),
-		) + "`"; !strings.Contains(
-			string(manual),
-			name,
-		) {
+		name := "`" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_")) + "`"
+		if !strings.Contains(string(manual), name) {
 			t.Errorf("%s is missing", name)
 		}
 	})

@@ -46,8 +46,8 @@ func checkTokenFits(stronger []layer, address string) error {
 		return nil
 	}
 	name, meant, _ := foreignInstance(stronger)
-	chosen, err := gitlab.ParseURL(address)
-	if meant == nil || err != nil || meant.Host == chosen.Host {
+	chosen, _ := gitlab.ParseURL(address) // a bad one is reported when the instance is made
+	if meant == nil || chosen == nil || meant.Host == chosen.Host {
 		return nil
 	}
 	return fmt.Errorf("the environment has %s with %s=%s, but the settings file names %s; "+

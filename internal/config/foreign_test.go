@@ -27,7 +27,8 @@ func TestTheTokenGoesToTheInstanceThatWasMeant(t *testing.T) {
 	if got := mustLoad(t, "GITLAB_HOST=git.test").GitLab.URL; got != "https://git.test" {
 		t.Errorf("the settings file gave %s", got)
 	}
-	if got := mustLoad(t, "GITLAB_URL=ours.test\nGITLAB_TOKEN=t", "GITLAB_HOST=git.test").GitLab.URL; got != "ours.test" {
+	got := mustLoad(t, "GITLAB_URL=ours.test\nGITLAB_TOKEN=t", "GITLAB_HOST=git.test").GitLab.URL
+	if got != "ours.test" {
 		t.Errorf("a file with its own token gave %s", got)
 	}
 }
@@ -86,7 +87,7 @@ func TestARestrictionThatCannotHoldStopsStartUp(t *testing.T) {
 		"GITLAB_ALLOWED_PROJECT_IDS=1,2":                 "GITLAB_MCP_ALLOWED_NAMESPACES",
 		"GITLAB_DENIED_TOOLS_REGEX=^delete":              "GITLAB_MCP_EXCLUDE_TOOLS",
 		"GITLAB_MCP_RAED_ONLY=true":                      "GITLAB_MCP_READ_ONLY",
-		"GITLAB_MCP_ALOWED_NAMESPACE=acme":               "GITLAB_MCP_ALLOWED_NAMESPACES",
+		"GITLAB_MCP_ALLOW_NAMESPACES=acme":               "GITLAB_MCP_ALLOWED_NAMESPACES",
 		"GITLAB_MCP_EXCLUDE_TOOLS=issue.*,project.delte": "project.delte",
 		"GITLAB_MCP_EXCLUDE_TOOLS=project.[delete":       "project.[delete",
 	} {

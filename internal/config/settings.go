@@ -194,8 +194,10 @@ func list(to *[]string, trim string) func(string) error {
 		if strings.HasPrefix(value, `["`) {
 			value = strings.Trim(value, "[]")
 		}
-		for _, item := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(",; \t\r\n", r) }) {
-			if item = strings.Trim(item, `"'`+trim); item != "" {
+		separates := func(r rune) bool { return strings.ContainsRune(",; \t\r\n", r) }
+		for _, item := range strings.FieldsFunc(value, separates) {
+			item = strings.Trim(item, `"'`+trim)
+			if item != "" {
 				*to = append(*to, item)
 			}
 		}

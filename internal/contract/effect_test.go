@@ -148,9 +148,8 @@ func TestSummariesAreShortAndDistinct(t *testing.T) {
 	for _, d := range catalog.Domains() {
 		owners := map[string]string{}
 		for _, a := range d.Actions() {
-			if words := len(
-				strings.Fields(a.Summary),
-			); words < 2 || words > 14 || len(a.Summary) > 90 ||
+			words := len(strings.Fields(a.Summary))
+			if words < 2 || words > 14 || len(a.Summary) > 90 ||
 				strings.HasSuffix(a.Summary, ".") {
 				t.Errorf("%s: want one short phrase, got %q", a.ID, a.Summary)
 			}

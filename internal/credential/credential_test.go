@@ -94,23 +94,14 @@ func tenCalls(t *testing.T, clients ...*gitlab.Client) error {
 func TestTokenCommandIsRunOnceMoreAfterA401(t *testing.T) {
 	instance, _, home := start(t)
 	t.Chdir(home)
-	client := instance.Client(
-		source(
-			instance,
-			config.Config{
-				TokenCommand: "echo run >> runs; read -r t < token; echo ${t:-stale}; echo access-0 > token; echo a second line",
-			},
-		),
-	)
+	const command = "echo run >> runs; read -r t < token; echo ${t:-stale}; echo access-0 > token; echo a second line"
+	client := instance.Client(source(instance, config.Config{TokenCommand: command}))
 	err := tenCalls(t, client)
 	if runs, _ := os.ReadFile("runs"); err != nil || string(runs) != "run\nrun\n" {
 		t.Errorf("%q, %v", runs, err)
 	}
-	if _, err := source(
-		instance,
-		config.Config{TokenCommand: "echo secret; exit 3"},
-	).Token(t.Context()); err == nil ||
-		strings.Contains(err.Error(), "secret") {
+	_, err = source(instance, config.Config{TokenCommand: "echo secret; exit 3"}).Token(t.Context())
+	if err == nil || strings.Contains(err.Error(), "secret") {
 		t.Error(err)
 	}
 }
@@ -119,7 +110,12 @@ func TestTokenFileIsReadAgain(t *testing.T) {
 	instance, _, home := start(t)
 	path := filepath.Join(home, "token")
 	client := instance.Client(source(instance, config.Config{TokenFile: path}))
-	for _, step := range [][2]string{{"\n", "GITLAB_MCP_TOKEN_FILE: there is no token"}, {"a b", "spaces"}, {"stale", "401"}, {"\uFEFF\"access-0\"\r\n", "<nil>"}} {
+	for _, step := range [][2]string{
+		{"\n", "GITLAB_MCP_TOKEN_FILE: there is no token"},
+		{"a b", "spaces"},
+		{"stale", "401"},
+		{"\uFEFF\"access-0\"\r\n", "<nil>"},
+	} {
 		_ = os.WriteFile(path, []byte(step[0]), 0o600)
 		if err := tenCalls(t, client); !strings.Contains(fmt.Sprint(err), step[1]) {
 			t.Errorf("%q gave %v", step[0], err)
@@ -143,11 +139,8 @@ func TestOAuthFlows(t *testing.T) {
 		t.Errorf("browser: %+v, %v", login, err)
 	}
 	var shown string
-	if login, err = oauth.Device(
-		t.Context(),
-		func(address, code string) { shown = address + code },
-	); err != nil || login.Token != "access-2" ||
-		shown != "hereABCD" {
+	login, err = oauth.Device(t.Context(), func(address, code string) { shown = address + code })
+	if err != nil || login.Token != "access-2" || shown != "hereABCD" {
 		t.Errorf("device: %+v, %q, %v", login, shown, err)
 	}
 	oauth.ClientID = "mistyped"
@@ -163,11 +156,8 @@ func TestOneRefreshForAllCallsAndProcesses(t *testing.T) {
 		old.RefreshToken, old.ClientID = "refresh-0", "app"
 		_, _ = credential.NewStore(instance).Save(t.Context(), old, false)
 		process := func() *gitlab.Client { return instance.Client(source(instance, config.Config{})) }
-		if err := errors.Join(
-			tenCalls(t, process(), process(), process()),
-			tenCalls(t, process()),
-		); err != nil ||
-			p.grants != 1 {
+		err := errors.Join(tenCalls(t, process(), process(), process()), tenCalls(t, process()))
+		if err != nil || p.grants != 1 {
 			t.Errorf("%s: %d refreshes, %v", old.Token, p.grants, err)
 		}
 		p.grants = 9
@@ -222,7 +212,9 @@ func TestGlabLendsOnlyThatHostsToken(t *testing.T) {
 		0o600,
 	)
 	_ = keyring.Set("glab:b.test", "", "for-b")
-	for address, want := range map[string]string{"a.test": "for-a", "b.test": "for-b", "http://a.test": "", "a.test:8443": "", "x.a.test": ""} {
+	for address, want := range map[string]string{
+		"a.test": "for-a", "b.test": "for-b", "http://a.test": "", "a.test:8443": "", "x.a.test": "",
+	} {
 		if got, err := source(at(address), config.Config{}).Token(t.Context()); got != want || err != nil {
 			t.Errorf("%s got %q, %v", address, got, err)
 		}

@@ -88,7 +88,8 @@ func TestQuestionsNameThingsAsPeopleKnowThem(t *testing.T) {
 		{"project.upload_delete", `{"project_id":1,"upload_id":5}`},
 		{"project.hook_edit", `{"project_id":1,"hook_id":4,"url":"https://new.test","token":"PLANTED",
 			"custom_headers":[{"key":"X-Key","value":"PLANTED"}]}`},
-		{"branch.update_protected", `{"project_id":1,"branch":"main","allowed_to_push":[{"user_id":2},{"access_level":30}]}`},
+		{"branch.update_protected", `{"project_id":1,"branch":"main",
+			"allowed_to_push":[{"user_id":2},{"access_level":30}]}`},
 	} {
 		question, _ := attempt(t, server, s, engine.Request{Action: call[0], Params: []byte(call[1])})
 		if question == nil || strings.Contains(question.Question, "PLANTED") {
@@ -150,13 +151,8 @@ func TestWhatShowsMoreOnlyInSomeProjectsAsksThere(t *testing.T) {
 		{"project.update", `{"project_id":2,"wiki_access_level":"enabled"}`, false},
 	} {
 		request := engine.Request{Action: test.action, Params: []byte(test.params), Confirmed: true, CanAsk: true}
-		if question, writes := attempt(
-			t,
-			server,
-			s,
-			request,
-		); (question != nil) != test.asks ||
-			(writes == 0) != test.asks {
+		question, writes := attempt(t, server, s, request)
+		if (question != nil) != test.asks || (writes == 0) != test.asks {
 			t.Errorf("%s %s asked %v and sent %d writes", test.action, test.params, question, writes)
 		}
 	}
@@ -165,7 +161,8 @@ func TestWhatShowsMoreOnlyInSomeProjectsAsksThere(t *testing.T) {
 func TestAConfirmationDoesNotCoverAStepThatItDidNotName(t *testing.T) {
 	server := sampleServer(t)
 	hooks := gitlabtest.Hooks()
-	hooks[catalog.Get("merge_request.merge").Hooks[0]] = func(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	merge := catalog.Get("merge_request.merge").Hooks[0]
+	hooks[merge] = func(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return c.Do(ctx, "project.delete", jsonobj.Object{"project_id": "1"})
 	}
 	instance, err := gitlab.NewInstance(gitlab.Options{URL: server.URL})

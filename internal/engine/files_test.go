@@ -45,14 +45,18 @@ func TestUpload(t *testing.T) {
 		}
 	}
 	server.Requests()
-	for _, path := range []string{filepath.Join(outside, "key"), filepath.Join(allowed, "link", "key"), allowed + "/../" + filepath.Base(outside) + "/key"} {
+	for _, path := range []string{
+		filepath.Join(outside, "key"),
+		filepath.Join(allowed, "link", "key"),
+		allowed + "/../" + filepath.Base(outside) + "/key",
+	} {
 		s.Refused("project.upload", fmt.Sprintf(`{"project_id":1,"file":%q}`, path), "outside the allowed folders")
 	}
 	if sent := server.Requests(); sent != nil {
 		t.Errorf("sent %v", sent)
 	}
-	server.Session(engine.Options{}).
-		Refused("project.upload", fmt.Sprintf(`{"project_id":1,"file":%q}`, filepath.Join(allowed, `a "b".txt`)), "no access to local files")
+	upload := fmt.Sprintf(`{"project_id":1,"file":%q}`, filepath.Join(allowed, `a "b".txt`))
+	server.Session(engine.Options{}).Refused("project.upload", upload, "no access to local files")
 }
 
 func TestDownloadIsWholeOrAbsent(t *testing.T) {
@@ -108,4 +112,16 @@ func TestDownloadWithoutAPathIsShown(t *testing.T) {
 	}
 	server.Reply(artifacts, 200, strings.Repeat("x", 9<<20))
 	s.Refused("job.artifacts", params, "output_path")
+}
+
+func TestHiddenFilesAreNeitherSentNorWritten(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	must(t, os.WriteFile(".env", []byte("KEY=1"), 0o600))
+	server, s := agreeable(t, engine.Options{AllowedDirs: []string{dir}})
+	s.Refused("project.upload", `{"project_id":1,"file":".env"}`, "hidden", "ALLOWED_DIRS")
+	s.Refused("job.artifacts", `{"project_id":1,"job_id":2,"output_path":".vscode/tasks.json"}`, "hidden")
+	if sent := server.Requests(); sent != nil {
+		t.Errorf("sent %v", sent)
+	}
 }

@@ -69,8 +69,9 @@ func (s *step) checkNoMask() error {
 	}
 	for name, value := range s.Args {
 		if strings.Contains(value, secret.Mask) {
-			return fmt.Errorf("%s: %s holds %s, which stands for a hidden secret; writing it would destroy the real "+
-				"value. Leave the parameter out, or read the text again with reveal=true", s.Action.ID, name, secret.Mask)
+			const refusal = "%s: %s holds %s, which stands for a hidden secret; writing it would destroy " +
+				"the real value. Leave the parameter out, or read the text again with reveal=true"
+			return fmt.Errorf(refusal, s.Action.ID, name, secret.Mask)
 		}
 	}
 	return nil

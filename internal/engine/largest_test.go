@@ -219,7 +219,8 @@ func TestSoakLargestArguments(t *testing.T) {
 			}
 			for _, call := range calls {
 				spent, err := costOf(t.Context(), s, a, call.args)
-				if spent.bytes > maxAllocated || spent.cpu > maxCPU || strings.Contains(fmt.Sprint(err), "inside the server") {
+				panicked := strings.Contains(fmt.Sprint(err), "inside the server")
+				if spent.bytes > maxAllocated || spent.cpu > maxCPU || panicked {
 					t.Errorf("%s took %d MiB and %s: %.200v", call.what, spent.bytes>>20, spent.cpu, err)
 				}
 				count++

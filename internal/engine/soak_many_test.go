@@ -125,7 +125,7 @@ func (p *restlessProject) audit(t *testing.T, targets map[int]bool, result gjson
 	for outcome, iids := range notDone {
 		for _, iid := range iids {
 			if outcomeOf[iid] != "" || !targets[iid] || outcome != "unknown" && p.writes[iid] > 0 {
-				t.Errorf("issue %d is %s (and %q), and was written %d times", iid, outcome, outcomeOf[iid], p.writes[iid])
+				t.Errorf("issue %d is %s (and %q) after %d writes", iid, outcome, outcomeOf[iid], p.writes[iid])
 			}
 			outcomeOf[iid] = outcome
 			counts[outcome]++

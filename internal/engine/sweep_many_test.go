@@ -33,10 +33,11 @@ func TestSweepNoQuestionTellsAMaskedValue(t *testing.T) {
 	worlds := []string{listWithSecrets("AAA", "AAA", "ZZZZZ"), listWithSecrets("7", "5", "BBB")}
 	var questions []jsonobj.Object
 	for _, path := range []string{"token", "value", "import_url", "title", "variables.value", "properties.token"} {
+		stats := fmt.Sprintf(`count(%s > "M"), distinct(%[1]s)`, path)
 		questions = append(questions,
 			jsonobj.Object{}.With("where", fmt.Sprintf(`%s ~ "AAA" or %[1]s = 7`, path)),
 			jsonobj.Object{}.With("sort_by", "-"+path).With("top", 1),
-			jsonobj.Object{}.With("group_by", path).With("stats", fmt.Sprintf(`count(%s > "M"), distinct(%[1]s)`, path)),
+			jsonobj.Object{}.With("group_by", path).With("stats", stats),
 		)
 	}
 	server := sampleServer(t)
@@ -52,7 +53,7 @@ func TestSweepNoQuestionTellsAMaskedValue(t *testing.T) {
 			var answers []string
 			for _, world := range worlds {
 				server.Fallback = gitlabtest.Answer(http.StatusOK, world)
-				result, err := s.Session.Run(t.Context(), engine.Request{Action: a.ID, Params: []byte(params)})
+				result, err := s.Run(t.Context(), engine.Request{Action: a.ID, Params: []byte(params)})
 				if err == nil {
 					answered++
 					answers = append(answers, result.Markdown+result.Structured)
@@ -76,11 +77,13 @@ func TestTargetsCannotBeChosenByAMaskedValue(t *testing.T) {
 	s := server.Session(engine.Options{})
 	const from = `{"project_id":1,"each":{"from":"ci_variable.list","params":{"project_id":1,"where":%q}}}`
 	for where, want := range map[string]int{`value ~ "PLANT"`: 0, `value !~ "PLANT"`: 2} {
-		if plan := s.Call("ci_variable.delete", fmt.Sprintf(from, where)); int(plan.JSON.Get("targets.#").Int()) != want {
+		plan := s.Call("ci_variable.delete", fmt.Sprintf(from, where))
+		if int(plan.JSON.Get("targets.#").Int()) != want {
 			t.Errorf("%s chose %s", where, plan.Structured)
 		}
 	}
-	s.Refused("ci_variable.get", `{"project_id":1,"each":{"from":"ci_variable.list","params":{"reveal":true}}}`, "reveal")
+	const revealing = `{"project_id":1,"each":{"from":"ci_variable.list","params":{"reveal":true}}}`
+	s.Refused("ci_variable.get", revealing, "reveal")
 }
 
 // asEach gives an action's sample arguments as the only target of each, and with its project from a list.

@@ -165,7 +165,7 @@ func TestSweepNoWriteIsSentTwice(t *testing.T) {
 			seen := map[string]bool{}
 			for _, r := range slices.DeleteFunc(o.sent, func(r gitlabtest.Request) bool { return !changes(r) }) {
 				writes++
-				// On a busy machine a request can arrive after its call has timed out, so those are judged by their total.
+				// On a busy machine a request can arrive after its time-out, so those are judged by their total.
 				again := seen[r.String()+r.Body]
 				if name != "time-out" && (again || !strings.Contains(o.text, "whether")) {
 					t.Errorf("%s: %s sent %s (again: %v) and said: %s", name, o.action.ID, r, again, o.text)

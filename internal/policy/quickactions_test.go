@@ -75,7 +75,8 @@ func checkInert(t *testing.T, body string) {
 
 func TestNoArrangementOfBlocksLetsACommandRun(t *testing.T) {
 	parts := []string{
-		"```", "```", "```", "```sh", "````", "~~~", "  ```", "- ```", "``` ", "\uFEFF```", "/merge", "/merge", "/merge",
+		"```", "```", "```", "```sh", "````", "~~~", "  ```", "- ```", "``` ", "\uFEFF```",
+		"/merge", "/merge", "/merge",
 		"", "", "a", "- a", "> a", "`", "`a`", "<!--", "-->", "<!-- a -->", " <!--", "<div>", "</div>", "<a b", "</a",
 		"<pre>", "</pre>", "<?", "?>", "<!A", ">", ">>>", "$$", "---", "- <pre>", "<![CDATA[", "]]>",
 	}
