@@ -55,6 +55,8 @@ func TestRiskFollowsTheArguments(t *testing.T) {
 		confirm project.update {"container_expiration_policy_attributes":{"enabled":true}}
 		confirm group.update {"clear":["ip_restriction_ranges"]}
 		confirm repository.commit_create {"force":true}
+		confirm merge_request.rebase {}
+		plain issue.emoji_issue_delete {}
 		plain repository.commit_create {"force":false}
 		plain issue.create {"confidential":false}
 		plain issue.update {"confidential":true}
