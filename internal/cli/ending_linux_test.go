@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"context"
 	"fmt"
 	"io"
