@@ -3,7 +3,6 @@
 package main
 
 import (
-	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"fmt"
 	"bytes"
 	"io"
