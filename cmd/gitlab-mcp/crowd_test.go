@@ -3,6 +3,7 @@
 package main
 
 import (
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"fmt"
 	"bytes"
 	"io"

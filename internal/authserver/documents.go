@@ -1,6 +1,7 @@
 package authserver
 
 import (
+	"sync/atomic"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -39,14 +40,24 @@ type Network struct {
 	Roots  *x509.CertPool // nil for the system's
 }
 
-// Internet returns the machine's own network, or nil if the way out is a proxy:
-// that would resolve the names itself, where their addresses cannot be checked.
+// Internet returns the machine's own network. It is nil if the machine has only loopback, or if the way out is
+// a proxy: that would resolve the names itself, where their addresses cannot be checked.
 func Internet() *Network {
 	if os.Getenv("HTTPS_PROXY") != "" || os.Getenv("https_proxy") != "" {
 		return nil
 	}
+	own, err := net.InterfaceAddrs()
+	leadsOut := func(address net.Addr) bool {
+		network, ok := address.(*net.IPNet)
+		return ok && network.IP.IsGlobalUnicast()
+	}
+	if err == nil && !slices.ContainsFunc(own, leadsOut) {
+		return nil
+	}
 	return &Network{Lookup: net.DefaultResolver.LookupNetIP, Dial: new(net.Dialer).DialContext}
 }
+
+var errNotPublic = errors.New("not a public host")
 
 // dialPublic connects to the very address that it checked, so a name cannot resolve to another in between.
 func (n *Network) dialPublic(ctx context.Context, network, address string) (net.Conn, error) {
@@ -62,7 +73,7 @@ func (n *Network) dialPublic(ctx context.Context, network, address string) (net.
 		return nil, err
 	}
 	if len(addresses) == 0 || slices.ContainsFunc(addresses, isNotPublic) {
-		return nil, fmt.Errorf("%s is not a public host", host)
+		return nil, fmt.Errorf("%s is %w", host, errNotPublic)
 	}
 	for _, ip := range addresses {
 		var connection net.Conn
@@ -94,6 +105,20 @@ type documents struct {
 	cache     *lru.Cache[string, cachedClient]
 	fetches   *semaphore.Weighted
 	now       func() time.Time
+
+	reached  atomic.Bool               // a host on the internet has answered
+	failedAt atomic.Pointer[time.Time] // when one last could not be reached
+}
+
+// offered reports whether clients should name a document. Some do not fall back to registering when it cannot be
+// fetched, so a server that seems to have no way out stops offering that for a while, and their next try works.
+func (d *documents) offered() bool {
+	const doubt = 24 * time.Hour
+	if d == nil {
+		return false
+	}
+	failedAt := d.failedAt.Load()
+	return d.reached.Load() || failedAt == nil || d.now().Sub(*failedAt) > doubt
 }
 
 type cachedClient struct {
@@ -123,7 +148,7 @@ func documentFault(err error) string {
 		return string(bad)
 	}
 	return "could not be fetched from a public address; " +
-		"if this server cannot reach the internet, its operator should set GITLAB_MCP_OAUTH_OFFLINE"
+		"start the sign-in again from your client, which can then register instead"
 }
 
 func (d *documents) client(ctx context.Context, id string) (client, error) {
@@ -175,9 +200,13 @@ func (d *documents) fetch(ctx context.Context, address string) ([]byte, time.Dur
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "gitlab-mcp")
 	answer, err := d.transport.RoundTrip(request)
+	if err != nil && !errors.Is(err, errNotPublic) && !errors.Is(err, context.Canceled) {
+		d.failedAt.Store(new(d.now()))
+	}
 	if err != nil {
 		return nil, 0, err
 	}
+	d.reached.Store(true)
 	defer answer.Body.Close()
 	if answer.StatusCode != http.StatusOK {
 		return nil, 0, badDocument(fmt.Sprintf("was answered with status %d, not 200", answer.StatusCode))

@@ -99,6 +99,16 @@ func TestMetadataDocuments(t *testing.T) {
 				w.refused(w.Authorize(nil), 400, says)
 			}
 		},
+		"a server without a way out stops offering documents": func(w *world) {
+			w.publish(document(goodDocument, ""))
+			w.options.Network.Lookup = func(context.Context, string, string) ([]netip.Addr, error) {
+				return nil, &net.DNSError{IsTimeout: true}
+			}
+			const metadata = "/.well-known/oauth-authorization-server"
+			w.want(w.Visit(issuer+metadata), 200, `"client_id_metadata_document_supported":true`)
+			w.refused(w.Authorize(nil), 400, "start the sign-in again")
+			w.want(w.Visit(issuer+metadata), 200, `"client_id_metadata_document_supported":false`)
+		},
 		"no redirect is followed": func(w *world) {
 			p := w.publish(http.RedirectHandler(documentURL+"?moved", http.StatusFound).ServeHTTP)
 			w.refused(w.Authorize(nil), 400, "status 302")

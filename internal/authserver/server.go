@@ -167,6 +167,6 @@ func (s *Server) metadata(*http.Request) (*serverMetadata, *oauthError) {
 		RevokeAuthMethods:     authMethods,
 		ChallengeMethods:      []string{"S256"},
 		SendsIssuer:           true,
-		FetchesDocuments:      s.documents != nil,
+		FetchesDocuments:      s.documents.offered(),
 	}, nil
 }

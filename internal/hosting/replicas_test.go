@@ -119,7 +119,6 @@ func startCluster(t *testing.T, certificateFile string) *cluster {
 func signInEnv(publicURL string) []string {
 	return []string{
 		"GITLAB_MCP_PUBLIC_URL=" + publicURL,
-		"GITLAB_MCP_OAUTH_OFFLINE=true", // or Codex would name a document on the internet
 		"GITLAB_MCP_STATE_KEY=" + authtest.Key,
 		"GITLAB_MCP_OAUTH_CLIENT_ID=" + authtest.ApplicationID,
 		"GITLAB_MCP_OAUTH_CLIENT_SECRET=" + authtest.ApplicationSecret,
