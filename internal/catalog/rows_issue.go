@@ -142,7 +142,7 @@ func issueEditRows() rows {
 			aka("close", "state_event=close").
 			aka("reopen", "state_event=reopen").
 			aka("edit").
-			hint("labels and assignee_ids replace the whole list. old_text and new_text change part of the description.").
+			hint("labels and assignee_ids replace all. old_text and new_text change part of the description.").
 			words(`rename title description lock confidential deadline assignee unassign weight priority due-date
 				add-label remove-label set-milestone move-milestone add-milestone remove-assignee add-assignee
 				lock-thread move-iteration take fixed hand give give-me duplicate body append tick-checkbox`),

@@ -99,7 +99,8 @@ func mergeRequestListRows() rows {
 			is(Everyday).
 			words(`open merged closed draft stale targeting authored filter landed head-branch for-branch yesterday
 				which-have-failed-pipeline`),
-		list("list_group", "GET /groups/:group_id/merge_requests", "List the merge requests of all projects in a group").
+		list("list_group", "GET /groups/:group_id/merge_requests",
+			"List the merge requests of all projects in a group").
 			shows(mergeRequestAnywhereView).
 			words("across open"),
 		list("list_global", "GET /merge_requests", "List my merge requests across all projects").
@@ -152,7 +153,7 @@ func mergeRequestEditRows() rows {
 			aka("reopen", "state_event=reopen").
 			aka("ready", "draft=false").
 			aka("edit").
-			hint("labels and reviewer_ids replace the whole list. old_text and new_text change part of the description.").
+			hint("labels and reviewer_ids replace all. old_text and new_text change part of the description.").
 			words(`rename title description retarget reviewer assignee abandon draft ready undraft add-reviewer
 				remove-reviewer add-label remove-label set-milestone target-branch remove-draft add-assignee
 				out-of-draft take-draft convert mark-ready mark-draft point-branch base change-base append`),

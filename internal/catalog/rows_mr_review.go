@@ -73,6 +73,7 @@ func draftRows() rows {
 		destroy("draft_note_delete", "DELETE "+draft, "Discard an unpublished review comment").words("pending"),
 		write("draft_note_publish", "PUT "+draft+"/publish", "Publish one draft review comment").words("pending"),
 		write("draft_note_publish_all", "POST "+drafts+"/bulk_publish", "Publish all my draft review comments").
+			via("publish_drafts").
 			takes("note internal:bool reviewer_state:(requested_changes|reviewed)").
 			paramSince("19.2", "note internal reviewer_state").
 			hint("Older drafts go out too: draft_note_list shows them.").

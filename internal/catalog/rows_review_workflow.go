@@ -65,7 +65,7 @@ func mergeRequestWorkflows() rows {
 			is(Everyday).
 			via("review_context").
 			shows(reviewView).
-			local(oneMergeRequest + " paths:[string] since_sha start_file:int names_only:bool").
+			local(oneMergeRequest + " paths:[string] since_sha start_file:int sha names_only:bool").
 			common("paths since_sha").
 			aka("review").
 			then("mr_review.submit").
@@ -142,13 +142,15 @@ func mrReviewWorkflows() rows {
 			paramSince("16.6", "request_changes=true").
 			common("comments summary approve request_changes sha").
 			shows(submittedView).
+			aka("request_changes", "request_changes=true").
 			hint(lineHint + " sha refuses a merge request that has moved on.").
 			words("inline feedback several batch approval request-changes approve-comment create-review reject"),
-		write("request_changes", "GQL requestChanges", "Set my verdict to changes requested").is(Step),
+		write("request_changes_mutation", "GQL requestChanges", "Set my verdict to changes requested").is(Step),
 		write("request_changes_command", "POST "+mr+"/notes", "Request changes by a quick action").
 			fixed("body=/request_changes").
 			is(Step),
-		placed(write("discussion_create", "POST "+mr+"/discussions", "Start a thread on a merge request or a diff line")).
+		placed(write("discussion_create", "POST "+mr+"/discussions",
+			"Start a thread on a merge request or a diff line")).
 			is(Everyday).
 			shows(discussionReceiptView).
 			takes("commit_id").
@@ -163,7 +165,8 @@ func mrReviewWorkflows() rows {
 			accepts("note=body").
 			then("draft_note_publish_all").
 			words("pending start-review save later draft queue without-publishing not-yet remark line"),
-		placed(write("draft_note_update", "PUT "+mr+"/draft_notes/:draft_note_id", "Change an unpublished review comment")).
+		placed(write("draft_note_update", "PUT "+mr+"/draft_notes/:draft_note_id",
+			"Change an unpublished review comment")).
 			shows(draftNoteView).
 			paramSince("16.3", "path position").
 			common("note").

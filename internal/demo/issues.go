@@ -73,7 +73,9 @@ func (g *GitLab) issuableRoutes(issuable string) {
 	g.list(issuable+"/participants", func(c *call) []object {
 		authors := each(append(notesOf(c.owner), c.owner), func(o object) object { return o.obj("author") })
 		involved := slices.Concat(c.owner.list("assignees"), c.owner.list("reviewers"), authors)
-		return where(c.root.list(".users"), func(user object) bool { return find(involved, "id", user.str("id")) != nil })
+		return where(c.root.list(".users"), func(user object) bool {
+			return find(involved, "id", user.str("id")) != nil
+		})
 	})
 	g.handle("GET "+issuable+"/time_stats", func(c *call) any { return c.owner["time_stats"] })
 	g.handle("POST "+issuable+"/todo", func(c *call) any { return c.todo(c.actor, "marked", c.owner) })

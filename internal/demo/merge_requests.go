@@ -173,7 +173,9 @@ func saveMergeRequest(c *call, mr object) {
 
 func (c *call) closedIssues(mr object) []object {
 	numbers := issueNumbers(mr, true)
-	return where(c.project.list(".issues"), func(issue object) bool { return slices.Contains(numbers, issue.str("iid")) })
+	return where(c.project.list(".issues"), func(issue object) bool {
+		return slices.Contains(numbers, issue.str("iid"))
+	})
 }
 
 func closes(mr, issue object) bool { return slices.Contains(issueNumbers(mr, true), issue.str("iid")) }

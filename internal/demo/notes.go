@@ -33,7 +33,7 @@ func (g *GitLab) noteRoutes() {
 	}
 }
 
-func notesOf(noteables ...object) []object { return gather(gather(noteables, ".discussions"), "notes") }
+func notesOf(owners ...object) []object { return gather(gather(owners, ".discussions"), "notes") }
 
 func (c *call) note() object { return must(notesOf(c.owner), "id", c.path("note"), "Note") }
 
@@ -101,7 +101,7 @@ func (c *call) newThread(individual bool) object {
 	return c.owner.add(".discussions", thread)
 }
 
-func (c *call) newNote(noteable, thread object, id int, body string) object {
+func (c *call) newNote(owner, thread object, id int, body string) object {
 	return thread.add("notes", object{
 		".thread":       thread,
 		"id":            id,
@@ -113,21 +113,21 @@ func (c *call) newNote(noteable, thread object, id int, body string) object {
 		"system":        false,
 		"internal":      false,
 		"resolvable":    false,
-		"project_id":    noteable["project_id"],
-		"noteable_id":   noteable["id"],    //nolint:misspell // GitLab's spelling.
-		"noteable_iid":  noteable["iid"],   //nolint:misspell // GitLab's spelling.
-		"noteable_type": noteable[".type"], //nolint:misspell // GitLab's spelling.
+		"project_id":    owner["project_id"],
+		"noteable_id":   owner["id"],    //nolint:misspell // GitLab's spelling.
+		"noteable_iid":  owner["iid"],   //nolint:misspell // GitLab's spelling.
+		"noteable_type": owner[".type"], //nolint:misspell // GitLab's spelling.
 	})
 }
 
 // systemNote records what the caller did, in the words of app/services/system_notes/.
-func (c *call) systemNote(noteable object, body string) {
+func (c *call) systemNote(owner object, body string) {
 	thread := object{"id": hash("activity", c.nextID("Activity")), "individual_note": true}
-	c.addSystemNote(noteable, noteable.add(".discussions", thread), body)
+	c.addSystemNote(owner, owner.add(".discussions", thread), body)
 }
 
-func (c *call) addSystemNote(noteable, thread object, body string) object {
-	return c.newNote(noteable, thread, firstSystemNoteID+c.nextID("System Note"), body).set(object{"system": true})
+func (c *call) addSystemNote(owner, thread object, body string) object {
+	return c.newNote(owner, thread, firstSystemNoteID+c.nextID("System Note"), body).set(object{"system": true})
 }
 
 func (c *call) addNote(thread object, body string, position object) object {

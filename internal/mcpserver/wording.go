@@ -22,13 +22,15 @@ const (
 	findDescription = "Search all 1,000+ GitLab actions by what you want to do. An exact id returns its whole schema."
 
 	readDescription = "Run a GitLab action that only reads. Most need project_id. Whole jobs: " +
-		"merge_request.review_context(merge_request_iid), " +
+		"merge_request.review_context(merge_request_iid,since_sha), " +
+		"merge_request.timeline, merge_request.conflicts, " +
 		"pipeline.diagnose and pipeline.wait(pipeline_id|merge_request_iid|ref), " +
 		"user.inbox, release.notes(from,to). " +
 		"Also project.list(search), project.members, project.milestone_list, project.label_list, " +
 		"issue.list(state,labels,search), issue.get(issue_iid), issue.note_list(issue_iid), " +
-		"merge_request.list(state), merge_request.get(merge_request_iid), " +
-		"mr_review.discussion_list(merge_request_iid), repository.tree(path), repository.file_get(file_path,ref), " +
+		"merge_request.list(state,pipeline_status), merge_request.get(merge_request_iid), " +
+		"mr_review.discussion_list(merge_request_iid,unresolved), " +
+		"repository.tree(path), repository.file_get(file_path,ref), " +
 		"repository.commit_list(ref_name), branch.list, pipeline.list(ref), job.list(pipeline_id), " +
 		"job.trace(job_id), search.code(query), user.current. " + quotedRule
 
@@ -39,7 +41,7 @@ const (
 		"repository.edit(branch,start_branch,commit_message,edits[{path,old_text,new_text}],create_merge_request). " +
 		"With merge_request_iid too: merge_request.update, merge_request.approve, merge_request.merge(sha), " +
 		"mr_review.note_create(body), mr_review.submit(comments[{path,line,body}],summary,approve), " +
-		"mr_review.discussion_reply(discussion_id,body), mr_review.discussion_resolve(discussion_id)."
+		"mr_review.discussion_reply(discussion_id,body,resolve), merge_request.backport(target_branches)."
 
 	readOnlyDescription = "Run a GitLab action. This server is read-only."
 )

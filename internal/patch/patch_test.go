@@ -16,7 +16,8 @@ import (
 var sample = File{
 	OldPath: "old.go",
 	NewPath: "a.go",
-	Diff:    "@@ -10,3 +10,4 @@ func f() {\n a\n+b\n c\n d\n@@ -30,2 +31,1 @@\n--- e\n f\n\\ No newline at end of file\n",
+	Diff: "@@ -10,3 +10,4 @@ func f() {\n a\n+b\n c\n d\n" +
+		"@@ -30,2 +31,1 @@\n--- e\n f\n\\ No newline at end of file\n",
 }
 
 func TestPosition(t *testing.T) {

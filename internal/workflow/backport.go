@@ -115,7 +115,9 @@ func commitsToBackport(ctx context.Context, c *engine.Call, mr gjson.Result) ([]
 	return shas, nil
 }
 
-func backportTo(ctx context.Context, c *engine.Call, mr gjson.Result, commits []string, target string) (backport, error) {
+func backportTo(
+	ctx context.Context, c *engine.Call, mr gjson.Result, commits []string, target string,
+) (backport, error) {
 	project := c.Args.Pick("project_id")
 	branch := fmt.Sprintf("backport-%d-to-%s", mr.Get("iid").Int(), strings.ReplaceAll(target, "/", "-"))
 	if _, err := c.Do(ctx, "branch.create", project.With("branch", branch).With("ref", target)); refused(err) {
@@ -147,11 +149,16 @@ func backportTo(ctx context.Context, c *engine.Call, mr gjson.Result, commits []
 	opened, err := c.Get(ctx, "merge_request.create", args)
 	switch {
 	case errors.Is(err, gitlab.ErrOutcomeUnknown):
-		return backport{}, fmt.Errorf("the branch %s has the commits, but its merge request may be missing: %w", branch, err)
+		return backport{}, fmt.Errorf("the branch %s is ready, but may lack its merge request: %w", branch, err)
 	case refused(err):
 		return backport{}, abandon(err)
 	}
-	return backport{Outcome: "opened", Branch: branch, IID: opened.Get("iid").Int(), WebURL: opened.Get("web_url").Str}, nil
+	return backport{
+		Outcome: "opened",
+		Branch:  branch,
+		IID:     opened.Get("iid").Int(),
+		WebURL:  opened.Get("web_url").Str,
+	}, nil
 }
 
 func backportTitle(mr gjson.Result, target string) string {
@@ -162,8 +169,9 @@ func backportTitle(mr gjson.Result, target string) string {
 
 // cherryPickAll returns how many of the commits changed the branch.
 func cherryPickAll(ctx context.Context, c *engine.Call, commits []string, branch string) (picked int, err error) {
+	onto := c.Args.Pick("project_id").With("branch", branch)
 	for _, sha := range commits {
-		_, err := c.Do(ctx, "repository.commit_cherry_pick", c.Args.Pick("project_id").With("sha", sha).With("branch", branch))
+		_, err := c.Do(ctx, "repository.commit_cherry_pick", onto.With("sha", sha))
 		refusal, _ := errors.AsType[*gitlab.Error](err)
 		switch {
 		case !refused(err):

@@ -55,7 +55,8 @@ func hasNoCommits(mr gjson.Result) bool {
 	noFiles := count.Exists() && (count.Type == gjson.Null || count.String() == "0")
 	base := mr.Get("diff_refs.base_sha").Str
 	atBase := base != "" && base == mr.Get("diff_refs.head_sha").Str
-	return mr.Get("detailed_merge_status").Str == "commits_status" || atBase || noFiles && mr.Get("has_conflicts").Bool()
+	saysSo := mr.Get("detailed_merge_status").Str == "commits_status"
+	return saysSo || atBase || noFiles && mr.Get("has_conflicts").Bool()
 }
 
 // trueConflicts keeps a merge request without commits from reading as one with conflicts.

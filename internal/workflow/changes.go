@@ -143,7 +143,7 @@ func (l *fileLayout) showStartOfLong() {
 }
 
 // fit returns patches from the first file on while there is room, and the names of the rest.
-func (s *changes) fit(c *engine.Call, room int) (patched []reviewedFile, otherFiles string) {
+func (s *changes) fit(c *engine.Call, head string, room int) (patched []reviewedFile, otherFiles string) {
 	all := s.all()
 	next := min(s.skipped(), len(all))
 	layout := fileLayout{room: room, patchRoom: room - room/8}
@@ -173,8 +173,8 @@ func (s *changes) fit(c *engine.Call, room int) (patched []reviewedFile, otherFi
 		c.Notice("Patches marked long are left out or cut: ask for each alone with paths.")
 	}
 	if next < len(all) && !s.NamesOnly {
-		c.Notice("The patches of %d more files are left out: repeat with start_file=%d, or choose with paths.",
-			len(all)-next, next+1)
+		c.Notice("The patches of %d more files are left out: repeat with start_file=%d and sha=%.8s, "+
+			"or choose with paths.", len(all)-next, next+1, head)
 	}
 	named := layout.named
 	if namesAll {
@@ -183,8 +183,8 @@ func (s *changes) fit(c *engine.Call, room int) (patched []reviewedFile, otherFi
 	names, count := listNames(named, layout.room)
 	if count < len(named) {
 		first := slices.IndexFunc(all, func(f change) bool { return f.NewPath == named[count].NewPath })
-		c.Notice("%d more files are not named: repeat with names_only=true and start_file=%d.",
-			len(named)-count, first+1)
+		c.Notice("%d more files are not named: repeat with names_only=true and start_file=%d and sha=%.8s.",
+			len(named)-count, first+1, head)
 	}
 	return layout.patched, names
 }

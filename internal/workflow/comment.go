@@ -282,7 +282,8 @@ func keepRestOfDraft(ctx context.Context, c *engine.Call) error {
 	if c.Args.Has("note") && c.Args.Has("position") {
 		return nil
 	}
-	draft, err := c.Get(ctx, "mr_review.draft_note_get", c.Args.Pick("project_id", "merge_request_iid", "draft_note_id"))
+	args := c.Args.Pick("project_id", "merge_request_iid", "draft_note_id")
+	draft, err := c.Get(ctx, "mr_review.draft_note_get", args)
 	if err != nil {
 		return err
 	}

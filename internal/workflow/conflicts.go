@@ -46,6 +46,7 @@ func conflicts(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		WebURL:       mr.Get("web_url").Str,
 	}
 	flagged := mr.Get("has_conflicts").Bool()
+	checked := mr.Get("merge_status").Str == "can_be_merged" || mr.Get("detailed_merge_status").Str == "mergeable"
 	switch {
 	case mr.Get("state").Str == "merged":
 		c.Notice("It is merged.")
@@ -53,45 +54,51 @@ func conflicts(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	case hasNoCommits(mr):
 		c.Notice("It has no commits to merge, or its source branch is gone.")
 		return engine.ReplyOf(result), nil
-	case !flagged && (mr.Get("merge_status").Str == "can_be_merged" || mr.Get("detailed_merge_status").Str == "mergeable"):
+	case !flagged && checked:
 		return engine.ReplyOf(result), nil
 	case mr.Get("diff_refs.base_sha").Str == "":
 		return nil, errors.New("GitLab is still preparing the diff; try again shortly")
 	}
-	certain, possible, err := compareBranches(ctx, c, mr)
+	both, err := compareBranches(ctx, c, mr)
 	if err != nil {
 		return nil, err
 	}
 	switch {
-	case len(certain) > 0:
-		result.Files = slices.Concat(certain, possible.undecided)
+	case len(both.certain) > 0:
+		result.Files = slices.Concat(both.certain, both.undecided)
 		result.HasConflicts = new(true)
 	case flagged:
 		c.Notice("GitLab reports a conflict, but no changed lines overlap. These are the files that both branches " +
 			"changed; only a local merge can say more.")
-		result.Files = slices.Concat(possible.undecided, possible.apart)
+		result.Files = slices.Concat(both.undecided, both.apart)
 		result.HasConflicts = new(true)
-	case len(possible.undecided) > 0:
+	case len(both.undecided) > 0:
 		c.Notice("GitLab has not finished checking, and the patches of these files cannot be compared.")
-		result.Files = possible.undecided
+		result.Files = both.undecided
 		result.HasConflicts = nil
 	}
 	fitConflicts(c, result.Files)
 	return engine.ReplyOf(result), nil
 }
 
-// changedOnBothSides holds the files that both branches changed without a conflict that can be shown.
-type changedOnBothSides struct{ undecided, apart []conflictingFile }
+// changedOnBothSides holds the files that both branches changed.
+type changedOnBothSides struct {
+	certain   []conflictingFile
+	undecided []conflictingFile // their patches cannot be compared
+	apart     []conflictingFile // their changes do not touch
+}
 
-func compareBranches(ctx context.Context, c *engine.Call, mr gjson.Result) ([]conflictingFile, changedOnBothSides, error) {
-	var certain []conflictingFile
-	var possible changedOnBothSides
-	args := c.Args.Pick("project_id").With("from", mr.Get("diff_refs.base_sha").Str).With("to", mr.Get("target_branch").Str)
-	readTarget := startGet(ctx, c, "repository.compare", args.With("straight", true))
+func compareBranches(ctx context.Context, c *engine.Call, mr gjson.Result) (changedOnBothSides, error) {
+	var both changedOnBothSides
+	args := c.Args.Pick("project_id").
+		With("from", mr.Get("diff_refs.base_sha").Str).
+		With("to", mr.Get("target_branch").Str).
+		With("straight", true)
+	readTarget := startGet(ctx, c, "repository.compare", args)
 	own, ownErr := readList(ctx, c, "mr_review.changes_get", mergeRequestOf(c))
 	target, err := readTarget.Wait()
 	if err = cmp.Or(ownErr, err); err != nil {
-		return nil, possible, err
+		return both, err
 	}
 	theirs := map[string]change{}
 	for _, entry := range target.Get("diffs").ForEach {
@@ -110,17 +117,17 @@ func compareBranches(ctx context.Context, c *engine.Call, mr gjson.Result) ([]co
 		switch {
 		case file.Conflict != "":
 			file.describe(ours, other, spans)
-			certain = append(certain, file)
+			both.certain = append(both.certain, file)
 		case ours.status == "deleted" && other.status == "deleted":
 		case hidesLines(ours) || hidesLines(other):
 			file.Conflict = "possible: both changed it, and it is binary or too large to compare"
-			possible.undecided = append(possible.undecided, file)
+			both.undecided = append(both.undecided, file)
 		default:
 			file.Conflict = "possible: both changed it"
-			possible.apart = append(possible.apart, file)
+			both.apart = append(both.apart, file)
 		}
 	}
-	return certain, possible, nil
+	return both, nil
 }
 
 func hidesLines(f change) bool { return f.withheld || f.Diff != "" && f.Edits() == nil }
@@ -168,6 +175,6 @@ func fitConflicts(c *engine.Call, files []conflictingFile) {
 		size -= cost(files[i].Source) + cost(files[i].Target)
 		files[i].Source = ""
 		files[i].Target = ""
-		c.Notice("The patches of the last files are left out: merge_request.review_context with paths has the source's.")
+		c.Notice("The last patches are left out: merge_request.review_context with paths has the source's.")
 	}
 }

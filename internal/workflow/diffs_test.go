@@ -25,7 +25,8 @@ func TestALargeDiffNamesEveryFileAndSkipsTheGenerated(t *testing.T) {
 
 func TestWithheldDiffsAreNamed(t *testing.T) {
 	server, s := withMR(t)
-	const diffs = `[{"new_path":"big.sql","diff":"","too_large":true},{"new_path":"folded.js","diff":"","collapsed":true},
+	const diffs = `[{"new_path":"big.sql","diff":"","too_large":true},
+		{"new_path":"folded.js","diff":"","collapsed":true},
 		{"new_path":"a.go","diff":"@@ -1 +1 @@\n-a\n+b\n"}]`
 	server.Reply("GET "+mrPath+"/diffs", 200, diffs, "X-Total", "1000")
 	shows(t, s.Call(changesGet, onMR("")), `withheld the diff of "big.sql", "folded.js" as`, "diff limits", "-a\n+b\n")

@@ -72,15 +72,18 @@ type inboxList struct {
 func inbox(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	page := jsonobj.Object{}.With("per_page", c.Args.Int("limit"))
 	open := page.With("state", "opened").With("order_by", "updated_at")
-	start := func(name, id, filter string, args jsonobj.Object) inboxList {
-		read := engine.Start(func() (*engine.Reply, error) { return c.Do(ctx, id, args) })
-		return inboxList{name: name, rest: id + filter, page: read}
+	start := func(name, id string, args jsonobj.Object) inboxList {
+		list := inboxList{name: name, rest: id}
+		if args.Has("scope") {
+			list.rest += " with scope=" + args.String("scope")
+		}
+		list.page = engine.Start(func() (*engine.Reply, error) { return c.Do(ctx, id, args) })
+		return list
 	}
-	const mergeRequests = "merge_request.list_global"
-	reviews := start("review_requests", mergeRequests, " with scope=reviews_for_me", open.With("scope", "reviews_for_me"))
-	mine := start("my_merge_requests", mergeRequests, "", open.With("scope", "created_by_me"))
-	issues := start("assigned_issues", "issue.list_all", " with scope=assigned_to_me", open.With("scope", "assigned_to_me"))
-	todos := start("todos", "user.todo_list", "", page)
+	reviews := start("review_requests", "merge_request.list_global", open.With("scope", "reviews_for_me"))
+	mine := start("my_merge_requests", "merge_request.list_global", open.With("scope", "created_by_me"))
+	issues := start("assigned_issues", "issue.list_all", open.With("scope", "assigned_to_me"))
+	todos := start("todos", "user.todo_list", page)
 
 	var result inboxResult
 	result.ReviewRequests, result.Shown.ReviewRequests = inboxRows(c, reviews, func(mr gjson.Result) inboxReview {

@@ -63,7 +63,8 @@ func TestAWikiPageKeepsItsFolderAndFormat(t *testing.T) {
 		has(t, result.JSON, "slug", "ops/db-failover", "format", "asciidoc")
 		hides(t, result, "did not apply")
 
-		sampleCall(s, "wiki.update", `"slug":"ops/db-failover","old_text":"it","new_text":"the replica","append":"Wait."`)
+		sampleCall(s, "wiki.update", `"slug":"ops/db-failover","old_text":"it","new_text":"the replica",
+			"append":"Wait."`)
 		page := sampleCall(s, "wiki.get", `"slug":"ops/db-failover"`)
 		has(t, page.JSON, "content", "Promote the replica.\n\nWait.", "format", "asciidoc")
 		has(t, sampleCall(s, "wiki.update", `"slug":"ops/db-failover","title":"/failover"`).JSON, "slug", "failover")
@@ -83,30 +84,20 @@ func TestMergeRequestFiltersHoldOnEveryVersion(t *testing.T) {
 	gitlabtest.OnVersions(t, func(t *testing.T, s *gitlabtest.Demo) {
 		sampleMR{s, 4}.call("merge_request.update", `"title":"Draft: x"`)
 		for filter, want := range map[string]string{
-			`"draft":true`:                     "[4]",
-			`"merged_after":"-7d"`:             "[3,2]",
-			`"merged_before":"-7d"`:            "[]",
+			`"draft":true`:                      "[4]",
+			`"merged_after":"-7d"`:              "[3,2]",
+			`"merged_before":"-7d"`:             "[]",
 			`"merge_user_username":"demo-user"`: "[]",
-			`"scope":"reviews_for_me"`:         "[1]",
-			`"approved":"no"`:                  "[3,2]",
-			`"pipeline_status":"failed"`:       "[1]",
+			`"scope":"reviews_for_me"`:          "[1]",
+			`"approved":"no"`:                   "[3,2]",
+			`"pipeline_status":"failed"`:        "[1]",
 		} {
-			if got := sampleCall(s, "merge_request.list", "%s", filter).JSON.Get("merge_requests.#.iid").Raw; got != want {
+			got := sampleCall(s, "merge_request.list", "%s", filter).JSON.Get("merge_requests.#.iid").Raw
+			if got != want {
 				t.Errorf("%s gave %s, want %s", filter, got, want)
 			}
 		}
 	})
-}
-
-func TestPipelinesOfAListCostOneRequestAPage(t *testing.T) {
-	s := gitlabtest.Sample(t, demo.Versions[0])
-	const failed = `{"project_id":"acme/shop","state":"opened","pipeline_status":"failed"}`
-	has(t, s.Call("merge_request.list", failed).JSON, "merge_requests.#", "9")
-	if sent := s.Server.Requests(); len(sent) != 2 {
-		t.Errorf("sent %v", sent)
-	}
-	s.Server.Reply("POST /api/graphql", 403, `{}`)
-	has(t, s.Call("merge_request.list", failed).JSON, "merge_requests.#", "9")
 }
 
 func TestResultsOfTheReviewLoop(t *testing.T) {

@@ -22,7 +22,8 @@ func mergeSettings(ctx context.Context, c *engine.Call) (gjson.Result, error) {
 	args := c.Args.Pick("project_id")
 	return engine.Once(c, "settings of "+args.String("project_id"), func() (gjson.Result, error) {
 		project, err := c.Get(ctx, "project.get", args)
-		if status := gitlab.StatusOf(err); err == nil || status == http.StatusForbidden || status == http.StatusNotFound {
+		status := gitlab.StatusOf(err)
+		if err == nil || status == http.StatusForbidden || status == http.StatusNotFound {
 			return project, nil
 		}
 		return project, fmt.Errorf("not merged: the project's merge settings could not be read: %w", err)
@@ -31,7 +32,7 @@ func mergeSettings(ctx context.Context, c *engine.Call) (gjson.Result, error) {
 
 // honourSquash makes squash hold. The routes for merging can only turn it on, and a project's rule overrides them.
 func honourSquash(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	if !c.Args.Has("squash") || c.IsStep() {
+	if !c.Args.Has("squash") {
 		return c.Send(ctx)
 	}
 	squash := c.Args.Bool("squash")
@@ -112,8 +113,7 @@ func merge(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 
 // needsTrain reports whether the project merges by a train, which GitLab's route for merging would skip.
 func needsTrain(ctx context.Context, c *engine.Call) (bool, error) {
-	me := c.Profile(ctx)
-	if c.Args.Bool("skip_merge_train") || me.Tier == catalog.Free && !me.TierUnknown && !me.DotCom {
+	if c.Args.Bool("skip_merge_train") {
 		return false, nil
 	}
 	project, err := mergeSettings(ctx, c)
@@ -126,13 +126,20 @@ func joinTrain(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return nil, errors.New("not merged: this project uses a merge train, which takes no commit message. " +
 			"Leave it out, or merge at once with skip_merge_train=true")
 	}
+	if err := c.Allowed(catalog.Get("merge_train.add")); err != nil {
+		return nil, fmt.Errorf("not merged: this project uses a merge train, which only skip_merge_train=true "+
+			"skips: %w", err)
+	}
 	if c.Args.Has("should_remove_source_branch") {
 		args := mergeRequestOf(c).With("remove_source_branch", c.Args.Bool("should_remove_source_branch"))
 		if _, err := c.Do(ctx, "merge_request.update", args); refused(err) {
 			return nil, err
 		}
 	}
-	args := c.Args.Pick("project_id", "merge_request_iid", "sha", "squash")
+	args := c.Args.Pick("project_id", "merge_request_iid", "sha")
+	if c.Args.Bool("squash") { // honourSquash has seen to false
+		args.Set("squash", true)
+	}
 	if c.Args.Bool("merge_when_pipeline_succeeds") {
 		args.Set("when_pipeline_succeeds", true) // every version knows this name
 	}

@@ -203,7 +203,10 @@ func readSummary(ctx context.Context, c *engine.Call, listed gjson.Result) (merg
 	readApprovals := startGet(ctx, c, "merge_request.approval_config", args)
 	mr, err := c.Get(ctx, "merge_request.get", args)
 	approvals, approvalsErr := readApprovals.Wait()
-	summary := mergeRequestSummary{approvedBy: textsAt(approvals, "approved_by.#.user.username"), empty: hasNoCommits(mr)}
+	summary := mergeRequestSummary{
+		approvedBy: textsAt(approvals, "approved_by.#.user.username"),
+		empty:      hasNoCommits(mr),
+	}
 	if pipeline := mr.Get("head_pipeline"); pipeline.IsObject() {
 		summary.pipeline = &listedPipeline{pipeline.Get("id").Int(), pipeline.Get("status").Str}
 		ref := pipeline.Get("ref").Str

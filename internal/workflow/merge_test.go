@@ -45,7 +45,8 @@ func TestAMergeTrainIsNotSkipped(t *testing.T) {
 func TestAnEmptyDraftHasNoCommitsRatherThanConflicts(t *testing.T) {
 	gitlabtest.OnVersions(t, func(t *testing.T, s *gitlabtest.Demo) {
 		sampleCall(s, "branch.create", `"branch":"empty","ref":"main"`)
-		opened := sampleCall(s, "merge_request.create", `"source_branch":"empty","target_branch":"main","title":"Draft: x"`)
+		opened := sampleCall(s, "merge_request.create",
+			`"source_branch":"empty","target_branch":"main","title":"Draft: x"`)
 		mr := sampleMR{s, opened.JSON.Get("iid").Int()}
 		for _, result := range []gitlabtest.Result{mr.call(review, ""), mr.call("merge_request.get", "")} {
 			shows(t, result, "no commits")
@@ -103,7 +104,8 @@ func TestBackportOfAnOpenMergeRequestTakesItsCommitsInOrder(t *testing.T) {
 	wantNoWrite(t, s.Server)
 
 	gitlabtest.Golden(t, "backport", mr.call("merge_request.backport", `"target_branches":["stable"]`).Markdown)
-	has(t, sampleCall(s, "repository.file_get", `"file_path":"a.txt","ref":"backport-5-to-stable"`).JSON, "content", "two\n")
+	file := sampleCall(s, "repository.file_get", `"file_path":"a.txt","ref":"backport-5-to-stable"`)
+	has(t, file.JSON, "content", "two\n")
 }
 
 func TestTimelineAddsUpWhomItWaitedFor(t *testing.T) {
@@ -123,7 +125,10 @@ func TestTimelineAddsUpWhomItWaitedFor(t *testing.T) {
 		note(11, "reviewer", "Why?", false),
 		note(3, "author", "marked this merge request as **ready**", true),
 	})
-	reply("/versions", []obj{{"id": 2, "created_at": day(14), "head_commit_sha": head}, {"id": 1, "created_at": day(1)}})
+	reply("/versions", []obj{
+		{"id": 2, "created_at": day(14), "head_commit_sha": head},
+		{"id": 1, "created_at": day(1)},
+	})
 	reply("/pipelines", []obj{
 		{"id": 2, "status": "success", "created_at": day(16), "updated_at": day(16)},
 		{"id": 1, "status": "failed", "created_at": day(14), "updated_at": day(15)},

@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"path"
 	"regexp"
@@ -18,18 +19,20 @@ import (
 )
 
 const (
-	reviewOverhead   = 1500 // bytes of a review's fixed fields and notices
-	reviewMargin     = 16   // the share of the budget that is kept free, as sizes are estimates
-	descriptionShare = 4
-	maxLinkedIssues  = 20
-	maxNewCommits    = 20
-	listRowOverhead  = 60 // bytes around one linked issue or commit
+	reviewOverhead    = 1500 // bytes of a review's fixed fields and notices
+	reviewMargin      = 16   // the share of the budget that is kept free, as sizes are estimates
+	descriptionShare  = 4
+	threadsLeaveShare = 4 // of the room, for the files
+	maxLinkedIssues   = 20
+	maxNewCommits     = 20
+	listRowOverhead   = 60 // bytes around one linked issue or commit
 )
 
 type reviewInput struct {
 	Paths     []string `json:"paths"`
 	SinceSHA  string   `json:"since_sha"`
 	StartFile int      `json:"start_file"`
+	SHA       string   `json:"sha"` // the head that start_file counts in
 	NamesOnly bool     `json:"names_only"`
 }
 
@@ -104,14 +107,12 @@ func reviewContext(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return nil, err
 	}
 	result := reviewOf(mr)
-	status := engine.Start(func() (struct{}, error) {
-		result.addStatus(ctx, c, in, mr, reads)
-		return struct{}{}, nil
-	})
-	diff, diffErr := reads.diff.Wait()
-	if _, err := status.Wait(); err != nil {
-		return nil, err
+	if !strings.HasPrefix(result.SHA, in.SHA) {
+		return nil, fmt.Errorf("the merge request has changed: its head is now %s. Start again without sha and "+
+			"start_file", result.SHA)
 	}
+	result.addStatus(ctx, c, in, mr, reads)
+	diff, diffErr := reads.diff.Wait()
 	if diffErr != nil && in.SinceSHA != "" {
 		return nil, diffErr
 	}
@@ -120,7 +121,7 @@ func reviewContext(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	room := c.Budget() - c.Budget()/reviewMargin - reviewOverhead - result.sizeOfTexts()
 	if !in.goesOn() {
 		c.Notice("A patch line starts with its number in the new file, or in the old one if it was removed (-).")
-		room -= result.addThreads(ctx, c, in, mr, reads, diff, room-room/4)
+		room -= result.addThreads(ctx, c, in, mr, reads, room-room/threadsLeaveShare)
 	}
 	result.addFiles(c, mr, diff.files, diffErr, room)
 	return engine.ReplyOf(result), nil
@@ -222,7 +223,7 @@ func (r *review) addStatus(ctx context.Context, c *engine.Call, in reviewInput, 
 	if cost(description) > c.Budget()/descriptionShare {
 		c.Notice("The description is cut: merge_request.get has all of it.")
 	}
-	r.Issues = linkedIssues(ctx, c, mr, reads.closed)
+	r.Issues = linkedIssues(ctx, c, mr, reads)
 	approvals, err := reads.approvals.Wait()
 	c.Gap("the approvals", err)
 	r.ApprovedBy = textsAt(approvals, "approved_by.#.user.username")
@@ -242,7 +243,7 @@ func forkOf(ctx context.Context, c *engine.Call, mr gjson.Result) string {
 	return cmp.Or(fork.Get("path_with_namespace").Str, id.Raw)
 }
 
-func linkedIssues(ctx context.Context, c *engine.Call, mr gjson.Result, closed *engine.Task[[]gjson.Result]) []linkedIssue {
+func linkedIssues(ctx context.Context, c *engine.Call, mr gjson.Result, reads reviewReads) []linkedIssue {
 	var issues []linkedIssue
 	add := func(found []gjson.Result, closes bool) {
 		for _, issue := range found {
@@ -252,24 +253,41 @@ func linkedIssues(ctx context.Context, c *engine.Call, mr gjson.Result, closed *
 			}
 		}
 	}
-	closing, err := closed.Wait()
+	closing, err := reads.closed.Wait()
 	add(closing, true)
 	text := mr.Get("title").Str + "\n" + mr.Get("description").Str
 	mentionsMore := len(issueMention().FindAllStringIndex(text, len(closing)+1)) > len(closing)
 	if mentionsMore || gitlab.StatusOf(err) != http.StatusNotFound {
 		c.Gap("the issues that it closes", err)
 	}
-	// Before 17.1 GitLab has no such route, and the description has to speak for itself.
-	if mentionsMore && c.Profile(ctx).AtLeast("17.1") {
-		mentioned, err := readList(ctx, c, "merge_request.related_issues", mergeRequestOf(c))
+	if mentionsMore {
+		mentioned, err := mentionedIssues(ctx, c, text)
 		c.Gap("the issues that it mentions", err)
 		add(mentioned, false)
 	}
 	if len(issues) > maxLinkedIssues {
-		c.Notice("%d more linked issues are left out: merge_request.related_issues has all.", len(issues)-maxLinkedIssues)
+		c.Notice("%d more linked issues are left out: merge_request.related_issues has all.",
+			len(issues)-maxLinkedIssues)
 	}
 	return issues[:min(len(issues), maxLinkedIssues)]
 }
+
+// mentionedIssues asks GitLab. Before 17.1 it has no such route, and the text's own #numbers have to do.
+func mentionedIssues(ctx context.Context, c *engine.Call, text string) ([]gjson.Result, error) {
+	if c.Profile(ctx).AtLeast("17.1") {
+		return readList(ctx, c, "merge_request.related_issues", mergeRequestOf(c))
+	}
+	var iids []string
+	for _, match := range ownIssueMention().FindAllStringSubmatch(text, maxLinkedIssues) {
+		iids = append(iids, match[1])
+	}
+	if iids == nil {
+		return nil, nil
+	}
+	return readList(ctx, c, "issue.list", c.Args.Pick("project_id").With("iids", iids))
+}
+
+var ownIssueMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B#([1-9]\d{0,8})\b`) })
 
 var issueMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(#|/issues/|/work_items/)\d`) })
 
@@ -296,7 +314,7 @@ func (r *review) sizeOfTexts() int {
 
 // addThreads returns the room that the threads took.
 func (r *review) addThreads(
-	ctx context.Context, c *engine.Call, in reviewInput, mr gjson.Result, reads reviewReads, diff reviewedDiff, room int,
+	ctx context.Context, c *engine.Call, in reviewInput, mr gjson.Result, reads reviewReads, room int,
 ) int {
 	all, err := reads.threads.Wait()
 	c.Gap("all threads", err)
@@ -309,6 +327,7 @@ func (r *review) addThreads(
 	if err == nil {
 		r.UnresolvedCount = new(len(open))
 	}
+	diff, _ := reads.diff.Wait() // addFiles reports a failure
 	code := codeAround(ctx, c, open, diff.code)
 	shown, spent := fitThreads(c, open, code, mr, room)
 	r.Threads = shown
@@ -321,7 +340,7 @@ func (r *review) addFiles(c *engine.Call, mr gjson.Result, files *changes, readE
 		c.Warn("Incomplete: %s files changed, and GitLab leaves out those past its limit. "+
 			"Only a git checkout shows them.", count)
 	}
-	r.Files, r.OtherFiles = files.fit(c, room)
+	r.Files, r.OtherFiles = files.fit(c, r.SHA, room)
 	all := files.all()
 	switch {
 	case readErr != nil:

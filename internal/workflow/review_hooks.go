@@ -22,6 +22,7 @@ func reviewHooks() map[catalog.Hook]engine.Hook {
 		"mark_draft":          markDraft,
 		"merge":               merge,
 		"place_comment":       placeComment,
+		"publish_drafts":      publishDrafts,
 		"request_review":      requestReview,
 		"resolve_after_reply": resolveAfterReply,
 		"review_context":      reviewContext,

@@ -13,31 +13,19 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
 
 const review = "merge_request.review_context"
 
 func TestLargeDiffIsListedAndCutAtFiles(t *testing.T) {
-	_, s := withMR(
-		t,
-		changed("package-lock.json", 1000),
-		changed("a.go", 400),
-		changed("long.go", 1500),
-		changed("b.go", 400),
-		changed("c.go", 400),
-	)
+	_, s := withMR(t, changed("package-lock.json", 1000), changed("a.go", 400), changed("long.go", 1500),
+		changed("b.go", 400), changed("c.go", 400))
 	first := s.Call(review, onMR(""))
 	has(t, first.JSON, "files.0.path", "a.go", "added", "3700", "sha", head, "approved_by.0", "reviewer")
-	shows(
-		t,
-		first,
-		"400+\tif a < b",
-		"long.go +1500 -0 long",
-		"package-lock.json +1000 -0 long generated",
-		"c.go +400 -0",
-		"start_file=",
-	)
+	shows(t, first, "400+\tif a < b", "long.go +1500 -0 long", "package-lock.json +1000 -0 long generated",
+		"c.go +400 -0", "start_file=")
 	hides(t, first, "resume", `\u003c`)
 	shows(t, s.Call(review, onMR(`"paths":["long.go"]`)), "\n1+\tif a", "resume=")
 	has(t, s.Call(review, onMR(`"paths":["./c.go","b.*"]`)).JSON, "files.#.path", `["b.go","c.go"]`)
@@ -73,12 +61,8 @@ func TestEveryPatchOfAThousandFilesCanBeReached(t *testing.T) {
 			t.Fatalf("%s was shown %d times", path, seen[path])
 		}
 	}
-	shows(
-		t,
-		s.Call(review, onMR(`"names_only":true,"start_file":901`)),
-		"handler_0900.go +5 -0",
-		"handler_0999.go +5 -0",
-	)
+	shows(t, s.Call(review, onMR(`"names_only":true,"start_file":901`)), "handler_0900.go +5 -0",
+		"handler_0999.go +5 -0")
 }
 
 func TestNamesThatDoNotFitCanBeReached(t *testing.T) {
@@ -101,37 +85,23 @@ func TestNamesThatDoNotFitCanBeReached(t *testing.T) {
 }
 
 func TestWithheldFilesAreNamed(t *testing.T) {
-	server, s := withMR(
-		t,
-		changed("a.go", 1),
+	server, s := withMR(t, changed("a.go", 1),
 		obj{"old_path": "big.sql", "new_path": "big.sql", "diff": "", "too_large": true},
-		obj{"old_path": "x.go", "new_path": "x.go", "diff": "", "collapsed": true},
-	)
+		obj{"old_path": "x.go", "new_path": "x.go", "diff": "", "collapsed": true})
 	server.Reply("GET "+mrPath, 200, strings.Replace(openMR, `"changes_count":"2"`, `"changes_count":"1000+"`, 1))
-	shows(
-		t,
-		s.Call(review, onMR("")),
-		"Incomplete: 1000+",
-		"big.sql too large",
-		"x.go too large",
-		"repository.file_get",
-	)
+	shows(t, s.Call(review, onMR("")), "Incomplete: 1000+", "big.sql too large", "x.go too large",
+		"repository.file_get")
 	server.Reply("POST "+mrPath+"/discussions", 201, `{"id":"d"}`)
-	hides(
-		t,
-		s.Call("mr_review.submit", onMR(`"comments":[{"path":"a.go","new_line":1,"side":"RIGHT","body":"x"}]`)),
-		"Incomplete",
-	)
+	hides(t, s.Call("mr_review.submit", onMR(`"comments":[{"path":"a.go","new_line":1,"side":"RIGHT","body":"x"}]`)),
+		"Incomplete")
 }
 
 func TestUnresolvedThreadOnTheLastPage(t *testing.T) {
 	server, s := withMR(t, changed("a.go", 1))
 	var threads []obj
 	for i := range 130 {
-		threads = append(
-			threads,
-			obj{"id": fmt.Sprint("t", i), "notes": []obj{{"body": "why?", "resolvable": true, "resolved": i < 129}}},
-		)
+		threads = append(threads,
+			obj{"id": fmt.Sprint("t", i), "notes": []obj{{"body": "why?", "resolvable": true, "resolved": i < 129}}})
 	}
 	server.Handle("GET "+mrPath+"/discussions", paged(threads, false))
 	has(t, s.Call(review, onMR("")).JSON, "unresolved_threads.#.id", `["t129"]`)
@@ -179,104 +149,44 @@ func TestCommentPositions(t *testing.T) {
 		s.Call("mr_review."+action, onMR(params))
 		return gjson.Parse(writes(server)[0].Body)
 	}
-	has(
-		t,
-		sent("discussion_create", `"path":"a.go","line":11,"body":"x"`),
-		"position.new_line",
-		"11",
-		"position.old_line",
-		"",
-		"position.head_sha",
-		head,
-		"path",
-		"",
-	)
-	has(
-		t,
-		sent("draft_note_create", `"path":"old.go","line":12,"body":"x"`),
-		"note",
-		"x",
-		"position.old_line",
-		"11",
-		"position.new_line",
-		"12",
-		"position.old_path",
-		"old.go",
-		"position.new_path",
-		"a.go",
-	)
-	has(
-		t,
-		sent("draft_note_update", `"draft_note_id":1,"path":"a.go","line":10,"side":"old"`),
-		"note",
-		"kept",
-		"position.new_line",
-		"10",
-	)
+	has(t, sent("discussion_create", `"path":"a.go","line":11,"body":"x"`), "position.new_line", "11",
+		"position.old_line", "", "position.head_sha", head, "path", "")
+	has(t, sent("draft_note_create", `"path":"old.go","line":12,"body":"x"`), "note", "x", "position.old_line", "11",
+		"position.new_line", "12", "position.old_path", "old.go", "position.new_path", "a.go")
+	has(t, sent("draft_note_update", `"draft_note_id":1,"path":"a.go","line":10,"side":"old"`), "note", "kept",
+		"position.new_line", "10")
 	code := fmt.Sprintf("%x", sha1.Sum([]byte("a.go")))
-	has(
-		t,
-		sent(
-			"discussion_create",
-			"\"path\":\"a.go\",\"start_line\":11,\"line\":13,\"body\":\"x\",\"suggestion\":\"```\\n/close\"",
-		),
-		"position.line_range.start.line_code",
-		code+"_11_11",
-		"position.line_range.end.line_code",
-		code+"_12_13",
-		"body",
-		"x\n\n````suggestion:-2+0\n```\n/close\n````",
-	)
+	fenced := jsonobj.Encode("```\n/close")
+	has(t, sent("discussion_create", `"path":"a.go","start_line":11,"line":13,"body":"x","suggestion":`+fenced),
+		"position.line_range.start.line_code", code+"_11_11", "position.line_range.end.line_code", code+"_12_13",
+		"body", "x\n\n````suggestion:-2+0\n```\n/close\n````")
 	has(t, sent("discussion_create", `"path":"a.go","line":11,"suggestion":""`), "body", "```suggestion:-0+0\n```")
 	has(t, sent("discussion_create", `"path":"a.go","line":11,"body":"x","suggestion":""`), "body", "x")
-	has(
-		t,
-		sent("discussion_create", `"body":"general","suggestion":"","path":"","line":0`),
-		"body",
-		"general",
-		"position",
-		"",
-	)
+	has(t, sent("discussion_create", `"body":"general","suggestion":"","path":"","line":0`), "body", "general",
+		"position", "")
 
 	s.Refused("mr_review.discussion_create", onMR(`"path":"a.go","line":14,"body":"x"`), "has 13 lines")
-	s.Refused(
-		"mr_review.discussion_create",
-		onMR(`"path":"b.go","line":11,"body":"x"`),
-		"not among the changed files: a.go",
-	)
+	s.Refused("mr_review.discussion_create", onMR(`"path":"b.go","line":11,"body":"x"`),
+		"not among the changed files: a.go")
 	s.Refused("mr_review.discussion_create", onMR(`"line":11,"body":"x"`), "need path")
-	s.Refused(
-		"mr_review.draft_note_create",
-		onMR(
-			`"note":"x","position":{"position_type":"text","base_sha":"b","start_sha":"s","head_sha":"`+head+`","new_path":"a.go","new_line":12}`,
-		),
-		"old_line 11",
-	)
+	s.Refused("mr_review.draft_note_create",
+		onMR(`"note":"x","position":{"position_type":"text","base_sha":"b","start_sha":"s",
+			"head_sha":"`+head+`","new_path":"a.go","new_line":12}`),
+		"old_line 11")
 	wantNoWrite(t, server)
 }
 
-const threeComments = `"comments":[{"path":"a.go","line":10,"body":"one"},{"path":"a.go","line":%d,"body":"two"},{"path":"a.go","line":12,"body":"three"}]`
+const threeComments = `"comments":[{"path":"a.go","line":10,"body":"one"},{"path":"a.go","line":%d,"body":"two"},
+	{"path":"a.go","line":12,"body":"three"}]`
 
 func TestSubmitChecksEverythingFirst(t *testing.T) {
 	server, s := withRenamedFile(t)
-	s.Refused(
-		"mr_review.submit",
-		onMR(fmt.Sprintf(threeComments, 99)),
-		"nothing was posted",
-		"comment 2 (a.go:99)",
-		"has 13 lines",
-	)
-	s.Refused(
-		"mr_review.submit",
-		onMR(fmt.Sprintf(threeComments, 11)+`,"sha":"0ld"`),
-		"nothing was posted",
-		"since_sha=0ld",
-	)
-	s.Refused(
-		"mr_review.submit",
-		onMR(`"comments":[{"path":"a.go","line":10,"side":"old","suggestion":"x"}]`),
-		"new side",
-	)
+	s.Refused("mr_review.submit", onMR(fmt.Sprintf(threeComments, 99)), "nothing was posted", "comment 2 (a.go:99)",
+		"has 13 lines")
+	s.Refused("mr_review.submit", onMR(fmt.Sprintf(threeComments, 11)+`,"sha":"0ld"`), "nothing was posted",
+		"since_sha=0ld")
+	s.Refused("mr_review.submit", onMR(`"comments":[{"path":"a.go","line":10,"side":"old","suggestion":"x"}]`),
+		"new side")
 	s.Refused("mr_review.submit", onMR(`"approve":false`), "give comments")
 	wantNoWrite(t, server)
 }
@@ -340,35 +250,22 @@ func TestReviewOnTheDemo(t *testing.T) {
 	line := context.JSON.Get("unresolved_threads.0.line").Int()
 
 	s.Call("mr_review.draft_note_create", mr+`,"note":"an older draft"}`)
-	posted := s.Call(
-		"mr_review.submit",
-		fmt.Sprintf(
-			`%s,"sha":%q,"summary":"Close.","comments":[{"path":%q,"start_line":%d,"line":%d,"body":"Simpler:","suggestion":"return nil"}]}`,
-			mr,
-			sha,
-			path,
-			line-1,
-			line,
-		),
-	)
+	posted := s.Call("mr_review.submit",
+		fmt.Sprintf(`%s,"sha":%q,"summary":"Close.","comments":[{"path":%q,"start_line":%d,"line":%d,
+			"body":"Simpler:","suggestion":"return nil"}]}`, mr, sha, path, line-1, line))
 	has(t, posted.JSON, "posted.#", "2")
 	again := s.Call(review, mr+"}")
 	shows(t, again, "suggestion:-1+0", posted.JSON.Get("posted.0.id").Str)
 	hides(t, again, "an older draft")
 
-	s.Call(
-		"repository.edit",
-		`{"project_id":42,"branch":"feature/retry-delivery","commit_message":"Add notes","edits":[{"path":"NOTES","content":"x\n"}]}`,
-	)
+	s.Call("repository.edit",
+		`{"project_id":42,"branch":"feature/retry-delivery","commit_message":"Add notes",
+			"edits":[{"path":"NOTES","content":"x\n"}]}`)
 	has(t, s.Call(review, mr+`,"since_sha":"`+sha+`"}`).JSON, "files.#.path", `["NOTES"]`)
 	s.Refused("merge_request.merge", mr+`,"confirm":true,"sha":"`+sha+`"}`, "since_sha="+sha)
 	sha = s.Call(review, `{"project_id":42,"merge_request_iid":4}`).JSON.Get("sha").Str
-	has(
-		t,
-		s.Call("merge_request.merge", `{"project_id":42,"merge_request_iid":4,"confirm":true,"sha":"`+sha+`"}`).JSON,
-		"state",
-		"merged",
-	)
+	has(t, s.Call("merge_request.merge", `{"project_id":42,"merge_request_iid":4,"confirm":true,"sha":"`+sha+`"}`).JSON,
+		"state", "merged")
 }
 
 func BenchmarkReviewContext(b *testing.B) {

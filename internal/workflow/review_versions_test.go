@@ -146,14 +146,16 @@ func TestSinceSHALeavesOutWhatARebaseBroughtIn(t *testing.T) {
 func TestThreadsComeWithTheirCode(t *testing.T) {
 	gitlabtest.OnVersions(t, func(t *testing.T, s *gitlabtest.Demo) {
 		mr := openMergeRequest(s, "a.txt", numberedLines(30))
-		mr.call("mr_review.submit", `"comments":[{"path":"a.txt","line":5,"body":"A"},{"path":"a.txt","line":20,"body":"B"}]`)
+		mr.call("mr_review.submit",
+			`"comments":[{"path":"a.txt","line":5,"body":"A"},{"path":"a.txt","line":20,"body":"B"}]`)
 		commitFiles(s, workBranch, "a.txt", "first\n"+numberedLines(30, 5))
 		listed := mr.call("mr_review.discussion_list", `"unresolved":true`)
 		has(t, listed.JSON, "discussions.0.outdated", "true", "discussions.1.outdated", "")
 		shows(t, listed, "\n5 line 5\n", "\n21 line 20\n")
 		context := mr.call(review, "").JSON.Get("unresolved_threads")
 		has(t, context, "0.outdated", "true", "1.line", "21")
-		if code := context.Get("#.code").String(); !strings.Contains(code, "5 line 5") || !strings.Contains(code, "21+line 20") {
+		code := context.Get("#.code").String()
+		if !strings.Contains(code, "5 line 5") || !strings.Contains(code, "21+line 20") {
 			t.Errorf("the threads' code is %s", code)
 		}
 	})
@@ -253,8 +255,20 @@ func TestAForkAndTheLinkedIssuesAreNamed(t *testing.T) {
 			"source_branch":"fix","target_branch":"main","description":"Closes #2. See #4."}`, fork))
 		result := sampleMR{s, opened.JSON.Get("iid").Int()}.call(review, "").JSON
 		has(t, result, "source_project", "demo-user/my-project", "issues.0.reference", "#2", "issues.0.closes", "true")
-		if s.Since("17.1") {
-			has(t, result, "issues.1.reference", "#4", "issues.1.closes", "")
-		}
+		has(t, result, "issues.1.reference", "#4", "issues.1.closes", "")
 	})
+}
+
+func TestGoingOnNoticesAPush(t *testing.T) {
+	_, s := withMR(t, manyFiles(200, 20)...)
+	shows(t, s.Call(review, onMR("")), " and sha=beef0000")
+	s.Call(review, onMR(`"start_file":50,"sha":"beef0000"`))
+	s.Refused(review, onMR(`"start_file":50,"sha":"01d00000"`), "has changed")
+}
+
+func TestDraftsThatStayUnpublishedAreNamed(t *testing.T) {
+	server, s := withMR(t)
+	server.Reply("POST "+mrPath+"/draft_notes/bulk_publish", 204, "")
+	server.Reply("GET "+mrPath+"/draft_notes", 200, `[{"id":31}]`)
+	shows(t, s.Call("mr_review.draft_note_publish_all", onMR("")), "did not publish the drafts 31")
 }

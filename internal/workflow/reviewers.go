@@ -28,7 +28,7 @@ func joinReviewers(ctx context.Context, c *engine.Call, me string) error {
 
 // requestChanges sets the caller's verdict. Before GraphQL had a mutation for it, only a quick action could.
 func requestChanges(ctx context.Context, c *engine.Call, mr gjson.Result) error {
-	_, err := c.Do(ctx, "mr_review.request_changes", inGraphQL(mr))
+	_, err := c.Do(ctx, "mr_review.request_changes_mutation", inGraphQL(mr))
 	if !errors.Is(err, engine.ErrNotInSchema) {
 		return err
 	}
@@ -115,7 +115,8 @@ func requestReview(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		result.Asked = append(result.Asked, name)
 	}
 	if faults != nil {
-		return nil, fmt.Errorf("%w\nAsked: %s", errors.Join(faults...), cmp.Or(strings.Join(result.Asked, ", "), "nobody"))
+		asked := cmp.Or(strings.Join(result.Asked, ", "), "nobody")
+		return nil, fmt.Errorf("%w\nAsked: %s", errors.Join(faults...), asked)
 	}
 	return engine.ReplyOf(result), nil
 }

@@ -24,24 +24,24 @@ func inSample(args string, values ...any) string {
 	return strings.TrimSuffix(`{"project_id":42,`+fmt.Sprintf(args, values...), ",") + "}"
 }
 
-// commitFiles writes whole files, given as path, content, path, content, and returns the commit's sha.
+// commitFiles writes whole files, given as path, content, path, content.
 // A branch that does not exist starts from main.
-func commitFiles(s *gitlabtest.Demo, branch string, files ...string) string {
+func commitFiles(s *gitlabtest.Demo, branch string, files ...string) {
 	if _, err := s.Try("branch.get", inSample(`"branch_name":%q`, branch)); err != nil {
 		sampleCall(s, "branch.create", `"branch":%q,"ref":"main"`, branch)
 	}
 	var actions []obj
 	for file := range slices.Chunk(files, 2) {
 		action := "update"
-		if _, err := s.Try("repository.file_metadata", inSample(`"file_path":%q,"ref":%q`, file[0], branch)); err != nil {
+		_, err := s.Try("repository.file_metadata", inSample(`"file_path":%q,"ref":%q`, file[0], branch))
+		if err != nil {
 			action = "create"
 		}
 		actions = append(actions, obj{"action": action, "file_path": file[0], "content": file[1]})
 	}
 	s.GitLab.Advance(time.Minute)
-	commit := sampleCall(s, "repository.commit_create", `"branch":%q,"commit_message":"Change files","actions":%s`,
+	sampleCall(s, "repository.commit_create", `"branch":%q,"commit_message":"Change files","actions":%s`,
 		branch, jsonobj.Encode(actions))
-	return commit.JSON.Get("id").Str
 }
 
 // A sampleMR is a merge request in project 42.
@@ -53,7 +53,8 @@ type sampleMR struct {
 // openMergeRequest commits the files to workBranch and proposes it for main.
 func openMergeRequest(s *gitlabtest.Demo, files ...string) sampleMR {
 	commitFiles(s, workBranch, files...)
-	opened := sampleCall(s, "merge_request.create", `"source_branch":%q,"target_branch":"main","title":"Work"`, workBranch)
+	opened := sampleCall(s, "merge_request.create",
+		`"source_branch":%q,"target_branch":"main","title":"Work"`, workBranch)
 	return sampleMR{s, opened.JSON.Get("iid").Int()}
 }
 

@@ -108,7 +108,8 @@ func planReview(ctx context.Context, c *engine.Call, in submission, d *commented
 		}})
 	}
 	verdict := func(what string, send func(ctx context.Context) error) {
-		posts = append(posts, post{What: what, send: func(ctx context.Context) (string, error) { return "", send(ctx) }})
+		withoutID := func(ctx context.Context) (string, error) { return "", send(ctx) }
+		posts = append(posts, post{What: what, send: withoutID})
 	}
 	if state := d.mr.Get("state").Str; state != "opened" && (in.Approve || in.RequestChanges) {
 		faults = append(faults, fmt.Errorf("a merge request that is %s cannot be approved or sent back", state))
@@ -148,4 +149,19 @@ func planReview(ctx context.Context, c *engine.Call, in submission, d *commented
 		return nil, errors.New("give comments, summary, approve=true or request_changes=true")
 	}
 	return posts, errors.Join(faults...)
+}
+
+// publishDrafts looks for drafts that are left: GitLab answers 204 also when it could not publish some.
+func publishDrafts(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	reply, err := c.Send(ctx)
+	if err != nil {
+		return nil, err
+	}
+	drafts, err := c.Get(ctx, "mr_review.draft_note_list", mergeRequestOf(c))
+	c.Gap("whether every draft was published", err)
+	if left := textsAt(drafts, "#.id"); drafts.IsArray() && len(left) > 0 {
+		c.Warn("Incomplete: GitLab did not publish the drafts %s, most likely because their lines are gone. "+
+			"mr_review.draft_note_update moves one.", strings.Join(left, ", "))
+	}
+	return reply, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/patch"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
@@ -115,7 +117,9 @@ func currentThreadsByPath(threads []gjson.Result, mr gjson.Result) map[string][]
 
 // codeAround returns the lines around each thread, by its id, as they were in the commit that it is about.
 // It reads the files only for the threads whose code is not known.
-func codeAround(ctx context.Context, c *engine.Call, threads []gjson.Result, known map[string]string) map[string]string {
+func codeAround(
+	ctx context.Context, c *engine.Call, threads []gjson.Result, known map[string]string,
+) map[string]string {
 	reads := map[fileAt]*engine.Task[string]{}
 	for _, thread := range threads {
 		place := placeOf(thread)
@@ -300,7 +304,18 @@ func sizeOfThread(thread gjson.Result) int {
 func findThread(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	name := strings.ToLower(strings.TrimSpace(c.Args.String("discussion_id")))
 	if len(name) != threadIDLength || strings.Contains(name, "note_") {
-		id, err := threadNamed(ctx, c, name)
+		list, args := threadListOf(c)
+		threads, err := engine.Once(c, list+string(args.JSON()), func() ([]gjson.Result, error) {
+			return readList(ctx, c, list, args)
+		})
+		if gitlab.StatusOf(err) == http.StatusNotFound { // the row's own request says best what is missing
+			return c.Send(ctx)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("discussion_id %s is no whole id, and the threads could not be read: %w",
+				spelling.Quote(name), err)
+		}
+		id, err := threadNamed(threads, name, list)
 		if err != nil {
 			return nil, err
 		}
@@ -317,15 +332,8 @@ func threadListOf(c *engine.Call) (string, jsonobj.Object) {
 	return list.ID, c.Args.Pick(list.Routes[0].Placeholders()...)
 }
 
-func threadNamed(ctx context.Context, c *engine.Call, name string) (string, error) {
-	list, args := threadListOf(c)
-	threads, err := engine.Once(c, list+string(args.JSON()), func() ([]gjson.Result, error) {
-		return readList(ctx, c, list, args)
-	})
-	if err != nil {
-		return "", fmt.Errorf("discussion_id %s is no whole id, and the threads could not be read: %w",
-			spelling.Quote(name), err)
-	}
+// threadNamed returns the id of the one thread that a name fits. list is the action that shows them.
+func threadNamed(threads []gjson.Result, name, list string) (string, error) {
 	_, noteID, isLink := strings.Cut(name, "note_")
 	if !isLink {
 		noteID = strings.TrimPrefix(name, "#")
