@@ -30,6 +30,7 @@ const (
 	threadIDLength    = 40
 	minThreadPrefix   = 2
 	threadPagesAtOnce = 8
+	fewUnresolved     = 3 // on a page
 )
 
 func isUnresolved(thread gjson.Result) bool {
@@ -159,10 +160,6 @@ func unresolvedThreads(ctx context.Context, c *engine.Call) (*engine.Reply, erro
 		}
 		return c.Send(ctx)
 	}
-	var readMR *engine.Task[gjson.Result]
-	if c.Args.Has("merge_request_iid") && !c.IsStep() {
-		readMR = startGet(ctx, c, "merge_request.get", mergeRequestOf(c))
-	}
 	scan, err := newThreadScan(c)
 	if err != nil {
 		return nil, err
@@ -170,8 +167,8 @@ func unresolvedThreads(ctx context.Context, c *engine.Call) (*engine.Reply, erro
 	if err := scan.run(ctx, c); err != nil {
 		return nil, err
 	}
-	if readMR != nil {
-		addCode(ctx, c, scan.open, readMR)
+	if c.Args.Has("merge_request_iid") && !c.IsStep() && slices.ContainsFunc(scan.open, isOnDiff) {
+		addCode(ctx, c, scan.open)
 	}
 	reply := engine.ReplyOf(jsonobj.List(scan.open))
 	switch {
@@ -183,15 +180,15 @@ func unresolvedThreads(ctx context.Context, c *engine.Call) (*engine.Reply, erro
 	return reply, nil
 }
 
+func isOnDiff(thread gjson.Result) bool { return placeOf(thread).path != "" }
+
 // addCode changes a merge request's threads in place.
-func addCode(ctx context.Context, c *engine.Call, threads []gjson.Result, readMR *engine.Task[gjson.Result]) {
+func addCode(ctx context.Context, c *engine.Call, threads []gjson.Result) {
+	readMR := startGet(ctx, c, "merge_request.get", mergeRequestOf(c))
 	code := codeAround(ctx, c, threads, nil)
 	mr, err := readMR.Wait()
+	c.Gap("which threads are outdated", err)
 	for i, thread := range threads {
-		if placeOf(thread).path == "" {
-			continue
-		}
-		c.Gap("which threads are outdated", err)
 		more := jsonobj.Of(thread).With("outdated", isOutdated(thread, mr))
 		if lines := code[thread.Get("id").Str]; lines != "" {
 			more.Set("code", lines)
@@ -238,7 +235,6 @@ func (s *threadScan) run(ctx context.Context, c *engine.Call) error {
 			})
 		}
 	}
-	plenty := s.room - s.room/threadPagesAtOnce
 	for page := s.firstPage; ; page++ {
 		start(page)
 		reply, err := reads[page].Wait()
@@ -246,14 +242,16 @@ func (s *threadScan) run(ctx context.Context, c *engine.Call) error {
 			return err
 		}
 		delete(reads, page)
-		if err := s.take(page, reply.JSON.Array()); err != nil {
+		threads := reply.JSON.Array()
+		if err := s.take(page, threads); err != nil {
 			return err
 		}
 		if s.cursor != "" || reply.Paging == nil || reply.Paging.Next == nil {
 			return nil
 		}
 		// Reading ahead pays only while few threads are unresolved.
-		if last := reply.Paging.TotalPages; last != nil && s.room > plenty {
+		few := len(slices.DeleteFunc(threads, isUnresolved)) >= threadsPerPage-fewUnresolved
+		if last := reply.Paging.TotalPages; last != nil && few {
 			for ahead := page + 1; ahead <= min(*last, page+threadPagesAtOnce); ahead++ {
 				start(ahead)
 			}
