@@ -26,7 +26,8 @@ const (
 		"merge_request.timeline, merge_request.conflicts, " +
 		"pipeline.diagnose and pipeline.wait(pipeline_id|merge_request_iid|ref), " +
 		"user.inbox, release.notes(from,to). " +
-		"Also project.list(search), project.members, project.milestone_list, project.label_list, " +
+		"Also project.list(search), group.projects(group_id), project.members, project.milestone_list, " +
+		"project.label_list, " +
 		"issue.list(state,labels,search), issue.get(issue_iid), issue.note_list(issue_iid), " +
 		"merge_request.list(state,pipeline_status), merge_request.get(merge_request_iid), " +
 		"mr_review.discussion_list(merge_request_iid,unresolved), " +
