@@ -3,7 +3,6 @@
 package main
 
 import (
-	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"fmt"
 	"bytes"
 	"io"
@@ -26,7 +25,7 @@ func BenchmarkCrowdOfLargeAnswers(b *testing.B) {
 	p := build(b)
 	for _, length := range []string{"known", "unknown"} {
 		b.Run("length="+length, func(b *testing.B) {
-			gitlab := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			mock := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				w.Header().Set("Content-Type", "application/json")
 				if !strings.HasSuffix(r.URL.Path, "/issues/1") {
 					_, _ = io.WriteString(w, `{"id":1,"username":"user"}`)
@@ -37,8 +36,8 @@ func BenchmarkCrowdOfLargeAnswers(b *testing.B) {
 				}
 				_, _ = io.WriteString(w, issue)
 			}))
-			defer gitlab.Close()
-			s := p.serve(b, "--gitlab-url="+gitlab.URL)
+			defer mock.Close()
+			s := p.serve(b, "--gitlab-url="+mock.URL)
 			defer s.stop()
 			call := overStdio.toolCall("issue.get", `{"project_id":1,"issue_iid":1}`)
 			var crowd []string

@@ -117,6 +117,7 @@ func (s *step) bindTargets(ctx context.Context, each *targets.Each, preset []cat
 		own.label = secret.MaskText(unique[i].Label)
 		all[i] = &target{Target: unique[i], step: own, index: i}
 	}
+	s.targetCount = len(all)
 	s.Args = sharedArgs(bound)
 	if len(all) > 0 {
 		s.options = all[0].step.options
@@ -244,7 +245,7 @@ func (t *target) run(ctx context.Context, in *inquiry, asks bool) (rows int, err
 	if _, more := errors.AsType[errMore](err); more {
 		// Whoever asks for the first few of each list knows that there are more.
 		if onePage == 0 || asks {
-			s.warn("Incomplete: for %s, %v.", s.label, err)
+			s.warn("Incomplete: %v.", err)
 		}
 		return rows, nil
 	}

@@ -48,6 +48,7 @@ func TestEachTakesTargetsAsModelsWriteThem(t *testing.T) {
 		`{` + project + `,"iid":"1,2"}`,
 		`{` + project + `,"each":[{"issue_iid":1},{"iid":"#2"},{"issue_iid":1}]}`,
 		`{` + project + `,"each":"[1, 2]"}`,
+		`{` + project + `,"each":[{"issue_iid":[1,2]}]}`,
 		`{"project_id":43,"each":["my-group/my-project#1","my-group/my-project#2"]}`,
 		`{` + project + `,"each":{"from":"issue.list","params":{"where":"iid < 3","sort_by":"iid"}}}`,
 		`{"each":{"from":"issue.list_group","group_id":"my-group","where":"iid < 3 and project_id = 42","sort_by":"iid"}}`,
@@ -249,5 +250,15 @@ func TestACancelledCallSaysWhatItHadDone(t *testing.T) {
 	got := gjson.Get(result.Structured, "outcomes.[done,unknown.0.targets,not_tried]").Raw
 	if got != `[1,["second"],[{"title":"third"}]]` {
 		t.Error(result.Structured)
+	}
+}
+
+func TestARemarkNamesTheTargetsThatItIsAbout(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	server.Handle("GET /projects/1/issues", newShelf(101).ServeHTTP)
+	server.Handle("GET /projects/2/issues", newShelf(3).ServeHTTP)
+	result := s.Call("issue.list", `{"project_id":[1,2]}`)
+	if notice := result.JSON.Get("notices.0").Str; !strings.HasSuffix(notice, "max_items raises that. (For 1.)") {
+		t.Error(notice)
 	}
 }

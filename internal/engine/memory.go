@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 )
@@ -9,6 +10,9 @@ import (
 // maxHeld bounds the bytes of large answers that all calls hold together. Decoding and masking take
 // a few times as much.
 const maxHeld = 24 << 20
+
+// collectBefore is the size of an allocation that is worth a garbage collection.
+const collectBefore = 4 << 20
 
 // A memoryPool makes large calls queue instead of adding up. The call that has been in it longest may always
 // go on, so calls that each hold a part and want more cannot block one another for good.
@@ -50,8 +54,11 @@ func sublease(ctx context.Context) (context.Context, *lease) {
 
 // grow waits until the pool can afford the bytes.
 func (l *lease) grow(ctx context.Context, bytes int64) error {
-	for {
+	for waited := false; ; waited = true {
 		freed := l.take(bytes)
+		if freed == nil && waited && bytes >= collectBefore {
+			runtime.GC() // or what the calls before this one left behind would still count
+		}
 		if freed == nil {
 			return nil
 		}

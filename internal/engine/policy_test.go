@@ -94,11 +94,10 @@ func TestServesWhileProbesHang(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	session := engine.New(instance, engine.Options{}).Session(gitlab.StaticToken(gitlabtest.Token))
-	result, err := session.Run(
-		t.Context(),
-		engine.Request{Action: "issue.get", Params: json.RawMessage(`{"project_id":1,"issue_iid":2}`)},
-	)
+	options := engine.Options{Hooks: gitlabtest.Hooks()}
+	session := engine.New(instance, options).Session(gitlab.StaticToken(gitlabtest.Token))
+	request := engine.Request{Action: "issue.get", Params: json.RawMessage(`{"project_id":1,"issue_iid":2}`)}
+	result, err := session.Run(t.Context(), request)
 	if err != nil || gjson.Get(result.Structured, "iid").Int() != 2 {
 		t.Fatal(result, err)
 	}

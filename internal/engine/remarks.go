@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
@@ -10,30 +11,51 @@ import (
 
 // remarks collects what a result says about itself, each sentence once.
 type remarks struct {
-	lock     sync.Mutex
-	said     map[string]bool
-	warnings []string
-	notices  []string
+	lock        sync.Mutex
+	said        []*remark
+	byText      map[string]*remark
+	targetCount int // of the call's each
 }
 
-func (r *remarks) add(list *[]string, remark string) {
+type remark struct {
+	text    string
+	warns   bool
+	targets []string // those that it is about; none if it is about the call
+}
+
+func (r *remarks) add(text, target string, warns bool) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	if r.said[remark] {
-		return
+	known := r.byText[text]
+	if known == nil {
+		known = &remark{text: text, warns: warns}
+		if r.byText == nil {
+			r.byText = map[string]*remark{}
+		}
+		r.byText[text] = known
+		r.said = append(r.said, known)
 	}
-	if r.said == nil {
-		r.said = map[string]bool{}
+	if target != "" && !slices.Contains(known.targets, target) {
+		known.targets = append(known.targets, target)
 	}
-	r.said[remark] = true
-	*list = append(*list, remark)
 }
 
-// all returns the remarks so far. Pages that were read ahead may still be adding to them.
+// all returns the remarks so far. One that holds for only some targets names them.
 func (r *remarks) all() (warnings, notices []string) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	return slices.Clone(r.warnings), slices.Clone(r.notices)
+	for _, said := range r.said {
+		text := said.text
+		if len(said.targets) > 0 && len(said.targets) < r.targetCount {
+			text += " (For " + strings.Join(slices.Sorted(slices.Values(said.targets)), ", ") + ".)"
+		}
+		if said.warns {
+			warnings = append(warnings, text)
+		} else {
+			notices = append(notices, text)
+		}
+	}
+	return warnings, notices
 }
 
 // notice adds a remark. What a write read on its way is not shown, and so needs none.
@@ -41,8 +63,8 @@ func (s *step) notice(format string, a ...any) {
 	if s.writes && s.Action.Effect == catalog.Read {
 		return
 	}
-	s.add(&s.notices, fmt.Sprintf(format, a...))
+	s.add(fmt.Sprintf(format, a...), s.label, false)
 }
 
 // warn says that the result is partial, outdated or not what was asked.
-func (s *step) warn(format string, a ...any) { s.add(&s.warnings, fmt.Sprintf(format, a...)) }
+func (s *step) warn(format string, a ...any) { s.add(fmt.Sprintf(format, a...), s.label, true) }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -25,7 +24,7 @@ type step struct {
 
 	parent   *step  // nil for a surface's call
 	top      bool   // its answer is shown, rather than read by a hook
-	label    string // of a target of each
+	label    string // of the target of each that it serves
 	options  CallOptions
 	filters  []*query.Query // those that the instance lacks
 	spelled  map[string]string
@@ -123,7 +122,7 @@ func (s *step) child(ctx context.Context, id string, args jsonobj.Object, undoes
 			)
 		}
 	}
-	child := &step{run: s.run, Action: action, parent: s, undoes: undoes}
+	child := &step{run: s.run, Action: action, parent: s, label: s.label, undoes: undoes}
 	return child, child.prepare(ctx, args, nil)
 }
 
@@ -191,8 +190,8 @@ func (s *step) with(args jsonobj.Object) *step {
 
 func (s *step) reportDifferences(reply *Reply) {
 	for _, difference := range s.differences(reply) {
-		if s.parent != nil {
-			difference = cmp.Or(s.label, s.Action.ID+" "+s.target()) + ": " + difference
+		if !s.top {
+			difference = s.Action.ID + " " + s.target() + ": " + difference
 		}
 		s.warn("%s", difference)
 	}

@@ -126,7 +126,8 @@ func TestSweepNothingDestructiveWithoutConfirmation(t *testing.T) {
 			asked++
 		}
 		for _, r := range o.sent {
-			if r.Method == http.MethodDelete || strings.HasSuffix(r.Path, "/merge") ||
+			deletes := r.Method == http.MethodDelete && !strings.Contains(r.Path, "/award_emoji/") // a reaction is no loss
+			if deletes || strings.HasSuffix(r.Path, "/merge") ||
 				strings.HasSuffix(r.Path, "/rotate") ||
 				o.action.Effect == catalog.Destructive && changes(r) {
 				t.Errorf("%s sent %s", o.action.ID, r)

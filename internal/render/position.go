@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/fnv"
+	"hash/crc32"
 	"io"
 	"slices"
 	"strconv"
@@ -154,7 +154,8 @@ func identity(n *node) uint32 {
 }
 
 func checksum(text string) uint32 {
-	sum := fnv.New32a()
-	_, _ = io.WriteString(sum, text)
+	sum := crc32.NewIEEE()
+	// The limit makes Copy go piece by piece, where it would otherwise copy a long text whole.
+	_, _ = io.Copy(sum, io.LimitReader(strings.NewReader(text), int64(len(text))))
 	return sum.Sum32() & checksumMask
 }

@@ -54,7 +54,7 @@ var wholeCall = []string{
 func Parse(a *catalog.Action, loose jsonobj.Object) (*Each, error) {
 	given := decoded(loose.Get("each"))
 	hasEach := given.Exists() && given.Type != gjson.Null && !slices.Contains([]string{"{}", `""`}, given.Raw)
-	name, values, err := listForOneID(a, loose)
+	name, _, err := listForOneID(a, loose)
 	switch {
 	case err != nil:
 		return nil, err
@@ -68,9 +68,7 @@ func Parse(a *catalog.Action, loose jsonobj.Object) (*Each, error) {
 	e := &Each{Action: a, Shared: canonical(a, loose.Without("each", name))}
 	switch {
 	case name != "":
-		for _, value := range values {
-			e.Listed = append(e.Listed, Target{Own: canonical(a, jsonobj.Object{name: value.Raw})})
-		}
+		err = e.add(loose.Pick(name))
 	case given.IsArray():
 		err = e.takeList(given.Array())
 	case given.IsObject():
@@ -204,7 +202,27 @@ func (e *Each) takeList(items []gjson.Result) error {
 				)
 			}
 		}
+		if err := e.add(own); err != nil {
+			return fmt.Errorf("item %d of each: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+// add takes one target, or several that differ only in an id that was given as a list.
+func (e *Each) add(own jsonobj.Object) error {
+	name, values, err := listForOneID(e.Action, own)
+	switch {
+	case err != nil:
+		return err
+	case len(e.Listed)+len(values) > Max:
+		return ErrTooMany
+	case name == "":
 		e.Listed = append(e.Listed, Target{Own: own})
+	}
+	for _, value := range values {
+		one := own.Merged(jsonobj.Object{name: value.Raw})
+		e.Listed = append(e.Listed, Target{Own: canonical(e.Action, one)})
 	}
 	return nil
 }
