@@ -277,10 +277,12 @@ func paidMergeRequestRows() rows {
 		read("approval_settings_project_get", "GET "+projectSettings,
 			"Get who may approve in a project, and what is locked"),
 		destroy("approval_settings_project_update", "PUT "+projectSettings, "Change who may approve in a project").
+			paramSince("17.1", "require_reauthentication_to_approve").
 			common("allow_author_approval retain_approvals_on_push").
 			words("prevent author self committers own"),
 		read("approval_settings_group_get", "GET "+groupSettings, "Get who may approve in a group, and what is locked"),
 		destroy("approval_settings_group_update", "PUT "+groupSettings, "Change who may approve in a group").
+			paramSince("17.1", "require_reauthentication_to_approve").
 			common("allow_author_approval retain_approvals_on_push"),
 		read("dependencies_list", "GET "+mr+"/blocks", "List the merge requests that must merge before this one").
 			shows(mergeDependencyView).

@@ -35,6 +35,8 @@ func diffRows() rows {
 			via("arrange_diffs").
 			via("withheld_diffs").
 			paramSince("16.5", "unidiff").
+			fieldSince("16.9", "generated_file").
+			fieldSince("18.4", "collapsed too_large").
 			aka("diffs").
 			aka("diff").
 			then("submit discussion_list").

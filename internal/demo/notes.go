@@ -227,6 +227,7 @@ func (g *GitLab) draftRoutes() {
 	g.collect(collection{
 		noun:     "Draft Note",
 		required: "note",
+		lacks:    "created_at updated_at",
 		fields:   `{"note":"", "position":null, "resolve_discussion":false, "commit_id":null}`,
 		created: func(c *call, draft object) {
 			draft.set(object{
