@@ -9,7 +9,7 @@ import (
 
 // maxHeld bounds the bytes of large answers that all calls hold together. Decoding and masking take
 // a few times as much.
-const maxHeld = 24 << 20
+const maxHeld = 16 << 20
 
 // collectBefore is the size of an allocation that is worth a garbage collection.
 const collectBefore = 4 << 20
@@ -39,6 +39,12 @@ type leaseKey struct{}
 
 func (p *memoryPool) newLease() *lease { return &lease{pool: p, holder: &holder{}} }
 
+func (p *memoryPool) isCrowded() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.queue) > 1
+}
+
 func withLease(ctx context.Context, l *lease) context.Context {
 	return context.WithValue(ctx, leaseKey{}, l)
 }
@@ -54,9 +60,9 @@ func sublease(ctx context.Context) (context.Context, *lease) {
 
 // grow waits until the pool can afford the bytes.
 func (l *lease) grow(ctx context.Context, bytes int64) error {
-	for waited := false; ; waited = true {
+	for {
 		freed := l.take(bytes)
-		if freed == nil && waited && bytes >= collectBefore {
+		if freed == nil && bytes >= collectBefore && l.pool.isCrowded() {
 			runtime.GC() // or what the calls before this one left behind would still count
 		}
 		if freed == nil {
