@@ -1,8 +1,8 @@
 package catalog
 
 import (
-	"strings"
 	"slices"
+	"strings"
 )
 
 // Listed returns the view with another name for its list.
@@ -18,17 +18,22 @@ func (v *View) AsRow() *View {
 	return &View{Name: v.Name, Row: v.Row + " " + v.Detail, Nested: v.Nested}
 }
 
-// Only returns a view whose list items show just those of its fields; a single object's stay as they are.
+// Only returns a view whose list items show just those of its fields, and of a nested object its iid.
+// A single object's fields stay as they are.
 func (v *View) Only(names ...string) *View {
 	whole := v.AsRow().Row
 	row := []string{"ok"} // no answer has it, but an empty row would show every field
 	for spec := range strings.FieldsSeq(whole) {
 		name := spec[:strings.IndexAny(spec+".", "=.:|")]
-		if slices.Contains(names, name) {
-			row = append(row, spec)
-		}
-		if name == Rest {
+		_, style, _ := strings.Cut(spec, ":")
+		switch {
+		case name == Rest:
 			row = append(row, names...)
+		case !slices.Contains(names, name):
+		case v.Nested[style] != nil:
+			row = append(row, name+"_iid="+name+".iid")
+		default:
+			row = append(row, spec)
 		}
 	}
 	return &View{Name: v.Name, Row: strings.Join(row, " "), Detail: whole, Nested: v.Nested}

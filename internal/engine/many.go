@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
@@ -69,6 +70,7 @@ func (s *step) fetchMany(
 	}
 	reply := in.reply(s, head)
 	reply.View = reply.View.Listed("rows")
+	reply.table.knownTargets = s.writes && (each.From == "" || plan != "")
 	return reply, nil
 }
 
@@ -270,9 +272,14 @@ func rowView(s *step, reply *Reply) *catalog.View {
 	if !s.writes || s.Action.Is(catalog.ShowsSecret) {
 		return view.AsRow()
 	}
-	names := []string{"state", "status"}
-	if !s.Action.Updates() {
-		names = append(names, "id", "iid", "path_with_namespace", "merge_request")
+	if s.Action.Updates() {
+		return view.Only("state", "status")
 	}
-	return view.Only(names...)
+	// One way to name what was made is enough.
+	for _, name := range [...]string{"merge_request", "iid", "path_with_namespace"} {
+		if reply.JSON.Get(name).Type != gjson.Null {
+			return view.Only("state", "status", name)
+		}
+	}
+	return view.Only("state", "status", "id")
 }

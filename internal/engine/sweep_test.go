@@ -126,7 +126,8 @@ func TestSweepNothingDestructiveWithoutConfirmation(t *testing.T) {
 			asked++
 		}
 		for _, r := range o.sent {
-			deletes := r.Method == http.MethodDelete && !strings.Contains(r.Path, "/award_emoji/") // a reaction is no loss
+			deletes := r.Method == http.MethodDelete &&
+				!strings.Contains(r.Path, "/award_emoji/") // a reaction is no loss
 			if deletes || strings.HasSuffix(r.Path, "/merge") ||
 				strings.HasSuffix(r.Path, "/rotate") ||
 				o.action.Effect == catalog.Destructive && changes(r) {

@@ -30,11 +30,12 @@ func (in *inquiry) summary() *scanSummary {
 
 // A table is how a question's answer differs from a plain list.
 type table struct {
-	summary string
-	targets []string
-	also    []string
-	listed  int
-	figures bool // its rows are keys and statistics
+	summary      string
+	targets      []string
+	also         []string
+	listed       int
+	knownTargets bool // the caller listed them, or has seen their plan
+	figures      bool // its rows are keys and statistics
 }
 
 var figuresView = &catalog.View{Name: "row"}
@@ -71,6 +72,7 @@ func (in *inquiry) reply(s *step, head summary) *Reply {
 func (t *table) apply(source *render.Doc) {
 	source.Summary = t.summary
 	source.Targets = t.targets
+	source.KnownTargets = t.knownTargets
 	source.MaxItems = t.listed
 	source.Also = append(source.Also, t.also...)
 	if t.figures { // they are made of masked values

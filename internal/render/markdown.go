@@ -10,6 +10,7 @@ import (
 
 const (
 	linkField    = "web_url"
+	targetField  = "target"
 	sectionLevel = 2 // of the headings below the title
 )
 
@@ -45,7 +46,11 @@ func (p *page) markdown() string {
 		}
 	}
 	root := plainCells(p.root, p.Fields)
-	w.block(&root, sectionLevel)
+	if p.KnownTargets && len(p.Warnings) == 0 && faredAlike(root.children) {
+		w.sharedCells(columnsOf(root.children), targetField)
+	} else {
+		w.block(&root, sectionLevel)
+	}
 	if p.NextSteps != nil {
 		w.WriteString("\nNext steps:\n")
 		for _, step := range p.NextSteps {
@@ -53,6 +58,14 @@ func (p *page) markdown() string {
 		}
 	}
 	return w.String()
+}
+
+// faredAlike reports whether many rows differ in nothing but their target.
+func faredAlike(rows []node) bool {
+	if len(rows) < minRowsToShare || rows[0].blocks() > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(columnsOf(rows), func(c column) bool { return c.name != targetField && !c.isUniform() })
 }
 
 func (w *writer) put(parts ...string) {

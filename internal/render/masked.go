@@ -31,7 +31,7 @@ func (m *Masker) Mask(item gjson.Result, target string) gjson.Result {
 	for _, key := range m.keys {
 		var field node
 		switch value := child(item, key); {
-		case key == "target" && target != "":
+		case key == targetField && target != "":
 			field = leaf(word, secret.MaskText(target), catalog.Plain)
 		case value.Exists():
 			field = p.generic(member{key, value, item.Raw}, p.styleOf(key))

@@ -143,7 +143,7 @@ func identity(n *node) uint32 {
 	var ids strings.Builder
 	for i := range n.children {
 		switch field := &n.children[i]; field.name {
-		case "target", "id", "iid", "project_id", "name", "path", "new_path":
+		case targetField, "id", "iid", "project_id", "name", "path", "new_path":
 			ids.WriteString(field.text + "\n")
 		}
 	}

@@ -48,6 +48,8 @@ type Doc struct {
 	Summary string   // a JSON object whose members come before the list, and are never cut
 	Image   *Image
 
+	KnownTargets bool // the reader has them, so the text need not repeat them if all fared alike
+
 	View        *catalog.View
 	Fields      []string       // in place of the view's
 	Also        []string       // paths shown beside the view's fields
@@ -108,9 +110,9 @@ func withTargets(items node, targets []string) node {
 		if item.kind != object {
 			fields = []node{item.named("result")}
 		}
-		row := append([]node{leaf(word, secret.MaskText(targets[i]), catalog.Plain).named("target")}, fields...)
+		row := append([]node{leaf(word, secret.MaskText(targets[i]), catalog.Plain).named(targetField)}, fields...)
 		for j := 1; j < len(row); j++ {
-			if row[j].name == "target" {
+			if row[j].name == targetField {
 				row[j].name = "own_target"
 			}
 		}
