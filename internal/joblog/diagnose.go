@@ -1,207 +1,138 @@
 package joblog
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"iter"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 )
 
 const (
-	verdict  = "ERROR: Job failed"
-	maxClues = 64
+	jobFailed = "ERROR: Job failed" // the runner's last line
+
+	diagnosisTokens = 1450 // by our estimate, which errs on the high side
+
+	// Shares of the best line's worth.
+	negligible = 0.00002 // below it a line is not shown
+	essential  = 0.02    // from it a message is part of the cause
+
+	distinctive = 20 // bytes from which the same text is shown only once
+	maxRepeats  = 3  // of a shorter one
 )
 
-// DiagnosisBudget keeps an excerpt under 1,400 tokens.
-const DiagnosisBudget = 3600
-
-// Diagnose returns the lines of a whole log that best explain why its job failed, within budget bytes.
+// Diagnose returns the lines of a whole log that best explain why its job failed, in about 1,400 tokens and within
+// budget bytes.
 func Diagnose(log io.Reader, budget int) (Excerpt, error) {
 	r := reader{source: log}
 	defer r.release()
-	lines := diagnose(r.lines(r.blocks(0)), budget)
-	return Excerpt{Lines: lines, Total: r.total, Diagnosed: true}, r.err
+	excerpt := diagnose(r.lines(r.blocks(0)), budget)
+	excerpt.Total = r.total
+	return excerpt, r.err
 }
 
-// A clue is a line that sounds like trouble, with the lines that belong to it.
-type clue struct {
-	Line
-	weight  int
-	command Line // whose output it is
-	around  []Line
-	message *message
-}
-
-// A message is what lines share that differ only in their numbers and hashes.
-type message struct{ count, kept, command int }
-
-// An inquiry follows a log. A script stops at the command that fails, so what the last
-// command said counts most, and what the runner says while cleaning up counts least.
-type inquiry struct {
-	clues            []*clue
-	open             *clue // takes the lines that follow it
-	patience         int   // how many more lines it takes that are neither indented nor a diff's
-	messages         map[uint64]*message
-	command, verdict Line
-	cleaningUp       bool
-	before, ending   history // the latest lines of the log, and of the script
-}
-
-func diagnose(lines iter.Seq2[int, []byte], budget int) []Line {
-	q := inquiry{messages: map[uint64]*message{}, before: history{limit: 4}, ending: history{limit: 10}}
-	var text, folded []byte
+func diagnose(lines iter.Seq2[int, []byte], budget int) Excerpt {
+	var g gatherer
 	for number, raw := range lines {
-		if text = clean(text, raw); len(text) == 0 {
-			continue
-		}
-		switch {
-		case hasPrefix(text, verdict):
-			q.verdict, q.open = newLine(number, text, lineWidth), nil
-		case hasPrefix(text, "Running after_script", "Running after script", "Uploading artifacts for ", "Saving cache for ", "Cleaning up project directory", "Cleaning up file based"):
-			q.cleaningUp, q.open = true, nil
-		case hasPrefix(text, "Running with gitlab-runner", "Preparing the \"", "Getting source from Git", "Executing \"step_", "Executing \"build_"),
-			hasPrefix(text, "$ ") && !q.cleaningUp:
-			q.command, q.cleaningUp, q.open, q.before.count, q.ending.count = newLine(
-				number,
-				text,
-				lineWidth,
-			), false, nil, 0, 0
-		default:
-			folded = lower(folded, text)
-			q.read(number, text, weigh(raw, text, folded))
-		}
+		g.read(number, raw)
 	}
-	return q.conclude(budget)
+	g.finish()
+	return g.choose(budget)
 }
 
-func (q *inquiry) read(number int, text []byte, weight int) {
-	if q.cleaningUp {
-		weight -= failure - 1
-	} else if weight != harmless {
-		q.ending.add(number, text)
+// choose takes the runner's verdict and the script's last command and line, and then what is worth most.
+func (g *gatherer) choose(budget int) Excerpt {
+	values := g.ranker.values(g.candidates)
+	order := make([]int, len(values))
+	for i := range order {
+		order[i] = i
 	}
-	if weight == harmless {
-		q.open, q.before.count = nil, 0
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(values[b], values[a]), a-b) })
+
+	chosen := selection{bytes: budget, tokens: diagnosisTokens, lines: map[int]Line{}, texts: map[string]int{}}
+	chosen.take(&g.verdict)
+	chosen.take(g.lastCommand)
+	var ending string
+	for _, c := range g.candidates {
+		if c.position == g.scriptEnd {
+			chosen.takeCandidate(c)
+			ending = string(c.text)
+		}
+	}
+	var cause []string
+	for _, i := range order {
+		c, worth := g.candidates[i], values[i]/values[order[0]]
+		if worth < negligible {
+			break
+		}
+		chosen.takeCandidate(c)
+		if worth >= essential && c.signs&(messages|1<<location) != 0 && !c.signs.has(tally) {
+			cause = append(cause, string(c.text))
+		}
+	}
+	if len(cause) == 0 && g.lastCommand != nil {
+		cause = []string{g.lastCommand.Text, ending}
+	}
+	lines := slices.SortedFunc(maps.Values(chosen.lines), func(a, b Line) int { return a.Number - b.Number })
+	return Excerpt{Lines: lines, Diagnosed: true, Cause: causeOf(cause, g.verdict.Text)}
+}
+
+// incidentals matches what differs between two runs of one failure: times, durations, versions, hashes and ids.
+var incidentals = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\d+(?:[.:-]\d+)+|\b(?:0x)?[0-9a-f]{7,}\b|\d{5,}|\d+ ?m?s\b`)
+})
+
+func causeOf(texts []string, verdict string) string {
+	const maxTexts = 100
+	if len(texts) == 0 {
+		return ""
+	}
+	texts = append(texts[:min(len(texts), maxTexts)], verdict)
+	for i, text := range texts {
+		texts[i] = incidentals().ReplaceAllLiteralString(text, "#")
+	}
+	slices.Sort(texts)
+	return strings.Join(slices.Compact(texts), "\n")
+}
+
+// A selection is the lines chosen so far, and the room that is left.
+type selection struct {
+	bytes, tokens int
+	lines         map[int]Line
+	texts         map[string]int
+}
+
+// take adds a line if there is one and it fits, and reports whether the selection has it.
+func (s *selection) take(line *Line) bool {
+	if line == nil || line.Number == 0 {
+		return false
+	}
+	if _, has := s.lines[line.Number]; has {
+		return true
+	}
+	tokens := line.tokens()
+	if tokens > s.tokens || line.bytes() > s.bytes {
+		return false
+	}
+	s.tokens -= tokens
+	s.bytes -= line.bytes()
+	s.lines[line.Number] = Line{Number: line.Number, Text: line.Text, rank: len(s.lines)}
+	return true
+}
+
+// takeCandidate adds a line with its command.
+func (s *selection) takeCandidate(c candidate) {
+	tooLong := len(c.text) > s.tokens*maxBytesPerToken
+	shown := s.texts[string(c.text)]
+	if tooLong || shown >= maxRepeats || shown > 0 && len(c.text) >= distinctive {
 		return
 	}
-	if q.open != nil && !hasPrefix(text, " ", "\t", "+", "-") {
-		q.patience--
+	line := Line{Number: c.number, Text: strings.ToValidUTF8(string(c.text), replacement)}
+	if s.take(&line) {
+		s.texts[string(c.text)]++
+		s.take(c.command)
 	}
-	if q.open != nil && q.patience >= 0 && len(q.open.around) < 20 {
-		q.open.around = append(q.open.around, newLine(number, text, lineWidth))
-	}
-	if weight > 0 {
-		q.note(number, text, weight)
-	}
-	q.before.add(number, text)
-}
-
-// note keeps a clue, unless its command has already said the same three times.
-func (q *inquiry) note(number int, text []byte, weight int) {
-	var key uint64
-	for _, c := range text {
-		if !isDigit(c) && (c < 'a' || c > 'f') {
-			key = key*31 + uint64(c)
-		}
-	}
-	if len(q.messages) > 4096 {
-		clear(q.messages)
-	}
-	m := q.messages[key]
-	if m == nil {
-		m = new(message)
-		q.messages[key] = m
-	}
-	if m.count++; m.command != q.command.Number {
-		m.command, m.kept = q.command.Number, 0
-	}
-	if m.kept++; m.kept > 3 {
-		return
-	}
-	if len(q.clues) == 2*maxClues {
-		q.sortClues(number)
-		q.clues = q.clues[:maxClues]
-	}
-	c := &clue{
-		Line:    newLine(number, text, lineWidth),
-		weight:  weight - m.kept + 1,
-		command: q.command,
-		around:  q.before.lines(),
-		message: m,
-	}
-	q.clues = append(q.clues, c)
-	if q.open == nil || q.patience < 0 || weight >= q.open.weight || len(q.open.around) >= 20 {
-		q.open, q.patience = c, 3
-	}
-}
-
-func (q *inquiry) rank(c *clue, end int) int {
-	rank := c.weight
-	if c.command.Number == q.command.Number {
-		rank += 3
-	}
-	if c.Number <= end && c.Number > end-40 {
-		rank += 2
-	}
-	if c.message.count > 10 && c.weight < fatal { // chatter
-		rank -= 7
-	}
-	return rank
-}
-
-// sortClues puts the best first. Among equals that is the later command, and in it the earlier line, as one error begets the next.
-func (q *inquiry) sortClues(end int) {
-	slices.SortFunc(q.clues, func(a, b *clue) int {
-		return cmp.Or(q.rank(b, end)-q.rank(a, end), b.command.Number-a.command.Number, a.Number-b.Number)
-	})
-}
-
-func (q *inquiry) conclude(budget int) []Line {
-	chosen := map[int]Line{}
-	take := func(lines ...Line) {
-		for _, line := range lines {
-			if _, has := chosen[line.Number]; !has && line.Number > 0 && line.size() <= budget {
-				chosen[line.Number], budget = line, budget-line.size()
-			}
-		}
-	}
-	ending, end := q.ending.lines(), q.command.Number
-	if len(ending) > 0 {
-		end = ending[len(ending)-1].Number
-	}
-	q.sortClues(end)
-	take(q.verdict, q.command)
-	take(ending[max(0, len(ending)-2):]...)
-	var clues []*clue
-	shown := map[*message]int{}
-	for _, c := range q.clues {
-		if shown[c.message]++; shown[c.message] <= 3 && q.rank(c, end) >= max(complaint, q.rank(q.clues[0], end)-6) {
-			clues = append(clues, c)
-		}
-	}
-	// The best few come with their surroundings, then as many others as fit, bare at first.
-	for i, c := range clues {
-		if take(c.Line, c.command); i < 3 && q.rank(c, end) >= q.rank(clues[0], end)-3 {
-			take(c.around...)
-		}
-	}
-	take(ending...)
-	for _, c := range clues {
-		if q.rank(c, end) >= q.rank(clues[0], end)-3 {
-			take(c.around...)
-		}
-	}
-	return slices.SortedFunc(maps.Values(chosen), func(a, b Line) int { return a.Number - b.Number })
-}
-
-func hasPrefix(text []byte, prefixes ...string) bool {
-	for _, p := range prefixes {
-		if len(text) >= len(p) && text[0] == p[0] &&
-			bytes.HasPrefix(text, []byte(p)) { // the first byte spares most lines the call
-			return true
-		}
-	}
-	return false
 }

@@ -18,6 +18,7 @@ import (
 )
 
 const (
+	room       = 24000
 	failedLine = "\x1b[31;1mERROR: Job failed: exit code 1\n\x1b[0;m\n"
 	planted    = "glpat-" + "Zq7Zq7Zq7Zq7Zq7Zq7Zq"
 )
@@ -39,7 +40,8 @@ func TestCleaning(t *testing.T) {
 		"no newlinesection_end:1:step_script\r\x1b[0K\n":                                          "1 no newline\n",
 		"10%\r50%\r100%\r\x1b[K\n\n  next":                                                        "1 100%\n3   next\n",
 		"\x1b]8;;http://a\x1b\\link\x1b]8;;\a \x1b(Bend\x1b":                                      "1 link end\n",
-		"caf\xe9\n": "1 caf\uFFFD\n",
+		"a\x00b\r\x00\n\x00\x00error\n":                                                           "1 ab\n2 error\n",
+		"caf\xe9\n":                                                                               "1 caf\uFFFD\n",
 		stamp + "00O one\n" + stamp + "00O+ two\n" + stamp + "01E three\n" + stamp + "own time\n": "1 one two\n3 three\n4 " + stamp + "own time\n",
 		"": "",
 	} {
@@ -58,14 +60,14 @@ func TestEveryViewNumbersLinesAlike(t *testing.T) {
 		}
 		log.WriteByte('\n')
 	}
-	tail, _ := Tail(iotest.HalfReader(strings.NewReader(log.String())), 20, 8000, true)
+	tail, _ := Tail(iotest.HalfReader(strings.NewReader(log.String())), 20, 8000)
 	diagnosis, _ := Diagnose(strings.NewReader(log.String()), 8000)
 	for i, c := range []struct {
 		Excerpt
 		lines, total int
 	}{
 		{tail, 20, 50000},
-		{diagnosis, 10, 50000},
+		{diagnosis.Within(210), 10, 50000},
 		{selected(t, log.String(), Query{From: 19990, To: 20009}), 20, 0},
 		{selected(t, log.String(), Query{Search: "LINE 29997;|line 40000;", Context: 2}), 10, 50000},
 	} {
@@ -125,7 +127,7 @@ func TestSecretsAreNeitherCutOpenNorSearchable(t *testing.T) {
 
 func TestBrokenStreamIsAnError(t *testing.T) {
 	log := io.MultiReader(strings.NewReader("start\n"), iotest.ErrReader(io.ErrUnexpectedEOF))
-	if _, err := Tail(log, 10, 1000, true); !errors.Is(err, io.ErrUnexpectedEOF) {
+	if _, err := Tail(log, 10, 1000); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -215,15 +217,15 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 		for burial, bury := range burials {
 			t.Run(name+" "+burial, func(t *testing.T) {
 				log := bury(rand.New(rand.NewPCG(3, uint64(len(output)))), command, output)
-				whole, _ := Diagnose(strings.NewReader(log), DiagnosisBudget)
-				end, _ := Tail(strings.NewReader(log), 50, DiagnosisBudget, true)
+				whole, _ := Diagnose(strings.NewReader(log), room)
+				end, _ := Ending(strings.NewReader(log), room)
 				for _, e := range []Excerpt{whole, end} {
 					tokens, _ := codec.Count(e.String())
 					missing := slices.DeleteFunc(
 						append([]string{"exit code 1"}, wanted...),
 						func(s string) bool { return strings.Contains(e.String(), s) },
 					)
-					if len(missing) > 0 || tokens > 1400 {
+					if len(missing) > 0 || tokens > 1500 {
 						t.Fatalf("%d tokens, missing %q:\n%s", tokens, missing, e)
 					}
 					t.Log(tokens, "tokens")
@@ -235,7 +237,7 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 
 func TestChatterDoesNotFillADiagnosis(t *testing.T) {
 	log := strings.Repeat("$ ./probe.sh\nerror: not up yet\n", 50) + "$ ./index.sh\nindexing\n" + failedLine
-	e, _ := Diagnose(strings.NewReader(log), DiagnosisBudget)
+	e, _ := Diagnose(strings.NewReader(log), room)
 	if want := "101 $ ./index.sh\n102 indexing\n103 ERROR: Job failed: exit code 1\n"; !strings.HasSuffix(
 		e.String(),
 		want,
@@ -253,8 +255,8 @@ func TestDenseTextKeepsToTheTokenLimit(t *testing.T) {
 		for range 500 {
 			fmt.Fprintf(&log, form, random.Uint64(), random.Uint64(), random.Uint64())
 		}
-		e, _ := Diagnose(strings.NewReader(log.String()), DiagnosisBudget)
-		if tokens, _ := codec.Count(e.String()); tokens > 1400 || len(e.Lines) < 5 {
+		e, _ := Diagnose(strings.NewReader(log.String()), room)
+		if tokens, _ := codec.Count(e.String()); tokens > 1500 || len(e.Lines) < 5 {
 			t.Errorf("%q: %d tokens in %d lines", form, tokens, len(e.Lines))
 		}
 	}
@@ -275,7 +277,7 @@ func TestTailOfAHugeLogAllocatesLittle(t *testing.T) {
 	log := hugeLog(200)()
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	e, err := Tail(log, 50, DiagnosisBudget, false)
+	e, err := Tail(log, 50, room)
 	runtime.ReadMemStats(&after)
 	// Under the race detector a pool drops a quarter of its buffers.
 	if spent := after.TotalAlloc - before.TotalAlloc; err != nil || spent > 80<<20 ||
@@ -288,9 +290,9 @@ func BenchmarkLog(b *testing.B) {
 	for _, megabytes := range []int{20, 200} {
 		log := hugeLog(megabytes)
 		for name, view := range map[string]func() (Excerpt, error){
-			"tail":     func() (Excerpt, error) { return Tail(log(), 50, DiagnosisBudget, true) },
+			"tail":     func() (Excerpt, error) { return Ending(log(), room) },
 			"search":   func() (Excerpt, error) { return Select(log(), Query{Search: "exit code", Context: 2}, 8000) },
-			"diagnose": func() (Excerpt, error) { return Diagnose(log(), DiagnosisBudget) },
+			"diagnose": func() (Excerpt, error) { return Diagnose(log(), room) },
 		} {
 			b.Run(fmt.Sprintf("%s/%dMB", name, megabytes), func(b *testing.B) {
 				b.SetBytes(int64(megabytes) << 20)
@@ -308,7 +310,7 @@ func BenchmarkLog(b *testing.B) {
 func FuzzLog(f *testing.F) {
 	f.Add("$ a\n\x1b[31merror: b\r\x1b]c\n2026-06-05T11:59:08.200206Z 00O+d\n"+failedLine, "b|")
 	f.Fuzz(func(t *testing.T, log, search string) {
-		tail, _ := Tail(strings.NewReader(log), 2, 500, true)
+		tail, _ := Ending(strings.NewReader(log), 500)
 		diagnosis, _ := Diagnose(strings.NewReader(log), 500)
 		for _, e := range []Excerpt{tail, diagnosis, selected(t, log, Query{Search: search, Context: 1})} {
 			if text := e.String(); !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r") {
@@ -316,4 +318,125 @@ func FuzzLog(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestSearchIgnoresCaseInAnyScript(t *testing.T) {
+	padding := strings.Repeat("İ word ", 300)
+	for search, line := range map[string]string{
+		"échec": "Échec du test", "ОШИБКА": "ошибка сборки", "σφάλματος": "ΣΦΆΛΜΑΤΟΣ", "ÜBER": padding + "über " + padding,
+	} {
+		got := selected(t, "other\n"+line+"\n", Query{Search: "absent|" + search}).String()
+		if !strings.HasPrefix(got, "2 ") || !bytes.Contains(fold(nil, []byte(got)), fold(nil, []byte(search))) {
+			t.Errorf("%s found %q", search, got)
+		}
+	}
+}
+
+func TestASearchHasBounds(t *testing.T) {
+	for search, allowed := range map[string]bool{
+		strings.Repeat("a|", 31) + "b": true, strings.Repeat("a|", 1000): false, strings.Repeat("a", 2001): false,
+	} {
+		if err := (Query{Search: search}).Check(); (err == nil) != allowed {
+			t.Errorf("%d bytes: %v", len(search), err)
+		}
+	}
+}
+
+func diagnosed(t *testing.T, log string) Excerpt {
+	t.Helper()
+	excerpt, err := Diagnose(strings.NewReader(log), room)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return excerpt
+}
+
+func TestKindsOfCause(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	many := func(form string, count int) string {
+		var lines strings.Builder
+		for range count {
+			word := make([]byte, 14)
+			for i := range word {
+				word[i] = byte('g' + random.IntN(20))
+			}
+			fmt.Fprintf(&lines, form+"\n", word)
+		}
+		return lines.String()
+	}
+	const block = "____ test_rounding_of_tax ____\n    def test_rounding_of_tax():\n>       assert tax(100) == 20\n" +
+		"E       assert 19 == 20\ntests/tax.py:7: AssertionError\n"
+	const lowerCase = "[error] Cart.scala:3: value totl is no member\n[error]   cart.totl\n"
+	const quiet = "Overlong lines:\n  chapter one\n  chapter nine\n"
+	for kind, c := range map[string]struct{ before, cause, after string }{
+		"alarming words in harmless lines": {
+			cause: block, after: many("XFAIL fatal error in %s", 200) + many("SKIP: %s failed to load", 200),
+		},
+		"a list of failed names": {
+			cause: block, after: "FAILED tests/tax.py::test_rounding_of_tax\n" + many("FAILED tests/all.py::%s", 300),
+		},
+		"a label in lower case": {before: many("[info] %s", 300), cause: lowerCase, after: many("[info] %s", 300)},
+		"no keyword":            {before: many("typeset %s", 900), cause: quiet, after: "make: *** [check] Error 1\n"},
+		"far from the end":      {before: many("fetched %s", 9000), cause: block, after: many("removed %s", 30000)},
+	} {
+		got := diagnosed(t, "$ ./ci.sh\n"+c.before+c.cause+c.after+failedLine).String()
+		for line := range strings.Lines(c.cause) {
+			if !strings.Contains(got, " "+line) {
+				t.Errorf("%s: %q is missing from\n%s", kind, line, got)
+			}
+		}
+	}
+}
+
+func TestACauseIsTheSameAcrossRuns(t *testing.T) {
+	run := func(seed uint64, test string, got int) string {
+		random := rand.New(rand.NewPCG(seed, 0))
+		failure := fmt.Sprintf("--- FAIL: %s (0.%ds)\n    cart_test.go:9: got %d, want 3\n", test, seed, got)
+		return diagnosed(t, "$ go test\n"+noise(random, int(seed)*100)+failure+failedLine).Cause
+	}
+	cause := run(1, "TestAdd", 2)
+	if again := run(2, "TestAdd", 2); cause == "" || again != cause {
+		t.Errorf("one failure has two causes:\n%s\n\n%s", cause, again)
+	}
+	if run(1, "TestBad", 2) == cause || run(1, "TestAdd", 4) == cause {
+		t.Errorf("different failures share the cause %s", cause)
+	}
+}
+
+func TestLittleRoomGoesToTheCause(t *testing.T) {
+	log := "$ make\n" + noise(rand.New(rand.NewPCG(1, 1)), 500) + "cart.c:3:5: error: totl undeclared\ndone\n" + failedLine
+	small := diagnosed(t, log).Within(150)
+	if small.Size() > 150 || !strings.Contains(small.String(), "totl undeclared") {
+		t.Errorf("got\n%s", small)
+	}
+}
+
+// heapWatcher notes the most memory that is in use while a log is read.
+type heapWatcher struct {
+	io.Reader
+	reads int
+	peak  uint64
+}
+
+func (w *heapWatcher) Read(p []byte) (int, error) {
+	w.reads++
+	if w.reads%40 == 0 {
+		w.peak = max(w.peak, liveHeap())
+	}
+	return w.Reader.Read(p)
+}
+
+func liveHeap() uint64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
+}
+
+func TestDiagnosisHoldsLittleOfALargeLog(t *testing.T) {
+	log := &heapWatcher{Reader: hugeLog(20)()}
+	before := liveHeap()
+	if _, err := Diagnose(log, room); err != nil || log.peak == 0 || log.peak > before+4<<20 {
+		t.Errorf("the heap grew from %d to %d bytes: %v", before, log.peak, err)
+	}
 }

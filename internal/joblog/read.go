@@ -65,10 +65,18 @@ func (r *reader) blocks(from int) iter.Seq[block] {
 	}
 }
 
+// skipToEnd reads the whole log, of which the latest blocks stay.
+func (r *reader) skipToEnd() {
+	for range r.blocks(0) {
+		continue
+	}
+}
+
 func (r *reader) fill(text []byte) (whole, unfinished []byte, ended bool) {
 	for {
 		n, err := r.source.Read(text[len(text):blockSize])
-		if text = text[:len(text)+n]; err != nil {
+		text = text[:len(text)+n]
+		if err != nil {
 			if err != io.EOF {
 				r.err = err
 			}
@@ -89,7 +97,8 @@ func (r *reader) fill(text []byte) (whole, unfinished []byte, ended bool) {
 func (r *reader) shorten(line []byte) []byte {
 	r.shortened = true
 	unbroken := func(c rune) bool { return !unicode.IsSpace(c) && c != ',' }
-	head, tail := bytes.TrimRightFunc(line[:lineEnd], unbroken), bytes.TrimLeftFunc(line[len(line)-lineEnd:], unbroken)
+	head := bytes.TrimRightFunc(line[:lineEnd], unbroken)
+	tail := bytes.TrimLeftFunc(line[len(line)-lineEnd:], unbroken)
 	head, _, _ = bytes.Cut(head, []byte(cutMark))
 	return append(append(head, cutMark...), tail...)
 }
@@ -105,7 +114,8 @@ func (r *reader) lines(blocks iter.Seq[block]) iter.Seq2[int, []byte] {
 				number++
 				line, stamped, continues := cutStamp(bytes.TrimSuffix(line, []byte{'\n'}))
 				if continues {
-					if held = append(held, line...); len(held) > blockSize {
+					held = append(held, line...)
+					if len(held) > blockSize {
 						held = r.shorten(held)
 					}
 					continue
@@ -113,8 +123,10 @@ func (r *reader) lines(blocks iter.Seq[block]) iter.Seq2[int, []byte] {
 				if heldNumber > 0 && !yield(heldNumber, held) {
 					return
 				}
-				if heldNumber = 0; stamped {
-					held, heldNumber = append(held[:0], line...), number
+				heldNumber = 0
+				if stamped {
+					held = append(held[:0], line...)
+					heldNumber = number
 				} else if !yield(number, line) {
 					return
 				}
@@ -128,9 +140,20 @@ func (r *reader) lines(blocks iter.Seq[block]) iter.Seq2[int, []byte] {
 
 // cutStamp removes a prefix such as "2026-06-05T11:59:08.200206Z 00O ", which ends in + on a continuation.
 func cutStamp(line []byte) (rest []byte, stamped, continues bool) {
-	if len(line) < 32 || line[10] != 'T' || line[26] != 'Z' || line[27] != ' ' ||
-		line[30] != 'O' && line[30] != 'E' || line[31] != ' ' && line[31] != '+' {
+	const (
+		dateEnd = len("2026-06-05")
+		timeEnd = len("2026-06-05T11:59:08.200206")
+		stream  = timeEnd + len("Z 00")
+		length  = stream + len("O ")
+	)
+	if len(line) < length || line[dateEnd] != 'T' || string(line[timeEnd:timeEnd+2]) != "Z " {
 		return line, false, false
 	}
-	return line[32:], true, line[31] == '+'
+	switch string(line[stream:length]) {
+	case "O ", "E ":
+		return line[length:], true, false
+	case "O+", "E+":
+		return line[length:], true, true
+	}
+	return line, false, false
 }

@@ -1,0 +1,172 @@
+package joblog
+
+import (
+	"iter"
+	"math"
+	"slices"
+)
+
+const (
+	chatterLines = 4  // of one shape
+	commonLines  = 30 // of one kind
+	rareLines    = 2
+)
+
+// A ranker says what each candidate is worth. It reuses its memory from call to call.
+type ranker struct {
+	shapes, kinds counter
+	effects       map[signs]effect
+	hearts, worth []float64
+}
+
+// markRepeats adds the signs that come from comparing lines.
+func (r *ranker) markRepeats(candidates []candidate) {
+	r.shapes.reset(len(candidates))
+	r.kinds.reset(len(candidates))
+	for i := range candidates {
+		c := &candidates[i]
+		ofShape := r.shapes.add(c.shape)
+		c.signs.set(repeated, ofShape > 1)
+		c.signs.set(chatter, ofShape > chatterLines)
+		c.signs.set(commonKind, r.kinds.add(c.kind) > commonLines)
+	}
+	for i := range candidates {
+		c := &candidates[i]
+		ofKind := r.kinds.counts[r.kinds.slotOf[i]]
+		c.signs.set(routine, ofKind > commonLines && c.signs&alarms == 0)
+		c.signs.set(rareKind, ofKind <= rareLines)
+	}
+}
+
+// A counter counts fingerprints with one look-up each.
+type counter struct {
+	slots  map[uint64]int
+	counts []int // by slot
+	slotOf []int // of each fingerprint that was added
+}
+
+func (c *counter) reset(size int) {
+	if c.slots == nil {
+		c.slots = make(map[uint64]int, size)
+	}
+	clear(c.slots)
+	c.counts = c.counts[:0]
+	c.slotOf = c.slotOf[:0]
+}
+
+// add returns how often the fingerprint has been added.
+func (c *counter) add(fingerprint uint64) int {
+	slot, known := c.slots[fingerprint]
+	if !known {
+		slot = len(c.counts)
+		c.slots[fingerprint] = slot
+		c.counts = append(c.counts, 0)
+	}
+	c.slotOf = append(c.slotOf, slot)
+	c.counts[slot]++
+	return c.counts[slot]
+}
+
+// markNames finds the lines that name a failed test. The list of failures says which tests matter, and the reason
+// stands under the same name elsewhere.
+func markNames(candidates []candidate) {
+	const maxMentions = 8 // a word that is used more often is no test's name
+	mentions := map[string][]int{}
+	for _, c := range candidates {
+		if c.signs.has(failedTest) {
+			for name := range namesIn(c.text) {
+				mentions[string(name)] = nil
+			}
+		}
+	}
+	if len(mentions) == 0 {
+		return
+	}
+	for i, c := range candidates {
+		for name := range namesIn(c.text) {
+			if lines, failed := mentions[string(name)]; failed && len(lines) <= maxMentions {
+				mentions[string(name)] = append(lines, i)
+			}
+		}
+	}
+	for _, lines := range mentions {
+		if len(lines) > maxMentions || lines[0] == lines[len(lines)-1] {
+			continue
+		}
+		for _, i := range lines {
+			candidates[i].signs.set(namesFailure, true)
+		}
+	}
+}
+
+// namesIn yields the words that are long enough to be one test's name.
+func namesIn(text []byte) iter.Seq[[]byte] {
+	const shortest = 12
+	return func(yield func([]byte) bool) {
+		from := 0
+		for to := 0; to <= len(text); to++ {
+			if to < len(text) && inWord(rune(text[to])) {
+				continue
+			}
+			if to-from >= shortest && isLetter(text[from]) && !yield(text[from:to]) {
+				return
+			}
+			from = to + 1
+		}
+	}
+}
+
+// values returns each candidate's worth, which is valid until the next call. A line has some worth as the possible
+// heart of the cause, and hands a share of it on to the lines below and above, which hand on a share in turn. So
+// what ranks high is a block: an error with its heading, its source lines and the top of its stack.
+func (r *ranker) values(candidates []candidate) []float64 {
+	r.hearts = slices.Grow(r.hearts[:0], len(candidates))[:len(candidates)]
+	r.worth = slices.Grow(r.worth[:0], len(candidates))[:len(candidates)]
+	handed := 0.0
+	for i := range candidates {
+		effect := r.effectOf(candidates[i].signs)
+		if !candidates[i].follows {
+			handed = 0 // nothing crosses a gap or a command
+		}
+		r.hearts[i] = effect.heart
+		handed = effect.heart + handed*effect.below
+		r.worth[i] = handed
+	}
+	handed = 0
+	for i := len(candidates) - 2; i >= 0; i-- {
+		effect := r.effectOf(candidates[i].signs&^layoutSigns | candidates[i+1].signs&layoutSigns)
+		handed = (handed + r.hearts[i+1]) * effect.above
+		if !candidates[i+1].follows {
+			handed = 0
+		}
+		r.worth[i] += handed
+	}
+	return r.worth
+}
+
+// An effect is what a set of signs comes to: a line's own worth, and the shares that it is handed.
+type effect struct{ heart, below, above float64 }
+
+// effectOf remembers its answers, since a log has few different sets of signs.
+func (r *ranker) effectOf(set signs) effect {
+	const maxRemembered = 1 << 13
+	if known, ok := r.effects[set]; ok {
+		return known
+	}
+	if r.effects == nil || len(r.effects) == maxRemembered {
+		r.effects = map[signs]effect{}
+	}
+	heart, below, above := 0.0, belowBias, aboveBias
+	for one := range set.all {
+		heart += weights[one].heart
+		below += weights[one].below
+		above += weights[one].above
+	}
+	r.effects[set] = effect{heart: math.Exp(heart), below: share(below), above: share(above)}
+	return r.effects[set]
+}
+
+// layoutSigns describe the step from the line before, whichever way it is taken.
+const layoutSigns signs = 1<<afterBlank | 1<<deeper | 1<<sameStart
+
+func share(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds)) }
