@@ -32,7 +32,6 @@ func All() map[catalog.Hook]engine.Hook {
 		"form_project_create": formFor("project.create"),
 		"form_release_create": formFor("release.create"),
 		"graphql_query":       graphQLQuery,
-		"latest_pipeline":     latestPipeline,
 		"list_groups":         listGroups,
 		"list_submodules":     listSubmodules,
 		"milestone":           findMilestone,

@@ -1,238 +1,151 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/joblog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const (
-	maxPipelines   = 30
-	maxLogs        = 16
-	maxFailedTests = 20
+	maxPipelines = 30
+	maxLogs      = 16
 )
 
-// A run is one pipeline of the tree under diagnosis.
-type run struct {
-	args                jsonobj.Object // project_id and pipeline_id
-	allowed             bool           // its trigger may fail
-	pipeline, summary   part
-	jobs, bridges       []gjson.Result
-	jobsErr, bridgesErr error
-	tests               part
-	logs                []part // by job
+// A pipelineNode is one pipeline of the tree under diagnosis.
+type pipelineNode struct {
+	args    jsonobj.Object // project_id and pipeline_id
+	allowed bool           // its trigger may fail
+
+	// The first round trip.
+	pipeline, summary *engine.Task[gjson.Result]
+	failed, triggers  *engine.Task[[]ciJob]
+
+	// The second.
+	logs  map[int64]*engine.Task[joblog.Excerpt] // by job
+	tests *engine.Task[gjson.Result]             // nil if none failed
 }
 
-// diagnose explains a pipeline's failure. It goes down the tree a level
-// for each round trip, reading one level's logs while it lists the next.
+// diagnose explains a pipeline's failure. It goes down the tree a level for each round trip, reading one level's
+// logs while it lists the next. The evidence for verdicts is gathered beside that.
 func diagnose(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	root, err := rootRun(ctx, c)
+	choice, err := existingPipeline(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	runs, logsLeft := []*run{root}, maxLogs
-	for steps, listed := root.listing(ctx, c), 0; len(steps) > 0; {
-		together(steps...)
-		if root.pipeline.err != nil {
-			return nil, root.pipeline.err
-		}
-		level := runs[listed:]
-		steps, listed = nil, len(runs)
-		for _, r := range level {
-			steps = append(steps, r.reading(ctx, c, &logsLeft)...)
-			for _, child := range r.failedChildren() {
-				if len(runs) == maxPipelines {
-					c.Notice(
-						"Incomplete: downstream pipeline %s and others were not read; diagnose it on its own.",
-						child.args.String("pipeline_id"),
-					)
-					break
-				}
-				if !slices.ContainsFunc(
-					runs,
-					func(r *run) bool { return r.args["pipeline_id"] == child.args["pipeline_id"] },
-				) {
-					runs, steps = append(runs, child), append(steps, child.listing(ctx, c)...)
-				}
-			}
-		}
+	root := startNode(ctx, c, choice, false)
+	inquiry := startInquiry(ctx, c, root, choice.target)
+	defer inquiry.stop()
+	if _, err := root.pipeline.Wait(); err != nil {
+		return nil, err
 	}
-	return engine.ReplyOf(report(c, runs)), nil
+
+	nodes := []*pipelineNode{root}
+	logsLeft := maxLogs
+	for i := 0; i < len(nodes); i++ {
+		logsLeft -= nodes[i].startReading(ctx, c, logsLeft)
+		nodes = nodes[i].appendChildren(ctx, c, nodes)
+	}
+	var found findings
+	for _, node := range nodes {
+		found.add(c, node)
+	}
+	found.judge(c, inquiry.conclude())
+	return found.reply(c), nil
 }
 
-func rootRun(ctx context.Context, c *engine.Call) (*run, error) {
-	r := &run{args: c.Args.Pick("project_id", "pipeline_id")}
-	switch {
-	case len(c.Args.Pick("pipeline_id", "merge_request_iid", "ref")) > 1:
-		return nil, errors.New("give only one of pipeline_id, merge_request_iid and ref")
-	case c.Args.Has("pipeline_id"):
-		return r, nil
-	case c.Args.Has("merge_request_iid"):
-		mr := do(ctx, c, "merge_request.get", mergeRequestOf(c))
-		if r.pipeline = mr; mr.err == nil && !mr.Get("head_pipeline.id").Exists() {
-			return nil, errors.New(
-				"the merge request's last commit has no pipeline that you can see: merge_request.pipelines lists earlier ones",
-			)
-		}
-		r.pipeline.Result = mr.Get("head_pipeline")
-		r.args = r.locate(r.pipeline.Result, mr.Get("project_id")) // a fork's pipeline runs in the fork
-	default:
-		r.pipeline = do(ctx, c, "pipeline.latest", c.Args.Pick("project_id", "ref"))
-		r.args.Set("pipeline_id", r.pipeline.Get("id").Int())
+func startNode(ctx context.Context, c *engine.Call, choice pipelineChoice, allowed bool) *pipelineNode {
+	args := choice.args
+	return &pipelineNode{
+		args:     args,
+		allowed:  allowed,
+		pipeline: engine.Start(func() (gjson.Result, error) { return choice.read(ctx, c) }),
+		failed: engine.Start(func() ([]ciJob, error) {
+			jobs, err := listJobs(ctx, c, "job.list", args.With("scope", []string{ciFailed}))
+			jobs = slices.DeleteFunc(jobs, func(job ciJob) bool { return job.status != ciFailed })
+			slices.SortFunc(jobs, func(a, b ciJob) int { return cmp.Compare(a.id, b.id) }) // earlier stages first
+			return jobs, err
+		}),
+		triggers: engine.Start(func() ([]ciJob, error) { return listJobs(ctx, c, "job.list_bridges", args) }),
+		summary: engine.Start(func() (gjson.Result, error) {
+			return c.Get(ctx, "pipeline.test_report_summary", args)
+		}),
 	}
-	return r, r.pipeline.err
 }
 
-// locate addresses another pipeline. In its own project it keeps the caller's name for it, which policy has already checked.
-func (r *run) locate(pipeline, ownProject gjson.Result) jsonobj.Object {
-	args := r.args.With("pipeline_id", pipeline.Get("id").Int())
-	if project := pipeline.Get("project_id").Int(); project != 0 && project != ownProject.Int() {
-		args.Set("project_id", project)
-	}
-	return args
+func (n *pipelineNode) allows(job ciJob) bool { return n.allowed || job.allowFailure }
+
+// blocking returns the failed jobs that had to pass.
+func (n *pipelineNode) blocking() []ciJob {
+	jobs, _ := n.failed.Wait()
+	return slices.DeleteFunc(slices.Clone(jobs), n.allows)
 }
 
-func (r *run) listing(ctx context.Context, c *engine.Call) []func() {
-	steps := []func(){
-		func() {
-			r.jobsErr = walk(ctx, c, "job.list", r.args.With("scope", []string{"failed"}), func(job gjson.Result) {
-				if job.Get("status").Str == "failed" {
-					r.jobs = append(r.jobs, job)
-				}
-			})
-		},
-		func() {
-			r.bridgesErr = walk(
-				ctx,
-				c,
-				"job.list_bridges",
-				r.args,
-				func(bridge gjson.Result) { r.bridges = append(r.bridges, bridge) },
-			)
-		},
-		r.summary.from(ctx, c, "pipeline.test_report_summary", r.args),
+// startReading asks for the test report and for at most maxCount logs, and returns for how many.
+func (n *pipelineNode) startReading(ctx context.Context, c *engine.Call, maxCount int) int {
+	jobs := variedFirst(n.blocking())
+	triggers, _ := n.triggers.Wait()
+	if slices.ContainsFunc(triggers, hasTroubleDownstream) {
+		maxCount -= maxCount / 4 // the rest is kept for the pipelines below
 	}
-	if !r.pipeline.Exists() {
-		steps = append(steps, r.pipeline.from(ctx, c, "pipeline.get", r.args))
+	n.logs = map[int64]*engine.Task[joblog.Excerpt]{}
+	for _, job := range jobs[:min(len(jobs), maxCount)] {
+		n.logs[job.id] = engine.Start(func() (joblog.Excerpt, error) {
+			return explainJob(ctx, c, n.args.Pick("project_id"), job.id)
+		})
 	}
-	return steps
+	summary, err := n.summary.Wait()
+	if err != nil || summary.Get("total.failed").Int()+summary.Get("total.error").Int() > 0 {
+		n.tests = engine.Start(func() (gjson.Result, error) { return c.Get(ctx, "pipeline.test_report", n.args) })
+	}
+	return len(n.logs)
 }
 
-func (r *run) reading(ctx context.Context, c *engine.Call, logsLeft *int) (steps []func()) {
-	r.logs = make([]part, len(r.jobs))
-	for i, job := range r.jobs {
-		if !r.allows(job) && *logsLeft > 0 {
-			*logsLeft--
-			steps = append(
-				steps,
-				r.logs[i].from(
-					ctx,
-					c,
-					"job.trace",
-					r.args.Pick("project_id").With("job_id", job.Get("id").Int()).With("diagnose", true),
-				),
-			)
-		}
+// variantSuffix matches what parallel and parallel:matrix add to a job's name, and any other number at its end.
+var variantSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:? *\[.*\]$|[\d\s:/_.-]+$`) })
+
+// variedFirst takes one job of each family before a second of any, so that 100 shards do not hide another failure.
+func variedFirst(jobs []ciJob) []ciJob {
+	seen := map[string]int{}
+	turn := map[int64]int{}
+	for _, job := range jobs {
+		family := job.stage + "\n" + variantSuffix().ReplaceAllString(job.name, "")
+		turn[job.id] = seen[family]
+		seen[family]++
 	}
-	if r.summary.err != nil || r.summary.Get("total.failed").Int()+r.summary.Get("total.error").Int() > 0 {
-		steps = append(steps, r.tests.from(ctx, c, "pipeline.test_report", r.args))
-	}
-	return steps
+	slices.SortStableFunc(jobs, func(a, b ciJob) int { return turn[a.id] - turn[b.id] })
+	return jobs
 }
 
-func (r *run) allows(job gjson.Result) bool { return r.allowed || job.Get("allow_failure").Bool() }
-
-// failedChildren goes by the downstream pipeline's status, since a trigger job need not mirror it.
-func (r *run) failedChildren() (children []*run) {
-	for _, bridge := range r.bridges {
-		child := bridge.Get("downstream_pipeline")
-		if status := child.Get("status").Str; status == "failed" || status == "running" {
-			children = append(
-				children,
-				&run{args: r.locate(child, r.pipeline.Get("project_id")), allowed: r.allows(bridge)},
-			)
-		}
-	}
-	return children
+// hasTroubleDownstream goes by the downstream pipeline's status, since a trigger job need not mirror it.
+func hasTroubleDownstream(trigger ciJob) bool {
+	status := trigger.downstream.Get("status").Str
+	return status == ciFailed || status == ciRunning
 }
 
-func report(c *engine.Call, runs []*run) object {
-	var failed, allowed, tests, downstream []object
-	var logs []string
-	testCount, room := 0, c.Budget()*7/8-1000
-	for i, r := range runs {
-		name := "pipeline " + r.args.String("pipeline_id")
-		if r.pipeline.err != nil {
-			c.Gap(fmt.Sprintf("downstream %s of project %s", name, r.args.String("project_id")), r.pipeline.err)
+// appendChildren starts on the node's troubled downstream pipelines that are not among the nodes yet.
+func (n *pipelineNode) appendChildren(ctx context.Context, c *engine.Call, nodes []*pipelineNode) []*pipelineNode {
+	pipeline, _ := n.pipeline.Wait()
+	triggers, _ := n.triggers.Wait()
+	for _, trigger := range triggers {
+		args := pipelineArgs(n.args, trigger.downstream, pipeline.Get("project_id").Int())
+		known := func(other *pipelineNode) bool { return other.args["pipeline_id"] == args["pipeline_id"] }
+		if !hasTroubleDownstream(trigger) || slices.ContainsFunc(nodes, known) {
 			continue
 		}
-		c.Gap("the jobs of "+name, r.jobsErr)
-		c.Gap("the trigger jobs of "+name, r.bridgesErr)
-		c.Gap("the test report of "+name, r.tests.err)
-		if i > 0 {
-			downstream, room = append(downstream, objectOf(r.pipeline.Result)), room-250
+		if len(nodes) == maxPipelines {
+			c.Warn("Incomplete: downstream pipeline %s and others were not read; diagnose it on its own.",
+				args.String("pipeline_id"))
+			break
 		}
-		triggers := slices.DeleteFunc(
-			r.bridges,
-			func(bridge gjson.Result) bool { return bridge.Get("status").Str != "failed" },
-		)
-		for j, job := range slices.Concat(r.jobs, triggers) {
-			entry, log := objectOf(job), part{}
-			if j < len(r.logs) {
-				log = r.logs[j]
-				c.Gap("the log of job "+job.Get("id").String(), log.err)
-			}
-			if i > 0 {
-				entry["in"] = r.args.JSON()
-			}
-			if room -= 250; r.allows(job) {
-				allowed = append(allowed, entry)
-			} else {
-				failed, logs = append(failed, entry), append(logs, log.Get("log").Str)
-			}
-		}
-		for _, test := range r.tests.Get("test_cases").Array() {
-			if testCount++; testCount <= maxFailedTests {
-				entry, output := objectOf(
-					test,
-				), excerpt(
-					test.Get("system_output").String()+"\n"+test.Get("stack_trace").String(),
-					c.Budget()/64,
-				)
-				entry["output"], room = output, room-200-cost(output)
-				tests = append(tests, entry)
-			}
-		}
+		nodes = append(nodes, startNode(ctx, c, pipelineChoice{args: args}, n.allows(trigger)))
 	}
-	shown := 0
-	for i, log := range logs {
-		if first := slices.Index(logs, log); log != "" && cost(log) <= room && first == i {
-			failed[i]["log"], room, shown = log, room-cost(log), shown+1
-		} else if log != "" && first < i {
-			failed[i]["same_log_as"], shown = failed[first]["id"], shown+1
-		} else if failed[i]["downstream_pipeline"] != nil {
-			shown++ // a trigger job has none
-		}
-	}
-	switch {
-	case shown < len(failed):
-		c.Notice(
-			"%d failed jobs are shown without their logs: job.trace with diagnose=true explains each.",
-			len(failed)-shown,
-		)
-	case len(failed) == 0 && runs[0].jobsErr == nil:
-		c.Notice("No job that must pass was found to have failed.")
-	}
-	if testCount > len(tests) {
-		c.Notice("%d more tests failed: pipeline.test_report lists them.", testCount-len(tests))
-	}
-	answer := objectOf(runs[0].pipeline.Result)
-	answer["failed_jobs"], answer["allowed_failures"], answer["failed_tests"], answer["downstream_pipelines"] = failed, allowed, tests, downstream
-	return answer
+	return nodes
 }

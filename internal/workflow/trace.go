@@ -4,77 +4,119 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"io"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/joblog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
-const defaultTail = 50
+const defaultSearchContext = 2
 
-// trace shows the part of a job's log that was asked for, or else how it ends.
+type traceInput struct {
+	JobID      int64  `json:"job_id"`
+	Tail       int    `json:"tail"`
+	StartLine  int    `json:"start_line"`
+	EndLine    int    `json:"end_line"`
+	Search     string `json:"search"`
+	Context    int    `json:"context"`
+	Diagnose   bool   `json:"diagnose"`
+}
+
+type traceResult struct {
+	JobID      int64  `json:"job_id"`
+	TotalLines int    `json:"total_lines"`
+	Log        string `json:"log"`
+}
+
+// trace shows the part of a job's log that was asked for, or else how it ends. A step gets the whole stream.
 func trace(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	q := joblog.Query{
-		From:    c.Args.Int("start_line"),
-		To:      c.Args.Int("end_line"),
-		Search:  c.Args.String("search"),
-		Context: 2,
+	in := traceInput{Context: defaultSearchContext}
+	if err := c.Decode(&in); err != nil {
+		return nil, err
 	}
-	if c.Args.Has("context") {
-		q.Context = c.Args.Int("context")
-	}
-	tail, diagnosis, selects := c.Args.Int("tail"), c.Args.Bool("diagnose"), q.From != 0 || q.To != 0 || q.Search != ""
-	switch {
-	case min(q.From, q.To, tail) < 0 || q.To > 0 && q.To < q.From:
-		return nil, errors.New(
-			"lines count from 1, and end_line cannot be before start_line; tail gives the last lines",
-		)
-	case q.Context < 0 || q.Context > joblog.MaxContext:
-		return nil, fmt.Errorf("context is at most %d lines", joblog.MaxContext)
-	case tail > 0 && selects || diagnosis && (selects || tail > 0):
-		return nil, errors.New("give only one of tail, diagnose, and search or a range of lines")
+	if err := in.check(); err != nil {
+		return nil, err
 	}
 	reply, err := c.Send(ctx)
-	if err != nil || c.Args.Has("output_path") || reply.Stream == nil {
+	if err != nil || reply.Stream == nil || c.IsStep() {
 		return reply, err
 	}
 	defer reply.Stream.Close()
-	if strings.HasPrefix(reply.Header.Get("Content-Type"), "text/html") {
-		return nil, errors.New(
-			"an HTML page came in place of the log: something in front of GitLab (a proxy, firewall or sign-in page) answered",
-		)
-	}
 
-	var e joblog.Excerpt
-	switch budget := c.Budget() * 3 / 4; {
-	case selects:
-		e, err = joblog.Select(reply.Stream, q, budget)
-	case diagnosis:
-		e, err = joblog.Diagnose(reply.Stream, min(budget, joblog.DiagnosisBudget))
-	case tail > 0:
-		e, err = joblog.Tail(reply.Stream, tail, budget, false)
-	default:
-		e, err = joblog.Tail(reply.Stream, defaultTail, min(budget, joblog.DiagnosisBudget), true)
-	}
+	found, err := in.read(reply.Stream, logRoom(c))
 	if err != nil {
-		return nil, fmt.Errorf("the log broke off before its end: %w", err)
+		return nil, brokenLog(err)
 	}
+	in.sayWhatIsLeftOut(c, found)
+	return engine.ReplyOf(traceResult{JobID: in.JobID, TotalLines: found.Total, Log: found.String()}), nil
+}
+
+// logRoom leaves a quarter of a result to what surrounds a log.
+func logRoom(c *engine.Call) int { return c.Budget() - c.Budget()/4 }
+
+func brokenLog(err error) error { return fmt.Errorf("the log broke off before its end: %w", err) }
+
+func (in traceInput) query() joblog.Query {
+	return joblog.Query{From: in.StartLine, To: in.EndLine, Search: in.Search, Context: in.Context}
+}
+
+func (in traceInput) selects() bool { return in.StartLine != 0 || in.EndLine != 0 || in.Search != "" }
+
+func (in traceInput) check() error {
 	switch {
-	case e.Next > 0:
-		c.Notice("More follows: repeat with start_line=%d.", e.Next)
-	case len(e.Lines) == 0 && q.Search != "":
-		c.Notice("No line matches. search takes plain text, with | between alternatives.")
-	case len(e.Lines) == 0:
-		c.Notice("The log has no text%s.", map[bool]string{true: " on those lines"}[selects])
-	case e.Diagnosed && !diagnosis:
-		c.Notice(
-			"The job failed; these lines near the end best explain it. For others use tail, start_line and end_line, or search; diagnose=true weighs the whole log.",
-		)
-	case !selects && !diagnosis && e.Lines[0].Number > 1:
-		c.Notice("%d earlier lines are left out: use start_line and end_line, or search.", e.Lines[0].Number-1)
+	case in.Tail < 0:
+		return errors.New("tail is a number of lines, and cannot be negative")
+	case in.Tail > 0 && in.selects(), in.Diagnose && (in.selects() || in.Tail > 0):
+		return errors.New("give only one of tail, diagnose, and search or a range of lines")
 	}
-	if e.Shortened && q.Search != "" {
+	return in.query().Check()
+}
+
+func (in traceInput) read(log io.Reader, room int) (joblog.Excerpt, error) {
+	switch {
+	case in.selects():
+		return joblog.Select(log, in.query(), room)
+	case in.Diagnose:
+		return joblog.Diagnose(log, room)
+	case in.Tail > 0:
+		return joblog.Tail(log, in.Tail, room)
+	}
+	return joblog.Ending(log, room)
+}
+
+func (in traceInput) sayWhatIsLeftOut(c *engine.Call, found joblog.Excerpt) {
+	empty := len(found.Lines) == 0
+	switch {
+	case found.Next > 0:
+		c.Notice("More follows: repeat with start_line=%d.", found.Next)
+	case empty && in.Search != "":
+		c.Notice("No line matches. search takes plain text, with | between alternatives.")
+	case empty && in.selects():
+		c.Notice("The log has no text on those lines.")
+	case empty:
+		c.Notice("The log has no text.")
+	case found.Diagnosed && !in.Diagnose:
+		c.Notice("The job failed; these lines near the end best explain it. For others use tail, " +
+			"start_line and end_line, or search; diagnose=true weighs the whole log.")
+	case !in.selects() && !in.Diagnose && found.Lines[0].Number > 1:
+		c.Notice("%d earlier lines are left out: use start_line and end_line, or search.", found.Lines[0].Number-1)
+	}
+	if found.Shortened && in.Search != "" {
 		c.Notice("Lines of over 32 KB may have been searched at their ends only; output_path saves the whole log.")
 	}
-	return engine.ReplyOf(object{"job_id": c.Args.Int("job_id"), "total_lines": e.Total, "log": e.String()}), nil
+}
+
+// explainJob reads a job's whole log for the lines that explain its failure.
+func explainJob(ctx context.Context, c *engine.Call, project jsonobj.Object, id int64) (joblog.Excerpt, error) {
+	reply, err := c.Do(ctx, "job.trace", project.With("job_id", id))
+	if err != nil || reply.Stream == nil {
+		return joblog.Excerpt{}, err
+	}
+	defer reply.Stream.Close()
+	found, err := joblog.Diagnose(reply.Stream, logRoom(c))
+	if err != nil {
+		return joblog.Excerpt{}, brokenLog(err)
+	}
+	return found, nil
 }
