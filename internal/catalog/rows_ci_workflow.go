@@ -113,7 +113,7 @@ func pipelineWorkflows() rows {
 			is(Everyday).
 			via("timing").
 			shows(timingView).
-			local(whichPipeline+" compare_to:int since:time").
+			local(whichPipeline + " compare_to:int since:time").
 			accepts("ref=branch compare_to=baseline,other_pipeline_id since=created_after").
 			common("pipeline_id merge_request_iid ref compare_to since").
 			hint("compare_to is another pipeline's id; since compares a period with the one before.").

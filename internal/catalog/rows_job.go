@@ -9,8 +9,9 @@ var (
 		Name: "job",
 		Row:  jobRow + " created_at:day web_url",
 		Home: "web_url",
-		Detail: `pipeline_id=pipeline.id ref sha=commit.id commit_title=commit.title user created_at started_at finished_at queued_duration coverage erased_at
-			runner_id=runner.id runner=runner.description tag_list artifacts=artifacts.filename artifacts_expire_at`,
+		Detail: `pipeline_id=pipeline.id ref sha=commit.id commit_title=commit.title user created_at started_at
+			finished_at queued_duration coverage erased_at runner_id=runner.id runner=runner.description tag_list
+			artifacts=artifacts.filename artifacts_expire_at`,
 	}
 	// projectJobView is for lists that span pipelines.
 	projectJobView = &View{
@@ -31,33 +32,26 @@ func jobRows() rows {
 		job      = jobs + "/:job_id"
 		byRef    = jobs + "/artifacts/:ref_name"
 		scope    = "/projects/:project_id/job_token_scope"
-		statuses = "scope:[(created|waiting_for_resource|preparing|waiting_for_callback|pending|running|success|failed|canceling|canceled|skipped|manual|scheduled)]"
+		statuses = "scope:[(created|waiting_for_resource|preparing|waiting_for_callback|pending|running|success|" +
+			"failed|canceling|canceled|skipped|manual|scheduled)]"
 	)
 	list := func(name string, route Route, summary string) *Action {
 		return read(name, route, summary).takes(statuses).accepts("scope=status").common("scope")
 	}
 	return slices.Concat(jobWorkflows(), rows{
-		list(
-			"list",
-			"GET "+pipeline+"/jobs",
-			"List a pipeline's jobs",
-		).shows(jobView).
+		list("list", "GET "+pipeline+"/jobs", "List a pipeline's jobs").
+			shows(jobView).
 			is(Everyday).
 			words("failed steps stages ran longest slowest").
 			then("trace"),
-		list(
-			"list_project",
-			"GET "+jobs,
-			"List a project's jobs across pipelines",
-		).takes(keyset).
+		list("list_project", "GET "+jobs, "List a project's jobs across pipelines").
+			takes(keyset).
 			shows(projectJobView).
+			newestFirst("created_at").
 			words("recent running pending queued stuck failed all").
 			then("get"),
-		list(
-			"list_bridges",
-			"GET "+pipeline+"/bridges",
-			"List a pipeline's trigger jobs and downstream pipelines",
-		).shows(bridgeView).
+		list("list_bridges", "GET "+pipeline+"/bridges", "List a pipeline's trigger jobs and downstream pipelines").
+			shows(bridgeView).
 			words("child multi-project triggered downstream-pipeline child-pipeline").
 			then("list"),
 		read("get", "GET "+job, "Get a job's status, runner and artifacts").
@@ -68,14 +62,19 @@ func jobRows() rows {
 		write("retry", "POST "+job+"/retry", "Run a job again").
 			shows(jobView).
 			is(Everyday).
+			paramSince("18.4", "inputs").
 			words("flaky failed another"),
 		write("play", "POST "+job+"/play", "Start a manual job").
 			shows(jobView).
 			is(Everyday).
 			accepts("job_variables_attributes=variables job_inputs=inputs").
 			common("job_variables_attributes").
+			paramSince("18.4", "job_inputs").
 			words("run trigger deploy approve button press deploy-to"),
-		write("cancel", "POST "+job+"/cancel", "Cancel a running job").shows(jobView).words("stop abort kill"),
+		write("cancel", "POST "+job+"/cancel", "Cancel a running job").
+			shows(jobView).
+			paramSince("17.11", "force").
+			words("stop abort kill"),
 		destroy("erase", "POST "+job+"/erase", "Erase a job's log and artifacts").
 			shows(jobView).
 			words("wipe leaked secret password delete-log"),
@@ -86,6 +85,7 @@ func jobRows() rows {
 			words("build output archive built apk binary produced").
 			then("artifact_list"),
 		read("artifact_list", "GET "+job+"/artifacts/tree", "List the files in a job's artifacts").
+			since("18.8").
 			without("job_token").
 			common("path recursive").
 			words("browse contents inside").
@@ -101,12 +101,14 @@ func jobRows() rows {
 			is(Download).
 			without("job_token").
 			accepts("ref_name=ref,branch job=job_name").
+			paramSince("18.7", "search_recent_successful_pipelines").
 			words("successful"),
 		read("download_single_artifact_by_ref", "GET "+byRef+"/raw/*artifact_path",
 			"Read one file from a branch's latest artifacts").
 			declares("job! search_recent_successful_pipelines:bool").
 			is(Download).
-			accepts("ref_name=ref,branch job=job_name artifact_path=path"),
+			accepts("ref_name=ref,branch job=job_name artifact_path=path").
+			paramSince("18.7", "search_recent_successful_pipelines"),
 		write("keep_artifacts", "POST "+job+"/artifacts/keep", "Keep a job's artifacts from expiring").
 			shows(jobView).
 			words("retain preserve forever never prevent retention"),

@@ -15,10 +15,20 @@ var (
 	}
 	triggerView       = &View{Name: "trigger", Row: "id description token owner last_used expires_at"}
 	resourceGroupView = &View{Name: "resource_group", Row: "id key process_mode"}
-	testSuiteViews    = map[string]*View{"suite": {
-		Name: "suite",
-		Row:  "name total_count failed_count:flag error_count:flag skipped_count:flag total_time suite_error job_ids=build_ids",
-	}, "case": {Name: "case", Row: "suite status name classname file execution_time system_output:log stack_trace:log"}}
+	testSuiteViews    = map[string]*View{
+		"suite": {
+			Name: "suite",
+			Row: `name total_count failed_count:flag error_count:flag skipped_count:flag total_time suite_error
+				job_ids=build_ids`,
+		},
+		"case": {Name: "case", Row: "suite status name classname file execution_time system_output:log stack_trace:log"},
+	}
+	testReportView = &View{
+		Name: "test_report",
+		Row: `total_count success_count failed_count error_count skipped_count total_time test_suites:suite
+			test_cases:case`,
+		Nested: testSuiteViews,
+	}
 )
 
 func pipelineRows() rows {
@@ -33,10 +43,19 @@ func pipelineRows() rows {
 			shows(pipelineView).
 			is(Everyday).
 			common("status ref sha source username").
+			newestFirst("created_at").
+			paramSince("16.9", "name").
+			paramSince("17.0", "source=parent_pipeline").
+			paramSince("18.4", "created_after", filteredBy("created_at >= $value")).
+			paramSince("18.4", "created_before", filteredBy("created_at <= $value")).
+			fieldSince("16.3", "name").
 			words("recent history failed running").
 			then("get job.list"),
-		read("get", "GET "+pipeline, "Get a pipeline's status and timing").shows(pipelineView).is(Everyday).
-			words("details duration coverage finished passed id who triggered").then("diagnose job.list"),
+		read("get", "GET "+pipeline, "Get a pipeline's status and timing").
+			shows(pipelineView).
+			is(Everyday).
+			then("diagnose job.list").
+			words("details duration coverage finished passed id who triggered"),
 		read("latest", "GET "+pipelines+"/latest", "Get the newest pipeline of a branch").
 			shows(pipelineView).
 			is(Everyday).
@@ -49,6 +68,7 @@ func pipelineRows() rows {
 			is(Everyday).
 			common("variables inputs").
 			takes("variables:[{key! value:text variable_type:(env_var|file)}]").
+			paramSince("17.10", "inputs").
 			aka("run").
 			words("start trigger dispatch launch manually").
 			then("wait"),
@@ -60,8 +80,12 @@ func pipelineRows() rows {
 			is(Everyday).
 			words("stop abort stuck"),
 		destroy("delete", "DELETE "+pipeline, "Delete a pipeline with its logs and artifacts"),
-		write("update_metadata", "PUT "+pipeline+"/metadata", "Rename a pipeline").shows(pipelineView).words("name"),
+		write("update_metadata", "PUT "+pipeline+"/metadata", "Rename a pipeline").
+			since("16.6").
+			shows(pipelineView).
+			words("name"),
 		read("variables", "GET "+pipeline+"/variables", "List the variables that a pipeline was started with").
+			is(List).
 			shows(pipelineVariableView).
 			words("passed used parameters inputs launched"),
 		read("test_report", "GET "+pipeline+"/test_report", "Read a pipeline's failed tests and their output").
@@ -69,8 +93,8 @@ func pipelineRows() rows {
 			defaults("status=failed,error").
 			common("status").
 			via("test_cases").
-			words("junit unit results failures specs cases flaky coverage").
-			shows(&View{Name: "test_report", Row: "total_count success_count failed_count error_count skipped_count total_time test_suites:suite test_cases:case", Nested: testSuiteViews}),
+			shows(testReportView).
+			words("junit unit results failures specs cases coverage"),
 		read("test_report_summary", "GET "+pipeline+"/test_report_summary",
 			"Count a pipeline's passed and failed tests").
 			words("junit totals").
@@ -91,6 +115,7 @@ func pipelineRows() rows {
 			shows(pipelineView).
 			is(AnyScope).
 			takes("ref!").
+			paramSince("17.10", "inputs").
 			common("variables inputs").
 			words("external downstream dispatch dispatch-event"),
 
@@ -104,6 +129,7 @@ func pipelineRows() rows {
 			words("concurrency"),
 		read("resource_group_current_job", "GET "+groups+"/:key/current_job",
 			"Get the job that holds a resource group").
+			since("18.6").
 			shows(jobView).
 			words("lock"),
 		read("resource_group_upcoming_jobs", "GET "+groups+"/:key/upcoming_jobs",
@@ -130,18 +156,21 @@ func pipelineScheduleRows() rows {
 		write("schedule_create", "POST "+schedules, "Schedule a recurring pipeline").
 			shows(scheduleView).
 			takes("inputs:[{name! value:json!}]").
+			paramSince("17.11", "inputs").
 			common("cron_timezone active").
 			words("cron nightly daily weekly periodic build every night morning run-every each midnight recurring"),
 		write("schedule_update", "PUT "+schedule, "Change or pause a pipeline schedule").
 			shows(scheduleView).
 			takes("inputs:[{name! value:json destroy:bool}]").
+			paramSince("17.11", "inputs").
 			common("cron ref active description").
 			words("cron disable enable deactivate time move reschedule"),
 		destroy("schedule_delete", "DELETE "+schedule, "Delete a pipeline schedule").shows(scheduleView).words("cron"),
 		write("schedule_run", "POST "+schedule+"/play", "Run a scheduled pipeline now").
 			words("play immediately trigger fire early run-now fire-now right-now").
 			then("schedule_list_triggered_pipelines"),
-		write("schedule_take_ownership", "POST "+schedule+"/take_ownership", "Become the owner of a pipeline schedule").
+		destroy("schedule_take_ownership", "POST "+schedule+"/take_ownership",
+			"Become the owner of a pipeline schedule").
 			shows(scheduleView).
 			words("my over"),
 		read("schedule_list_triggered_pipelines", "GET "+schedule+"/pipelines",

@@ -48,7 +48,7 @@ func (c *call) addPastJob(pipeline object, head *commit, past pastJob, ready tim
 		"script":      "make " + past.name,
 		"failure_log": past.failureLog,
 	}
-	job := c.newJob(pipeline, step, head).set(object{
+	job := c.jobOf(pipeline, step, head).set(object{
 		"status":          "success",
 		"started_at":      timestamp(started),
 		"finished_at":     timestamp(ended),

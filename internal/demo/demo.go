@@ -132,7 +132,7 @@ func (g *GitLab) serve(r *http.Request, body []byte) *call {
 }
 
 func (g *GitLab) answer(r *http.Request, body []byte) *call {
-	g.finishJobs()
+	g.runCI()
 	c := g.newCall()
 	c.body = body
 	g.mux.ServeHTTP(c, r.Clone(r.Context()))

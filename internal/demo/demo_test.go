@@ -153,6 +153,8 @@ func TestFromFixToMerge(t *testing.T) {
 		c.do(200, update)
 		c.do(400, update)
 		c.want(mr+"/versions", "#", "3")
+		c.want(mr, "head_pipeline.id", "115")
+		time.Sleep(3 * time.Second)
 		c.want(mr, "head_pipeline.status", "running")
 
 		pipeline := project + "/pipelines/" + c.get(mr, "head_pipeline.id")

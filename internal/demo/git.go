@@ -68,7 +68,7 @@ func (c *call) push(branch string, head *commit) {
 		"commit_title": head.fields["title"],
 	}
 	if _, ok := head.files[".gitlab-ci.yml"]; ok && !c.generating {
-		c.newPipeline(branch, head, "push", jobPlan(""))
+		c.queuePipeline(branch, head)
 	}
 	c.refreshMergeRequests(branch)
 }

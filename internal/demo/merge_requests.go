@@ -40,13 +40,11 @@ func (g *GitLab) mergeRequestRoutes() {
 		return nil
 	})
 	g.list(inMR+"/pipelines", func(c *call) []object {
-		refs := []string{c.owner.str("source_branch"), mergeRequestRef(c.owner)}
-		own := where(c.pipelines(), func(pipeline object) bool { return slices.Contains(refs, pipeline.str("ref")) })
-		return each(own, func(pipeline object) object { return pipeline.only(pipelineBasics) })
+		return each(c.pipelinesOf(c.owner), func(pipeline object) object { return pipeline.only(pipelineBasics) })
 	})
 	g.handle("POST "+inMR+"/pipelines", func(c *call) any {
 		c.status = http.StatusOK
-		return c.newPipeline(mergeRequestRef(c.owner), headOf(c.owner), "merge_request_event", jobPlan(""))
+		return withoutName(c.newMergeRequestPipeline(c.owner))
 	})
 	g.list(inMR+"/closes_issues", func(c *call) []object { return each(c.closedIssues(c.owner), basicIssue) })
 	g.list(inMR+"/related_issues", func(c *call) []object {
@@ -104,7 +102,7 @@ func (c *call) newMergeRequest(mr, source object) {
 		".review_states":                object{},
 		".user":                         object{"can_merge": true},
 		".subscribed":                   false,
-		".head_pipeline":                live(func() any { return find(c.pipelines(), "ref", branch) }),
+		".head_pipeline":                live(func() any { return c.headPipeline(mr) }),
 	})
 	if source.num("id") != c.project.num("id") {
 		mr["allow_collaboration"] = c.params.is("allow_collaboration")

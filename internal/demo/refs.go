@@ -43,10 +43,6 @@ func (g *GitLab) commitRoutes() {
 			return mr.str("merge_commit_sha") == sha || find(latestVersion(mr).list(".commits"), "id", sha) != nil
 		})
 	})
-	g.list(
-		one+"/statuses",
-		func(c *call) []object { return having(c.project.list(".jobs"), ".sha", c.commit(c.path("sha")).sha) },
-	)
 	g.handle("POST "+one+"/cherry_pick", func(c *call) any {
 		k := c.commit(c.path("sha"))
 		return c.replay("cherry-pick", k.fields.str("message"), k.parent(), k)

@@ -21,7 +21,8 @@ func TestLatestPipelineLooksBehindAHeadWithoutOne(t *testing.T) {
 	server.Reply("GET /projects/1/pipelines", 200, `[]`)
 	session.Refused("pipeline.latest", `{"project_id":1}`, `no pipeline has run on "trunk"`)
 
-	server.Reply("GET /projects/1/pipelines", 200, `[{"id":8}]`)
+	server.Reply("GET /projects/1/repository/commits/main", 200, `{"id":"beef"}`)
+	server.Reply("GET /projects/1/pipelines", 200, `[{"id":8,"sha":"01d"}]`)
 	server.Reply("GET /projects/1/pipelines/8", 200, `{"id":8,"status":"failed"}`)
 	result := session.Call("pipeline.latest", `{"project_id":1,"ref":"main"}`)
 	expect(t, result, "id", "8")

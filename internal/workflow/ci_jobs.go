@@ -66,7 +66,8 @@ func ciJobOf(item gjson.Result) (job ciJob) {
 		case "pipeline":
 			job.pipelineID = value.Get("id").Int()
 			job.pipelineStatus = text(value.Get("status"))
-			job.sha = text(value.Get("sha"))
+		case "commit":
+			job.sha = text(value.Get("id"))
 		case "downstream_pipeline":
 			job.downstream = jsonobj.Clone(value)
 		}

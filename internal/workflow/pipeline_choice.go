@@ -147,8 +147,7 @@ func ranFor(ctx context.Context, c *engine.Call, mr gjson.Result, head string) (
 	merged, err := engine.Once(c, key, func() (gjson.Result, error) {
 		return c.Get(ctx, "repository.commit_get", project.With("sha", sha))
 	})
-	isHead := func(parent gjson.Result) bool { return parent.Str == head }
-	return slices.ContainsFunc(merged.Get("parent_ids").Array(), isHead), err
+	return slices.Contains(textsAt(merged, "parent_ids"), head), err
 }
 
 // headHasNoBranchPipeline reads the answer of pipelines/latest, which looks only for a pipeline with the ref's name
@@ -185,7 +184,10 @@ func otherPipelineOfRef(ctx context.Context, c *engine.Call) (pipelineChoice, er
 	// Without a head, as for a deleted branch or a merge request's ref, the newest pipeline is the last word.
 	gone := gitlab.StatusOf(headErr) == http.StatusNotFound
 	choice.stale = !newest.Exists() || !gone && newest.Get("sha").Str != head.Get("id").Str
-	if headErr != nil && (!gone || !newest.Exists() && !mr.Exists()) {
+	if gone && !newest.Exists() && !mr.Exists() {
+		return pipelineChoice{}, fmt.Errorf("no pipeline has run on %q, and there is no such branch or tag", ref)
+	}
+	if headErr != nil && !gone {
 		return pipelineChoice{}, fmt.Errorf("could not find the newest commit of %q: %w", ref, headErr)
 	}
 	if mr.Get("head_pipeline.id").Int() > newest.Get("id").Int() {
@@ -222,4 +224,9 @@ func latestPipeline(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 		return nil, err
 	}
 	return c.Do(ctx, "pipeline.get", choice.args)
+}
+
+// isHeadPipeline reports whether a merge request's head_pipeline ran for its head commit.
+func isHeadPipeline(ctx context.Context, c *engine.Call, mr gjson.Result) (bool, error) {
+	return ranFor(ctx, c, mr, mr.Get("sha").Str)
 }

@@ -14,7 +14,9 @@ type pathStep struct {
 	Retry   bool   `json:"retry,omitempty"`
 }
 
-func (j ciJob) queuedAt() time.Time { return j.started.Add(-time.Duration(j.queued * float64(time.Second))) }
+func (j ciJob) queuedAt() time.Time {
+	return j.started.Add(-time.Duration(j.queued * float64(time.Second)))
+}
 
 func endedJobs(jobs []ciJob) []ciJob {
 	unended := func(job ciJob) bool { return job.started.IsZero() || job.finished.IsZero() }

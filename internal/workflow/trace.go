@@ -14,13 +14,13 @@ import (
 const defaultSearchContext = 2
 
 type traceInput struct {
-	JobID      int64  `json:"job_id"`
-	Tail       int    `json:"tail"`
-	StartLine  int    `json:"start_line"`
-	EndLine    int    `json:"end_line"`
-	Search     string `json:"search"`
-	Context    int    `json:"context"`
-	Diagnose   bool   `json:"diagnose"`
+	JobID     int64  `json:"job_id"`
+	Tail      int    `json:"tail"`
+	StartLine int    `json:"start_line"`
+	EndLine   int    `json:"end_line"`
+	Search    string `json:"search"`
+	Context   int    `json:"context"`
+	Diagnose  bool   `json:"diagnose"`
 }
 
 type traceResult struct {
