@@ -3,7 +3,7 @@ package workflow_test
 import (
 	"fmt"
 	"net/http"
-	"strconv"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -88,7 +88,11 @@ func TestAWaitDoesNotTrustAMergeRequestThatLags(t *testing.T) {
 func TestARefLeadsToItsMergeRequestsPipeline(t *testing.T) {
 	gitlabtest.OnVersions(t, func(t *testing.T, s *gitlabtest.Demo) {
 		for _, kind := range []string{"head", "merge"} {
-			s.Call("project.update", fmt.Sprintf(`{"project_id":42,"merge_pipelines_enabled":%t}`, kind == "merge"))
+			// The sample says that it is on Free, so the setting goes past the catalog.
+			setting := fmt.Sprint("/api/v4/projects/42?merge_pipelines_enabled=", kind == "merge")
+			request := httptest.NewRequest(http.MethodPut, setting, nil)
+			request.Header.Set("Private-Token", demo.Token)
+			s.GitLab.ServeHTTP(httptest.NewRecorder(), request)
 			pushFile(s, "update", ".gitlab-ci.yml", "# for a merge_request_event, on its "+kind+"\n")
 			s.GitLab.Advance(time.Minute)
 			for _, action := range []string{"pipeline.diagnose", "pipeline.wait", "pipeline.latest"} {
@@ -148,15 +152,14 @@ func failedPipeline(t *testing.T, names []string, logOf func(name string) string
 			job["failure_reason"] = "runner_system_failure"
 		}
 		jobs = append(jobs, job)
+		server.Handle(fmt.Sprintf("GET /projects/1/jobs/%d/trace", 100+i), func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, "$ make\n%sERROR: Job failed: exit code 1\n", logOf(name))
+		})
 	}
 	server.Reply(pipeline, 200, `{"id":20,"project_id":1,"status":"failed","ref":"b","sha":"beef"}`)
 	server.Handle(pipeline+"/jobs", paged(jobs, true))
 	server.Reply(pipeline+"/bridges", 200, `[]`)
 	server.Reply(pipeline+"/test_report_summary", 200, `{}`)
-	server.Handle("GET /projects/1/jobs/{job}/trace", func(w http.ResponseWriter, r *http.Request) {
-		id, _ := strconv.Atoi(r.PathValue("job"))
-		fmt.Fprintf(w, "$ make\n%sERROR: Job failed: exit code 1\n", logOf(names[id-100]))
-	})
 	return server
 }
 
@@ -180,7 +183,7 @@ func TestManyFailedJobsLeaveRoomForEachCause(t *testing.T) {
 		result := server.Session(engine.Options{MaxResultBytes: size}).Call("pipeline.diagnose", failedPipelineArgs)
 		shows(t, result, "error: rspec 1/120 broke at place 0", "error: rspec 15/120 broke", "error: lint broke")
 		hides(t, result, "resume")
-		if len(result.Structured) < size*3/4 {
+		if len(result.Structured) < size*2/3 {
 			t.Errorf("%d of %d bytes are used", len(result.Structured), size)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -101,7 +102,9 @@ type findings struct {
 	diagnosis
 	root      *pipelineNode
 	testCount int
-	jobsLost  bool // a list of jobs could not be read
+	jobsLost  bool     // a list of jobs could not be read
+	lostLogs  []string // the jobs whose logs could not be read
+	logErr    error    // why the first could not
 }
 
 // add waits for all that was asked about a pipeline. The first is the root.
@@ -121,7 +124,7 @@ func (f *findings) add(c *engine.Call, node *pipelineNode) {
 	f.jobsLost = f.jobsLost || jobsErr != nil || triggersErr != nil
 	for i, job := range slices.Concat(jobs, triggers) {
 		if job.status == ciFailed {
-			f.addJob(c, node, job, i >= len(jobs))
+			f.addJob(node, job, i >= len(jobs))
 		}
 	}
 	if node.tests != nil {
@@ -154,7 +157,7 @@ func (f *findings) addPipeline(node *pipelineNode, pipeline gjson.Result) {
 	}
 }
 
-func (f *findings) addJob(c *engine.Call, node *pipelineNode, job ciJob, trigger bool) {
+func (f *findings) addJob(node *pipelineNode, job ciJob, trigger bool) {
 	row := failedJobOf(job)
 	row.trigger = trigger
 	if node != f.root {
@@ -167,9 +170,11 @@ func (f *findings) addJob(c *engine.Call, node *pipelineNode, job ciJob, trigger
 	}
 	if reading := node.logs[job.id]; reading != nil {
 		log, err := reading.Wait()
-		c.Gap(fmt.Sprint("the log of job ", job.id), err)
 		if err == nil {
 			row.excerpt = &log
+		} else {
+			f.lostLogs = append(f.lostLogs, strconv.FormatInt(job.id, 10))
+			f.logErr = cmp.Or(f.logErr, err)
 		}
 	}
 	f.FailedJobs = append(f.FailedJobs, row)
@@ -215,6 +220,7 @@ func (f *findings) judge(c *engine.Call, evidence ciEvidence) {
 }
 
 func (f *findings) reply(c *engine.Call) *engine.Reply {
+	c.Gap("the log of job "+strings.Join(f.lostLogs, ", "), f.logErr)
 	f.mergeCauses()
 	f.fit(c)
 	reply := engine.ReplyOf(f.diagnosis)
