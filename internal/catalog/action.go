@@ -166,6 +166,17 @@ func (a *Action) Next() []*Action {
 	return next[:min(len(next), 2)]
 }
 
+// Reader returns the action that reads what this one changes: the domain's GET on the same path, or nil.
+func (a *Action) Reader() *Action {
+	route := Route("GET " + a.Routes[0].Path()).Shape()
+	for _, other := range DomainNamed(a.Domain).Actions() {
+		if len(other.Routes) > 0 && other.Routes[0].Shape() == route {
+			return other
+		}
+	}
+	return nil
+}
+
 // qualified returns the id of an action that a row names; within the domain, the name alone will do.
 func (a *Action) qualified(name string) string {
 	if strings.Contains(name, ".") {

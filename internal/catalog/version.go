@@ -43,17 +43,16 @@ const (
 	Omit
 	InHook
 	UseAction
-	UseRoute
 )
 
 func (r Remedy) String() string {
-	return [...]string{"refused", "sent as", "filtered by", "omitted", "in a hook", "action", "route"}[r]
+	return [...]string{"refused", "sent as", "filtered by", "omitted", "in a hook", "action"}[r]
 }
 
 // A StandIn is a remedy with what it needs.
 type StandIn struct {
 	Remedy Remedy
-	Target string // the older name, the where expression, the action's id or the route
+	Target string // the older name, the where expression or the action's id
 	// NarrowedBy is a parameter that every version has, and that with the same value keeps at least the items that
 	// a Filter wants.
 	NarrowedBy string
@@ -97,14 +96,11 @@ func omitted() StandIn { return StandIn{Remedy: Omit} }
 // inHook leaves the case to the row's hook, which asks for the version itself. The row only documents it.
 func inHook() StandIn { return StandIn{Remedy: InHook} }
 
-// useAction runs another row, usually a step, with the same arguments. An argument that it lacks is refused.
-// Within the domain, the name alone will do.
+// useAction runs another row, usually a step on an older route, with the same arguments. An argument that it
+// lacks is refused. Within the domain, the name alone will do.
 func useAction(id string) StandIn { return StandIn{Remedy: UseAction, Target: id} }
 
-// useRoute sends the same parameters to an older route with the same placeholders.
-func useRoute(route Route) StandIn { return StandIn{Remedy: UseRoute, Target: string(route)} }
-
-// since says from which version the row's route exists. Before that the stand-in is used (useAction, useRoute or
+// since says from which version the row's route exists. Before that the stand-in is used (useAction or
 // inHook), or else the call is refused.
 func (a *Action) since(version string, standIn ...StandIn) *Action {
 	return a.gained(version, RoutePart, "", standIn)
@@ -207,17 +203,6 @@ func (a *Action) ServedBy(standIn *Action) *Action {
 	served.history = standIn.history
 	served.View = cmp.Or(standIn.View, a.View)
 	return served
-}
-
-// OnRoute returns the action with the same parameters on another route.
-func (a *Action) OnRoute(route Route) *Action {
-	older := a.withParams(a.Params())
-	older.Routes = []Route{route}
-	older.history = slices.DeleteFunc(
-		slices.Clone(a.history),
-		func(added Addition) bool { return added.Part == RoutePart },
-	)
-	return older
 }
 
 // WithWireName returns the action with one parameter sent under another name.

@@ -96,7 +96,8 @@ func recorder(t *testing.T) (*gitlabtest.Server, *gitlabtest.Session) {
 	t.Chdir(dir)
 	server := gitlabtest.New(t)
 	server.Fallback = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/discussions") { // a hook reads them as a list
+		readAsList := strings.HasSuffix(r.URL.Path, "/discussions") || strings.HasSuffix(r.URL.Path, "/diff")
+		if r.Method == http.MethodGet && readAsList {
 			gitlabtest.Answer(http.StatusOK, "[]")(w, r)
 			return
 		}
@@ -111,19 +112,35 @@ type call struct {
 	args   jsonobj.Object
 }
 
+// sentArgs are sample arguments without the optional ones that only a hook reads: no description has those, and
+// many exclude each other.
+func sentArgs(a *catalog.Action, all bool) jsonobj.Object {
+	least := gitlabtest.SampleArgs(a, false)
+	args := gitlabtest.SampleArgs(a, all)
+	for _, p := range a.Params() {
+		switch {
+		case p.Local && !least.Has(p.Name) && p.Name != "content_base64" && p.Name != "filename":
+			delete(args, p.Name)
+		case strings.HasSuffix(p.Name, "discussion_id") && args.Has(p.Name):
+			args.Set(p.Name, strings.Repeat("a", 40)) // a shorter one is looked up
+		}
+	}
+	return args
+}
+
 // callsOf returns one call for each of a row's variants, or for each of its routes with that route's parameters.
 func callsOf(a *catalog.Action, all bool) (calls []call) {
 	if a.Variant != "" {
 		for _, variant := range a.Variants() {
-			calls = append(calls, call{a, gitlabtest.SampleArgs(a.For(variant), all).With(a.Variant, variant)})
+			calls = append(calls, call{a, sentArgs(a.For(variant), all).With(a.Variant, variant)})
 		}
 		return calls
 	}
 	if len(a.Routes) == 1 || !all {
-		return []call{{a, gitlabtest.SampleArgs(a, all)}}
+		return []call{{a, sentArgs(a, all)}}
 	}
 	for _, route := range a.Routes {
-		args := gitlabtest.SampleArgs(a, all)
+		args := sentArgs(a, all)
 		anyRoute, thisRoute := bareParams(a, a.Routes...), bareParams(a, route)
 		for _, p := range a.Params() {
 			if anyRoute.Find(p.WireName()) != nil && thisRoute.Find(p.WireName()) == nil {

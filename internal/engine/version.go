@@ -107,8 +107,6 @@ func (s *step) fitTo(have release, used []catalog.Addition) error {
 			s.warn("GitLab %s does not report %s; that takes %s or later.", have, added.Name, added.Since)
 		case remedy == catalog.UseAction:
 			return s.useAction(have, added)
-		case remedy == catalog.UseRoute:
-			s.Action = s.Action.OnRoute(catalog.Route(added.StandIn.Target))
 		case added.Part == catalog.RoutePart:
 			return s.tooOld(have, []catalog.Addition{added})
 		case remedy == catalog.SendAs:

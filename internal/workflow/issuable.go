@@ -74,9 +74,9 @@ func blockMarkOf(line string) string {
 	return ""
 }
 
-// readEdited reads what a row named update is about to change.
+// readEdited reads what the call is about to change.
 func readEdited(ctx context.Context, c *engine.Call) (gjson.Result, error) {
-	get := strings.TrimSuffix(c.Action.ID, "update") + "get"
+	get := c.Action.Reader().ID
 	return c.Get(ctx, get, c.Args.Pick(c.Action.Routes[0].Placeholders()...))
 }
 

@@ -70,7 +70,7 @@ func checkAddition(a *catalog.Action, added catalog.Addition) error {
 		return errors.New("that is no release after " + version.Minimum)
 	}
 	standIn := added.StandIn
-	replacesRoute := standIn.Remedy == catalog.UseAction || standIn.Remedy == catalog.UseRoute
+	replacesRoute := standIn.Remedy == catalog.UseAction
 	changesParam := standIn.Remedy == catalog.SendAs || standIn.Remedy == catalog.Filter ||
 		standIn.Remedy == catalog.Omit
 	switch {
