@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
@@ -27,10 +26,9 @@ func (a *app) offered() (catalog.Tier, func(*catalog.Action) bool) {
 }
 
 func (a *app) findCommand() *cobra.Command {
-	var (
-		asJSON bool
-		limit  uint16
-	)
+	const usualLimit = 5
+	var asJSON bool
+	var limit uint16
 	cmd := &cobra.Command{
 		Use:               "find WORDS",
 		Short:             "Search the actions",
@@ -38,137 +36,110 @@ func (a *app) findCommand() *cobra.Command {
 		Args:              needs("words to search for"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.run(func(_ context.Context, args []string) error {
-			query, hits := strings.Join(args, " "), []describe.Hit{}
-			tier, allowed := a.offered()
-			actions, weak := find.Search(query, max(int(limit), 1), allowed)
-			for _, action := range actions {
-				hits = append(hits, describe.HitOf(action, tier))
-			}
-			if asJSON {
-				return a.printJSON(map[string]any{"query": query, "count": len(hits), "results": hits})
-			}
-			if len(hits) == 0 {
-				return fmt.Errorf(
-					"no action matches %q; name the object and what to do, as in \"list merge requests\"",
-					query,
-				)
-			}
-			if weak {
-				a.note("gitlab-mcp: nothing matches well; these are the nearest")
-			}
-			table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
-			for _, hit := range hits {
-				fmt.Fprintf(
-					table,
-					"%s\t%s\t%s\n",
-					hit.ID,
-					strings.TrimSuffix(hit.Effect+", "+hit.Tier, ", "),
-					hit.Summary,
-				)
-			}
-			return table.Flush()
+			return a.find(strings.Join(args, " "), max(int(limit), 1), asJSON)
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with each action's parameters")
-	cmd.Flags().Uint16VarP(&limit, "limit", "n", 5, "how many actions to show")
+	cmd.Flags().Uint16VarP(&limit, "limit", "n", usualLimit, "show `N` actions")
 	return cmd
+}
+
+type findResult struct {
+	Count   int            `json:"count"`
+	Query   string         `json:"query"`
+	Results []describe.Hit `json:"results"`
+}
+
+func (a *app) find(query string, limit int, asJSON bool) error {
+	tier, allowed := a.offered()
+	actions, weak := find.Search(query, limit, allowed)
+	hits := make([]describe.Hit, len(actions))
+	for i, action := range actions {
+		hits[i] = describe.HitOf(action, tier)
+	}
+	if asJSON {
+		return a.printJSON(findResult{Count: len(hits), Query: query, Results: hits})
+	}
+	if len(hits) == 0 {
+		return fmt.Errorf(`no action matches %q; name the object and what to do, as in "list merge requests"`, query)
+	}
+	if weak {
+		a.note("gitlab-mcp: nothing matches well; these are the nearest")
+	}
+	rows := make([][2]string, len(hits))
+	for i, hit := range hits {
+		rows[i] = [2]string{hit.ID, strings.TrimSuffix(hit.Effect+", "+hit.Tier, ", ") + ": " + hit.Summary}
+		if isTerminal(a.out) {
+			rows[i][0] = commandOf(actions[i])
+		}
+	}
+	a.printColumns("", rows)
+	return nil
 }
 
 func (a *app) describeCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:               "describe ID",
-		Short:             "Show an action and its parameters",
+		Short:             "Show an action and its parameters, as tools and call take them",
 		Example:           "  gitlab-mcp describe issue.create",
 		Args:              needs("an action's id"),
 		ValidArgsFunction: completeCall,
 		RunE: a.run(func(_ context.Context, args []string) error {
-			id := strings.Join(args, " ")
-			tier, allowed := a.offered()
-			action, _ := catalog.Lookup(id)
+			action := lookupWords(args...)
 			if action == nil {
-				return fmt.Errorf(
-					"no action %q; \"gitlab-mcp find %s\" searches for it",
-					id,
-					strings.ReplaceAll(catalog.SnakeCase(id), "_", " "),
-				)
+				return unknownAction(strings.Join(args, " "))
 			}
+			tier, allowed := a.offered()
 			detail := describe.DetailOf(action, describe.Dynamic, tier, allowed)
 			if asJSON {
 				return a.printJSON(detail)
 			}
-			return a.printDetail(action, detail)
+			a.printDetail(action, detail)
+			return nil
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with the parameters' schema")
 	return cmd
 }
 
-func (a *app) printDetail(action *catalog.Action, detail describe.Detail) error {
-	a.print(
-		"%s (%s, %s)\n%s\n",
-		action.ID,
-		action.Effect,
-		action.Tier,
-		strings.TrimSpace(action.Summary+"\n"+detail.Hint),
-	)
-	var rows strings.Builder
-	table := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', 0)
-	var list func(schema gjson.Result, indent string)
-	list = func(schema gjson.Result, indent string) {
-		for name, p := range schema.Get("properties").ForEach {
-			kind, remarks := p.Get("type").Str, []string{p.Get("description").Str}
-			if items := p.Get("items"); items.Exists() {
-				kind, p = items.Get("type").Str+" list", items
-			}
-			if own := action.Params().
-				Find(name.Str); indent == "" && own != nil && own.Required ||
-				schema.Get(`required.#(=="`+name.Str+`")`).Exists() {
-				kind += ", required"
-			}
-			for _, value := range p.Get("enum").Array() {
-				remarks = append(remarks, value.String())
-			}
-			fmt.Fprintf(
-				table,
-				"  %s%s\t%s\t%s\n",
-				indent,
-				name.Str,
-				kind,
-				strings.TrimSpace(strings.Join(remarks[1:], "|")+" "+remarks[0]),
-			)
-			list(p, indent+"  ")
-		}
+func (a *app) printDetail(action *catalog.Action, detail describe.Detail) {
+	a.print("%s (%s, %s)", action.ID, action.Effect, action.Tier)
+	a.say("%s", strings.TrimSpace(action.Summary+"\n"+detail.Hint))
+	if detail.Needs != nil {
+		a.say("Needs: %s", strings.Join(detail.Needs, "; "))
 	}
-	list(gjson.ParseBytes(detail.Schema), "")
-	err := table.Flush()
-	for row := range strings.Lines(rows.String()) {
-		a.print("%s", strings.TrimRight(row, " \n"))
-	}
+	a.print("")
+	a.printColumns(indent, schemaRows(gjson.ParseBytes(detail.Schema), action.Params(), ""))
 	if detail.Related != nil {
-		a.print("\nSee also: %s", strings.Join(detail.Related, ", "))
+		a.say("\nSee also: %s", strings.Join(detail.Related, ", "))
 	}
-	return err
 }
 
-// completeCall offers action ids, then the action's parameters, then their values.
-func completeCall(_ *cobra.Command, args []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
-	directive := cobra.ShellCompDirectiveNoFileComp
-	if len(args) == 0 {
-		for _, action := range catalog.All() {
-			choices = append(choices, action.ID+"\t"+action.Summary)
+// schemaRows lists an object's properties, each with its own below it. The schema does not require what has a
+// default, so the parameters say that at the top.
+func schemaRows(schema gjson.Result, params catalog.Params, margin string) (rows [][2]string) {
+	required := schema.Get("required").Array()
+	for name, property := range schema.Get("properties").ForEach {
+		kind := property.Get("type").Str
+		element := property
+		if items := property.Get("items"); items.Exists() {
+			kind = items.Get("type").Str + " list"
+			element = items
 		}
-	} else if action, _ := catalog.Lookup(args[0]); action != nil {
-		name, _, named := strings.Cut(typed, "=")
-		for _, p := range action.Params() {
-			if !named {
-				choices, directive = append(choices, p.Name+"="), directive|cobra.ShellCompDirectiveNoSpace
-			} else if p.Name == name {
-				for _, value := range p.Element().Enum {
-					choices = append(choices, name+"="+value)
-				}
-			}
+		own := params.Find(name.Str)
+		isListed := slices.ContainsFunc(required, func(r gjson.Result) bool { return r.Str == name.Str })
+		if isListed || own != nil && own.Required {
+			kind += ", required"
 		}
+		var values []string
+		for _, value := range element.Get("enum").Array() {
+			values = append(values, value.String())
+		}
+		remarks := []string{kind, strings.Join(values, "|"), property.Get("description").Str}
+		remarks = slices.DeleteFunc(remarks, func(remark string) bool { return remark == "" })
+		rows = append(rows, [2]string{margin + name.Str, strings.Join(remarks, "; ")})
+		rows = append(rows, schemaRows(element, nil, margin+indent)...)
 	}
-	return slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) }), directive
+	return rows
 }

@@ -2,52 +2,30 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
+// callCommand is run by way of route, as DOMAIN VERB is.
 func (a *app) callCommand() *cobra.Command {
-	var asJSON, yes bool
-	cmd := &cobra.Command{
-		Use:   "call ID [name=value ...]",
-		Short: "Run one action",
-		Long:  "Run one action. A list is a,b or a repeated name; an object is JSON. A read without\nproject_id uses the project of the checkout that you are in.",
+	return &cobra.Command{
+		Use:   callName + " ID [name=value ...]",
+		Short: "Run an action by its id",
+		Long: "Run one action. A list is a,b or a repeated name; an object is JSON. A read without project_id uses " +
+			"the project of the checkout that you are in.",
 		Example: `  gitlab-mcp call issue.list project_id=group/project state=opened
-  gitlab-mcp call merge_request.get url=https://gitlab.com/group/project/-/merge_requests/7 --json`,
-		Args:              needs("an action's id; \"gitlab-mcp find WORDS\" searches for one"),
+  gitlab-mcp call merge_request.get 'group/project!7' --json`,
 		ValidArgsFunction: completeCall,
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			params, err := parseParams(args[1:])
-			if err != nil {
-				return err
-			}
-			result, err := a.call(ctx, engine.Request{Action: args[0], Params: params, PreApproved: yes})
-			if err != nil {
-				return err
-			}
-			if result.Image != nil {
-				a.note("gitlab-mcp: the image is not shown; add output_path=FILE to save it")
-			}
-			if asJSON {
-				return a.printJSON(json.RawMessage(result.Structured))
-			}
-			if isTerminal(a.out) {
-				return printAligned(a.out, result.Markdown)
-			}
-			a.print("%s", strings.TrimRight(result.Markdown, "\n"))
-			return nil
-		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the structured result")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "confirm a destructive action without asking")
-	return cmd
 }
 
 func needs(what string) cobra.PositionalArgs {
@@ -59,54 +37,159 @@ func needs(what string) cobra.PositionalArgs {
 	}
 }
 
-func (a *app) call(ctx context.Context, request engine.Request) (*render.Result, error) {
-	session, bar := a.engine().Session(a.source), &progressBar{out: a.errOut}
-	defer bar.clear()
-	request.DefaultProject = func() (project, origin string) { return a.defaultProject(".") }
-	if isTerminal(a.errOut) {
-		request.Progress = bar.draw
+// runAction runs "call ID ..." or "DOMAIN VERB ...". Before the verb, a setting's flag is always the setting.
+func (a *app) runAction(cmd *cobra.Command, before, args []string) error {
+	inv := &invocation{isCall: cmd.Name() == callName}
+	words, early, late := a.splitName(args, inv.isCall)
+	count, err := nameOfAction(words)
+	if err != nil {
+		return err
 	}
-	result, err := session.Run(ctx, request)
-	unconfirmed, ok := errors.AsType[*engine.Unconfirmed](err)
-	if !ok {
-		return result, err
+	if count == 0 {
+		inv.help = slices.Contains(args, "--help") || slices.Contains(args, "-h")
+		return a.withoutAction(cmd, inv, words)
 	}
-	if !isTerminal(a.in) {
-		return nil, fmt.Errorf(
-			"%s\nNothing was done: there is no terminal to ask on. Add --yes to confirm",
-			unconfirmed.Question,
-		)
+	inv.id = idOf(words[:count])
+	inv.action = lookupWords(words[:count]...)
+	p := &parser{invocation: inv, settings: a.settings, settingsFirst: true}
+	if err := p.parse(slices.Concat(before, early)); err != nil {
+		return err
 	}
-	answer, _ := a.ask(ctx, unconfirmed.Question+" [y/N] ", false)
-	if request.Confirmed = strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"); !request.Confirmed {
-		return nil, errors.New("not confirmed; nothing was done")
+	p.settingsFirst = inv.isCall
+	if err := p.parse(slices.Concat(words[count:], late)); err != nil {
+		return err
 	}
-	return session.Run(ctx, request)
+	if inv.help {
+		a.printActionHelp(inv.action)
+		return nil
+	}
+	if err := inv.placePositional(); err != nil {
+		return err
+	}
+
+	if err := a.connectInCheckout(cmd.Context()); err != nil {
+		return err
+	}
+	return a.perform(cmd.Context(), inv)
 }
 
-// parseParams keeps every value as text; binding knows the types.
-func parseParams(args []string) (json.RawMessage, error) {
-	if len(args) == 1 && strings.HasPrefix(args[0], "{") {
-		return json.RawMessage(args[0]), nil
+// splitName returns the words that may name an action, and the arguments before the last of them and after it.
+func (a *app) splitName(args []string, isCall bool) (words, early, late []string) {
+	for len(args) > 0 && (words == nil || !isCall) && args[0] != "--" {
+		count, err := nameOfAction(words)
+		at := a.firstWord(args)
+		if (count > 0 || err != nil) && at > 0 {
+			break
+		}
+		early = append(early, args[:at]...)
+		words = append(words, args[at:min(at+1, len(args))]...)
+		args = args[min(at+1, len(args)):]
 	}
-	params := map[string]any{}
-	for _, arg := range args {
-		isReference := !strings.Contains(arg, "=") && strings.Contains(arg, "/") && strings.ContainsAny(arg, "#!")
-		if isReference || strings.HasPrefix(arg, "https://") || strings.HasPrefix(arg, "http://") {
-			arg = "url=" + arg
-		}
-		name, value, ok := strings.Cut(arg, "=")
-		if !ok || name == "" {
-			return nil, fmt.Errorf("%q is not name=value; put a value that has spaces in quotes", arg)
-		}
-		switch earlier := params[name].(type) {
-		case string:
-			params[name] = []string{earlier, value}
-		case []string:
-			params[name] = append(earlier, value)
-		default:
-			params[name] = value
-		}
+	return words, early, args
+}
+
+// withoutAction answers words that name no action: with help if they begin some, or else with the nearest.
+func (a *app) withoutAction(cmd *cobra.Command, inv *invocation, words []string) error {
+	switch {
+	case inv.isCall && words == nil && inv.help:
+		a.printHelp(cmd, nil)
+		return nil
+	case inv.isCall && words == nil:
+		return errors.New(`call needs an action's id; "gitlab-mcp find WORDS" searches for one`)
+	case inv.isCall:
+		return unknownAction(words[0])
 	}
-	return json.Marshal(params)
+	verbs := verbsAfter(words)
+	if verbs == nil {
+		return unknownCommand(cmd.Root(), words)
+	}
+	a.printVerbs(words, verbs)
+	return nil
+}
+
+func unknownAction(id string) error {
+	var ids []string
+	for _, action := range catalog.All() {
+		ids = append(ids, action.ID)
+	}
+	message := "there is no action " + spelling.Quote(id) + "."
+	if near := spelling.Nearest(id, ids, suggestions); near != nil {
+		message += " The nearest: " + strings.Join(near, ", ") + "."
+	}
+	return errors.New(message + ` "gitlab-mcp find WORDS" searches for one`)
+}
+
+// perform runs an action and prints its result.
+func (a *app) perform(ctx context.Context, inv *invocation) error {
+	filter, err := compileFilter(inv.jq) // before anything is written, so that a typing error loses no result
+	if err != nil {
+		return err
+	}
+	params, err := a.paramsOf(ctx, inv)
+	if err != nil {
+		return err
+	}
+	session := a.engine().Session(a.source)
+	if err := a.takeFromCheckout(ctx, session, inv, params); err != nil {
+		return inv.reworded(err)
+	}
+
+	out := &output{app: a, inv: inv, filter: filter}
+	request := engine.Request{
+		Action:         inv.id,
+		Params:         params.JSON(),
+		PreApproved:    inv.yes,
+		CanAsk:         isTerminal(a.in) && inv.stdinReaders() == 0,
+		Form:           render.StructuredOnly,
+		Whole:          !a.config.IsSet("MAX_RESULT_BYTES"),
+		NoNextSteps:    !inv.isCall || isTerminal(a.out),
+		DefaultProject: func() (project, origin string) { return a.defaultProject(".") },
+	}
+	if out.isMarkdown() {
+		request.Form = render.Both
+		out.isRaw = !inv.isCall && request.Whole && !inv.has("output_path")
+	}
+	if out.isRaw {
+		request.Sink = a.printed
+	}
+	answer, err := a.fetchConfirmed(ctx, session, inv, request)
+	if err != nil {
+		return a.explainFailure(inv, err)
+	}
+	defer answer.Close()
+	budget := a.config.MaxResultBytes
+	if request.Whole {
+		budget = wholeSize
+	}
+	return out.show(ctx, answer.Document, answer.Render(budget))
+}
+
+// wholeSize is more than any call can fetch.
+const wholeSize = 1 << 30
+
+// fetchConfirmed puts each question of a call to the user. Nothing but a yes is one.
+func (a *app) fetchConfirmed(
+	ctx context.Context, session *engine.Session, inv *invocation, request engine.Request,
+) (*engine.Answer, error) {
+	for {
+		bar := newProgressBar(a.errOut)
+		if isTerminal(a.errOut) {
+			request.Progress = bar.draw
+		}
+		answer, err := session.Fetch(ctx, request)
+		bar.clear()
+		unconfirmed, asks := errors.AsType[*engine.Unconfirmed](err)
+		if !asks {
+			return answer, inv.reworded(err)
+		}
+		question := forPerson(unconfirmed.Question)
+		if !request.CanAsk {
+			return nil, errors.New(question + "\nNothing was done: there is no terminal to ask on. Add --yes to confirm")
+		}
+		reply, _ := a.ask(ctx, question+"\nGo ahead? [y/N] ")
+		if !strings.EqualFold(reply, "y") && !strings.EqualFold(reply, "yes") {
+			return nil, errors.New("not confirmed; nothing was done")
+		}
+		request.Approved = unconfirmed.Digest
+	}
 }

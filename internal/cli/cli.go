@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/config"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/credential"
@@ -27,10 +27,20 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/workflow"
 )
 
-// app is what the commands share. The fields below the terminal are set by connect.
+// The exit statuses beside 0.
+const (
+	statusFailed     = 1
+	statusUnfinished = 8 // a pipeline or job has yet to end
+)
+
+// errUnfinished is wrapped in the errors that exit with statusUnfinished.
+var errUnfinished = errors.New("has not finished")
+
+// app is what the commands share. The fields from config on are set by load and connect.
 type app struct {
 	version string
 	terminal
+	settings *pflag.FlagSet
 
 	config   *config.Config
 	logger   *slog.Logger
@@ -40,8 +50,28 @@ type app struct {
 	monitor  *hosting.Monitor // on HTTP only
 }
 
-// Run runs the program and returns its exit status.
+// Run runs the program and returns its exit status, which is 0 only if all was done and printed.
 func Run(version string, args []string, in io.Reader, out, errOut io.Writer) int {
+	ctx, stop := untilSignal()
+	defer stop()
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		version = info.Main.Version
+	}
+	a := &app{version: version, terminal: newTerminal(in, out, errOut)}
+	root := a.rootCommand()
+	root.SetArgs(a.route(root, args))
+	root.SetOut(a.printed)
+	root.SetErr(errOut)
+	err := root.ExecuteContext(ctx)
+	if a.store != nil {
+		err = errors.Join(err, a.store.Close())
+	}
+	return a.exitStatus(err)
+}
+
+// untilSignal returns a context that ends with the first signal, so that a call can still say what it did.
+// A second signal ends the program at once.
+func untilSignal() (context.Context, context.CancelFunc) {
 	// With a handler for SIGPIPE, a write to a closed pipe is an error rather than the end of the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
@@ -49,73 +79,60 @@ func Run(version string, args []string, in io.Reader, out, errOut io.Writer) int
 		endings = append(endings, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	if version == "" {
-		info, _ := debug.ReadBuildInfo()
-		version = cmp.Or(info, new(debug.BuildInfo)).Main.Version
-	}
-	a := &app{version: version, terminal: terminal{in, out, errOut}}
-	root := a.rootCommand()
-	root.SetArgs(args)
-	root.SetOut(out)
-	root.SetErr(errOut)
-	err := root.ExecuteContext(ctx)
-	if a.store != nil {
-		err = errors.Join(err, a.store.Close())
-	}
-	if err != nil {
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func (a *app) exitStatus(err error) int {
+	unprinted := a.printed.err
+	if err != nil && (unprinted == nil || !errors.Is(err, unprinted)) {
 		a.note("gitlab-mcp: %s", strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))
-		return 1
 	}
-	return 0
+	if unprinted != nil && !errors.Is(unprinted, syscall.EPIPE) { // a reader such as head has had enough
+		a.note("gitlab-mcp: the output is incomplete: %v", unprinted)
+	}
+	switch {
+	case err == nil && unprinted == nil:
+		return 0
+	case errors.Is(err, errUnfinished) && unprinted == nil:
+		return statusUnfinished
+	}
+	return statusFailed
 }
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "gitlab-mcp",
-		Short: "An MCP server and a command line for GitLab",
-		Long: `An MCP server and a command line for GitLab. With no command it serves MCP on stdio.
-
-The token comes from GITLAB_TOKEN or from "login". Each flag is also a variable:
---gitlab-url is GITLAB_URL, --read-only is GITLAB_MCP_READ_ONLY, and so on.`,
-		Example: `  gitlab-mcp --demo call project.list
-  gitlab-mcp login
-  gitlab-mcp setup claude-code`,
-		Version:       a.version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		RunE:          a.run(a.serve),
+		Use:               "gitlab-mcp",
+		Version:           a.version,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		ValidArgsFunction: completeDomains,
+		RunE:              a.run(a.serve),
 	}
-	config.AddFlags(root.PersistentFlags())
-	root.Flags().SortFlags, root.PersistentFlags().SortFlags = false, false
+	a.settings = root.PersistentFlags()
+	a.settings.SortFlags = false
+	config.AddFlags(a.settings)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	for _, cmd := range []*cobra.Command{
-		a.callCommand(), a.findCommand(), a.describeCommand(), a.doctorCommand(), a.loginCommand(), a.logoutCommand(), a.setupCommand(),
-	} {
-		cmd.SetUsageFunc(commandUsage)
-		root.AddCommand(cmd)
-	}
+	root.SetHelpFunc(a.printHelp)
+	root.AddCommand(
+		a.callCommand(),
+		a.findCommand(),
+		a.describeCommand(),
+		a.doctorCommand(),
+		a.loginCommand(),
+		a.logoutCommand(),
+		a.setupCommand(),
+		a.settingsCommand(),
+	)
 	return root
-}
-
-// commandUsage leaves out the settings, which would bury a command's own flags.
-// It is no template, because text/template makes the linker keep every method of every package.
-func commandUsage(cmd *cobra.Command) error {
-	cmd.Printf("Usage:\n  %s\n\n", cmd.UseLine())
-	if cmd.HasExample() {
-		cmd.Printf("Examples:\n%s\n\n", cmd.Example)
-	}
-	cmd.Printf("Flags:\n%s\nThe settings that \"gitlab-mcp --help\" lists apply too.\n", cmd.LocalFlags().FlagUsages())
-	return nil
 }
 
 // run reads the settings before a command, so that help and completion work even with bad ones.
 func (a *app) run(command func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) (err error) {
-		if a.config, err = config.Load(cmd.Flags(), os.Environ()); err != nil {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := a.load(); err != nil {
 			return err
 		}
 		if err := a.connect(); err != nil {
@@ -123,6 +140,11 @@ func (a *app) run(command func(ctx context.Context, args []string) error) func(*
 		}
 		return command(cmd.Context(), args)
 	}
+}
+
+func (a *app) load() (err error) {
+	a.config, err = config.Load(a.settings, os.Environ())
+	return err
 }
 
 // connect touches neither the network nor any credential.
@@ -136,15 +158,18 @@ func (a *app) connect() (err error) {
 		_ = os.Setenv(name, value) // net/http reads these from the environment only
 	}
 	if c.Demo {
-		a.note("gitlab-mcp: demo mode: this is sample data, and changes last until the program ends")
+		a.note("gitlab-mcp: demo mode: this is sample data, and no change outlasts the program")
 		c.GitLab = gitlab.Options{URL: demo.URL, Transport: demo.New()}
-		c.Token, c.TokenFile, c.TokenCommand = demo.Token, "", ""
+		c.Token = demo.Token
+		c.TokenFile = ""
+		c.TokenCommand = ""
 	}
 	if c.HTTP.Enabled {
 		a.monitor = hosting.NewMonitor(slog.New(slog.NewJSONHandler(a.errOut, nil)))
 		c.GitLab.Observe = a.monitor.GitLab
 	}
-	if a.instance, err = gitlab.NewInstance(c.GitLab); err != nil {
+	a.instance, err = gitlab.NewInstance(c.GitLab)
+	if err != nil {
 		return err
 	}
 	a.store = credential.NewStore(a.instance)
@@ -164,21 +189,18 @@ func (a *app) engineOptions() engine.Options {
 	if a.monitor != nil {
 		options.Observe = a.monitor.Action
 	} else if a.config.LogLevel <= slog.LevelDebug {
-		options.Observe = func(e engine.Event) {
-			a.logger.Debug(
-				"call",
-				"action",
-				e.Action.ID,
-				"elapsed",
-				e.Elapsed,
-				"failed",
-				e.Err != nil,
-				"status",
-				gitlab.StatusOf(e.Err),
-			)
-		}
+		options.Observe = a.logCall
 	}
 	return options
+}
+
+func (a *app) logCall(e engine.Event) {
+	a.logger.Debug("call",
+		slog.String("action", e.Action.ID),
+		slog.Duration("elapsed", e.Elapsed),
+		slog.Bool("failed", e.Err != nil),
+		slog.Int("status", gitlab.StatusOf(e.Err)),
+	)
 }
 
 func (a *app) engine() *engine.Engine { return engine.New(a.instance, a.engineOptions()) }

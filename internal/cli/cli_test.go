@@ -18,6 +18,7 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/cli"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/demo"
 )
 
 func TestMain(m *testing.M) {
@@ -53,15 +54,15 @@ func gitLab(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "<html>Sign in</html>")
 	case token == "" || token == "expired":
 		answer(401, `{"message":"401 Unauthorized"}`)
+	case token == "granular" && path == "/api/v4/user":
+		answer(403, `{"error":"insufficient_granular_scope","error_description":"Access denied: [User: Read]"}`)
 	case token == "mcp":
 		answer(403, `{"error":"insufficient_scope","scope":"api read_api"}`)
 	case path == "/api/v4/user":
 		answer(200, `{"id":1,"username":"test-user"}`)
 	case path == "/api/v4/personal_access_tokens/self" && token == "soon":
-		answer(
-			200,
-			fmt.Sprintf(`{"scopes":["api"],"expires_at":%q}`, time.Now().AddDate(0, 0, 1).Format(time.DateOnly)),
-		)
+		tomorrow := time.Now().AddDate(0, 0, 1).Format(time.DateOnly)
+		answer(200, fmt.Sprintf(`{"scopes":["api"],"expires_at":%q}`, tomorrow))
 	case path == "/api/v4/personal_access_tokens/self":
 		answer(200, fmt.Sprintf(`{"scopes":[%q]}`, token))
 	case path == "/api/v4/metadata", path == "/api/v4/version":
@@ -93,35 +94,40 @@ func tunnel(to net.Addr) http.HandlerFunc {
 	}
 }
 
+func serve(t *testing.T, handler http.Handler) *httptest.Server {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server
+}
+
+// In a script, GITLAB_URL is the small mock above, and SAMPLE a sample GitLab of its own.
 func TestScripts(t *testing.T) {
-	plain, private := httptest.NewServer(
-		http.HandlerFunc(gitLab),
-	), httptest.NewUnstartedServer(
-		http.HandlerFunc(gitLab),
-	)
+	plain := serve(t, http.HandlerFunc(gitLab))
+	private := httptest.NewUnstartedServer(http.HandlerFunc(gitLab))
 	private.Config.ErrorLog = log.New(io.Discard, "", 0)
 	private.StartTLS()
-	proxy, closed := httptest.NewServer(tunnel(private.Listener.Addr())), httptest.NewServer(nil)
+	t.Cleanup(private.Close)
+	proxy := serve(t, tunnel(private.Listener.Addr()))
+	closed := httptest.NewServer(nil)
 	closed.Close()
-	t.Cleanup(func() { plain.Close(); proxy.Close(); private.Close() })
+
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(e *testscript.Env) error {
+		sample := httptest.NewServer(demo.New())
+		e.Defer(sample.Close)
 		home := filepath.Join(e.WorkDir, "home")
-		e.Vars = append(
-			e.Vars,
+		e.Vars = append(e.Vars,
 			"HOME="+home,
 			"USERPROFILE="+home,
 			"AppData="+home,
 			"BROWSER=browser",
 			"GIT_CEILING_DIRECTORIES="+filepath.Dir(e.WorkDir),
 			"GITLAB_URL="+plain.URL,
+			"SAMPLE="+sample.URL,
 			"PRIVATE="+private.URL,
 			"CLOSED="+closed.URL,
 			"PROXY="+proxy.Listener.Addr().String(),
 		)
-		return os.WriteFile(
-			filepath.Join(e.WorkDir, "ca.pem"),
-			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: private.Certificate().Raw}),
-			0o600,
-		)
+		authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: private.Certificate().Raw})
+		return os.WriteFile(filepath.Join(e.WorkDir, "ca.pem"), authority, 0o600)
 	}})
 }

@@ -16,13 +16,8 @@ func checkVersion(have string, add report) {
 		return
 	}
 	if !version.AtLeast(have, version.Minimum) {
-		add(
-			"version",
-			"fail",
-			"%s is older than %s, the oldest GitLab that is supported; upgrade it",
-			have,
-			version.Minimum,
-		)
+		const tooOld = "%s is older than %s, the oldest GitLab that is supported; upgrade it"
+		add("version", "fail", tooOld, have, version.Minimum)
 		return
 	}
 	actions, params := lackedBy(have)

@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"context"
 	"fmt"
 	"io"

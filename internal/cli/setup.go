@@ -3,18 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net"
 	"net/url"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +32,7 @@ func (a *app) setupCommand() *cobra.Command {
 		Use:   "setup CLIENT",
 		Short: "Register the server with an MCP client",
 		Long: "Register the server with one of these clients:\n" + clients + ".\n\n" +
-			"The rest of the client's file is kept. Settings from flags and the environment\n" +
+			"The rest of the client's file is kept. Settings from flags and the environment " +
 			"go into the entry; a token never does, so run \"login\" too.",
 		Example: "  gitlab-mcp setup cursor --gitlab-url gitlab.example.com --read-only\n" +
 			"  gitlab-mcp setup codex --url https://mcp.example.com/mcp",
@@ -90,9 +85,9 @@ func (a *app) setUp(ctx context.Context, clientName string, flags setupFlags) er
 		case err != nil:
 			return err
 		case changed:
-			a.print("Registered %q in %s. Restart %s to use it.", entry.Name, file.Path, client.Name)
+			a.say("Registered %q in %s. Restart %s to use it.", entry.Name, file.Path, client.Name)
 		default:
-			a.print("%q is already registered in %s.", entry.Name, file.Path)
+			a.say("%q is already registered in %s.", entry.Name, file.Path)
 		}
 	}
 	a.explainEntry(client, entry)
@@ -103,7 +98,7 @@ func (a *app) localEntry(flags setupFlags) (setup.Entry, error) {
 	if flags.bearerEnv != "" {
 		return setup.Entry{}, errors.New("--bearer-env is for a hosted server; add --url")
 	}
-	command, err := ownPath()
+	command, err := a.lastingPath(flags.printOnly)
 	entry := setup.Entry{Name: flags.name, Command: command, Env: maps.Clone(a.config.Portable)}
 	if a.config.Demo {
 		return entry, err
@@ -166,66 +161,6 @@ func (a *app) explainEntry(client setup.Client, entry setup.Entry) {
 		if name == "GITLAB_TOKEN" {
 			remedy = "run gitlab-mcp login"
 		}
-		a.print("%s was not written, and the client may not inherit it: %s.", name, remedy)
-	}
-}
-
-// ownPath is absolute, since desktop clients have a short PATH. It prefers a
-// package manager's link to the file behind it, which moves with each upgrade.
-func ownPath() (string, error) {
-	own, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	if strings.Contains(own, "go-build") {
-		return "", errors.New(`"go run" leaves no program for a client to start; use "go install" or "go build" first`)
-	}
-	link, _ := exec.LookPath("gitlab-mcp")
-	linkInfo, _ := os.Stat(link)
-	ownInfo, _ := os.Stat(own)
-	if os.SameFile(ownInfo, linkInfo) {
-		return filepath.Abs(link)
-	}
-	return own, nil
-}
-
-// checkClients is the part of doctor that starts each registered entry as its client would.
-func (a *app) checkClients(ctx context.Context, add report) {
-	const check = "client"
-	if a.config.Demo {
-		return // an entry would reach its own instance
-	}
-	own, _ := ownPath() // without it, entries are known by the program's name
-	entries, err := setup.FindRegistered(own)
-	if err != nil {
-		add(check, "warn", "not checked: %v", err)
-	} else if entries == nil {
-		add(check, "ok", "none starts this program; gitlab-mcp setup registers it")
-	}
-
-	answers := make([]setup.Answer, len(entries))
-	failures := make([]error, len(entries))
-	var probes sync.WaitGroup
-	for i, entry := range entries {
-		probes.Go(func() { answers[i], failures[i] = entry.Probe(ctx) })
-	}
-	probes.Wait()
-
-	for i, entry := range entries {
-		answer := answers[i]
-		who := fmt.Sprintf("%s: %q", entry.Client.Name, entry.Name)
-		remedy := "run gitlab-mcp setup " + entry.Client.Name
-		answered := fmt.Sprintf("answers in %v with %d tools", answer.Elapsed.Round(time.Millisecond), answer.Tools)
-		switch {
-		case failures[i] != nil:
-			add(check, "fail", "%s does not answer (%v); %s, or edit %s", who, failures[i], remedy, entry.Path)
-		case answer.LoginErr != nil:
-			const format = "%s %s, but not as a GitLab user (%.300v); run gitlab-mcp login, then %s"
-			add(check, "warn", format, who, answered, answer.LoginErr, remedy)
-		case answer.LoggedIn:
-			add(check, "ok", "%s %s, and is logged in", who, answered)
-		default:
-			add(check, "ok", "%s %s; its login was not tried", who, answered)
-		}
+		a.say("%s was not written, and the client may not inherit it: %s.", name, remedy)
 	}
 }

@@ -34,14 +34,19 @@ type Config struct {
 	HTTP     HTTP
 	Portable map[string]string // what flags and the environment set, to hand to a client: no secret, no relative path
 	Warnings []string
+
+	given map[string]bool
 }
+
+// IsSet reports whether the user gave a setting, such as GITLAB_URL or TOKEN_FILE, rather than leave it to its default.
+func (c *Config) IsSet(name string) bool { return c.given[name] }
 
 // A layer is one source of settings, by variable name. It holds no empty value.
 type layer map[string]string
 
 // Load reads the flags that AddFlags declared, then the environment, then the settings file.
 func Load(flags *pflag.FlagSet, environ []string) (*Config, error) {
-	c := &Config{Proxy: map[string]string{}, Portable: map[string]string{}}
+	c := &Config{Proxy: map[string]string{}, Portable: map[string]string{}, given: map[string]bool{}}
 	settings := c.settings()
 	given, environment := layer{}, layer{}
 	for _, s := range settings {
@@ -61,7 +66,9 @@ func Load(flags *pflag.FlagSet, environ []string) (*Config, error) {
 	instanceErr := adoptInstance(layers)
 	errs := []error{adoptRestrictions(layers, environment, false), adoptRestrictions(layers, file, true)}
 	for _, s := range settings {
-		errs = append(errs, s.apply(first(layers, s.variable())))
+		value := first(layers, s.variable())
+		c.given[s.name] = value != ""
+		errs = append(errs, s.apply(value))
 	}
 	errs = append(errs, checkExclusions(c.Rules.Exclude))
 	if !c.Demo {
