@@ -33,7 +33,8 @@ var (
 			"step": {Name: "job", Row: "name retry:flag waited queued seconds"},
 			"job": {
 				Name: "job",
-				Row:  "name seconds seconds_before change change_percent queued queued_before runs status status_before",
+				Row: `name seconds seconds_before change change_percent queued queued_before runs
+					status status_before`,
 			},
 		},
 	}

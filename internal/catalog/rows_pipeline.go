@@ -21,7 +21,10 @@ var (
 			Row: `name total_count failed_count:flag error_count:flag skipped_count:flag total_time suite_error
 				job_ids=build_ids`,
 		},
-		"case": {Name: "case", Row: "suite status name classname file execution_time system_output:log stack_trace:log"},
+		"case": {
+			Name: "case",
+			Row:  "suite status name classname file execution_time system_output:log stack_trace:log",
+		},
 	}
 	testReportView = &View{
 		Name: "test_report",

@@ -31,21 +31,14 @@ func TestLatestPipelineLooksBehindAHeadWithoutOne(t *testing.T) {
 
 func TestReportKeepsTheFailedCases(t *testing.T) {
 	server, session := connect(t)
-	server.Reply(
-		"GET /projects/1/pipelines/8/test_report",
-		200,
-		`{"total_count":3,"test_suites":[{"name":"unit","test_cases":[
-		{"status":"success","name":"a"},{"status":"failed","name":"b","system_output":"want 1"},{"status":"error","name":"c"}]}]}`,
-	)
+	const report = `{"total_count":3,"test_suites":[{"name":"unit","test_cases":[{"status":"success","name":"a"},
+		{"status":"failed","name":"b","system_output":"want 1"},{"status":"error","name":"c"}]}]}`
+	server.Reply("GET /projects/1/pipelines/8/test_report", 200, report)
 	result := session.Call("pipeline.test_report", `{"project_id":1,"pipeline_id":8}`)
 	expect(t, result, "test_cases.#.name", `["b","c"]`, "test_cases.0.suite", `"unit"`, "total_count", "3")
 	expectText(t, result, "want 1", "left out (1)")
-	expect(
-		t,
-		session.Call("pipeline.test_report", `{"project_id":1,"pipeline_id":8,"status":"success"}`),
-		"test_cases.#.name",
-		`["a"]`,
-	)
+	expect(t, session.Call("pipeline.test_report", `{"project_id":1,"pipeline_id":8,"status":"success"}`),
+		"test_cases.#.name", `["a"]`)
 }
 
 func TestReleaseLinksReportEachOutcome(t *testing.T) {
@@ -57,7 +50,11 @@ func TestReleaseLinksReportEachOutcome(t *testing.T) {
 		}
 		gitlabtest.Answer(201, `{"id":5}`)(w, r)
 	})
-	const release, old, fresh = `{"project_id":1,"tag_name":"v1","links":[`, `{"name":"old","url":"https://example.com/1"}`, `{"name":"new","url":"https://example.com/2"}`
+	const (
+		release = `{"project_id":1,"tag_name":"v1","links":[`
+		old     = `{"name":"old","url":"https://example.com/1"}`
+		fresh   = `{"name":"new","url":"https://example.com/2"}`
+	)
 	result := session.Call("release.link_create_batch", release+old+","+fresh+"]}")
 	expect(t, result, "links.#.name", `["old","new"]`, "links.1.id", "5", "links.1.error", "")
 	expectText(t, result, "already been taken", "1 of 2 links failed")

@@ -14,8 +14,6 @@ import (
 const (
 	jobFailed = "ERROR: Job failed" // the runner's last line
 
-	diagnosisTokens = 1450 // by our estimate, which errs on the high side
-
 	// Shares of the best line's worth.
 	negligible = 0.00002 // below it a line is not shown
 	essential  = 0.02    // from it a message is part of the cause
@@ -24,9 +22,11 @@ const (
 	maxRepeats  = 3  // of a shorter one
 )
 
-// Diagnose returns the lines of a whole log that best explain why its job failed, in about 1,400 tokens and within
-// budget bytes.
-func Diagnose(log io.Reader, budget int) (Excerpt, error) {
+// Budget bounds a diagnosis. Its tokens are estimated: mostly a tenth too many, and seldom a tenth too few.
+type Budget struct{ Bytes, Tokens int }
+
+// Diagnose returns the lines of a whole log that best explain why its job failed.
+func Diagnose(log io.Reader, budget Budget) (Excerpt, error) {
 	r := reader{source: log}
 	defer r.release()
 	excerpt := diagnose(r.lines(r.blocks(0)), budget)
@@ -34,7 +34,7 @@ func Diagnose(log io.Reader, budget int) (Excerpt, error) {
 	return excerpt, r.err
 }
 
-func diagnose(lines iter.Seq2[int, []byte], budget int) Excerpt {
+func diagnose(lines iter.Seq2[int, []byte], budget Budget) Excerpt {
 	var g gatherer
 	for number, raw := range lines {
 		g.read(number, raw)
@@ -44,7 +44,7 @@ func diagnose(lines iter.Seq2[int, []byte], budget int) Excerpt {
 }
 
 // choose takes the runner's verdict and the script's last command and line, and then what is worth most.
-func (g *gatherer) choose(budget int) Excerpt {
+func (g *gatherer) choose(budget Budget) Excerpt {
 	values := g.ranker.values(g.candidates)
 	order := make([]int, len(values))
 	for i := range order {
@@ -52,7 +52,7 @@ func (g *gatherer) choose(budget int) Excerpt {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(values[b], values[a]), a-b) })
 
-	chosen := selection{bytes: budget, tokens: diagnosisTokens, lines: map[int]Line{}, texts: map[string]int{}}
+	chosen := selection{bytes: budget.Bytes, tokens: budget.Tokens, lines: map[int]Line{}, texts: map[string]int{}}
 	chosen.take(&g.verdict)
 	chosen.take(g.lastCommand)
 	var ending string

@@ -61,9 +61,9 @@ func Tail(log io.Reader, count, budget int) (Excerpt, error) {
 	return Excerpt{Lines: lines, Total: r.total}, r.err
 }
 
-// Ending shows how a log ends, within budget bytes: by its last lines or, if the job failed, by the lines near the
-// end that explain why. It is much quicker than Diagnose on a large log.
-func Ending(log io.Reader, budget int) (Excerpt, error) {
+// Ending shows how a log ends: by its last lines or, if the job failed, by the lines near the end that explain
+// why. It is much quicker than Diagnose on a large log.
+func Ending(log io.Reader, budget Budget) (Excerpt, error) {
 	const (
 		endingLines  = 50
 		endingBytes  = 3600
@@ -72,7 +72,7 @@ func Ending(log io.Reader, budget int) (Excerpt, error) {
 	r := reader{source: log}
 	defer r.release()
 	r.skipToEnd()
-	lines, whole := r.tail(endingLines, min(budget, endingBytes))
+	lines, whole := r.tail(endingLines, min(budget.Bytes, endingBytes))
 	isVerdict := func(line Line) bool { return strings.HasPrefix(line.Text, jobFailed) }
 	excerpt := Excerpt{Lines: lines}
 	if !whole && slices.ContainsFunc(lines[max(0, len(lines)-verdictLines):], isVerdict) {

@@ -23,6 +23,8 @@ const (
 	planted    = "glpat-" + "Zq7Zq7Zq7Zq7Zq7Zq7Zq"
 )
 
+var usual = Budget{Bytes: room, Tokens: 1300}
+
 func selected(t testing.TB, log string, q Query) Excerpt {
 	t.Helper()
 	e, err := Select(strings.NewReader(log), q, 8000)
@@ -42,8 +44,9 @@ func TestCleaning(t *testing.T) {
 		"\x1b]8;;http://a\x1b\\link\x1b]8;;\a \x1b(Bend\x1b":                                      "1 link end\n",
 		"a\x00b\r\x00\n\x00\x00error\n":                                                           "1 ab\n2 error\n",
 		"caf\xe9\n":                                                                               "1 caf\uFFFD\n",
-		stamp + "00O one\n" + stamp + "00O+ two\n" + stamp + "01E three\n" + stamp + "own time\n": "1 one two\n3 three\n4 " + stamp + "own time\n",
-		"": "",
+		stamp + "00O one\n" + stamp + "00O+ two\n" + stamp + "01E three\n":                        "1 one two\n3 three\n",
+		stamp + "own time\n":                                                                      "1 " + stamp + "own time\n",
+		"":                                                                                        "",
 	} {
 		if got := selected(t, raw, Query{}).String(); got != want {
 			t.Errorf("%q: got %q, want %q", raw, got, want)
@@ -61,7 +64,7 @@ func TestEveryViewNumbersLinesAlike(t *testing.T) {
 		log.WriteByte('\n')
 	}
 	tail, _ := Tail(iotest.HalfReader(strings.NewReader(log.String())), 20, 8000)
-	diagnosis, _ := Diagnose(strings.NewReader(log.String()), 8000)
+	diagnosis, _ := Diagnose(strings.NewReader(log.String()), usual)
 	for i, c := range []struct {
 		Excerpt
 		lines, total int
@@ -97,14 +100,8 @@ func TestSecretsAreNeitherCutOpenNorSearchable(t *testing.T) {
 		edge := strings.Repeat(" ", pad)
 		line := "a" + edge + planted + strings.Repeat(" b", 500) + " " + planted + edge + "c"
 		shapeless := strings.ReplaceAll(line, "glpat-", "")
-		if got := selected(
-			t,
-			shapeless,
-			Query{},
-		).String(); strings.Contains(
-			strings.ReplaceAll(got, planted[6:], ""),
-			"Zq",
-		) {
+		got := selected(t, shapeless, Query{}).String()
+		if strings.Contains(strings.ReplaceAll(got, planted[6:], ""), "Zq") {
 			t.Fatalf("cut open: %s", got)
 		}
 		if got := selected(t, line, Query{}).String(); strings.Contains(got, "Zq7") {
@@ -112,12 +109,8 @@ func TestSecretsAreNeitherCutOpenNorSearchable(t *testing.T) {
 		}
 	}
 	key, digest := strings.Repeat("Zq7+", 16), strings.Repeat("a1", 32)
-	if got := selected(
-		t,
-		"header\n"+key+"\n"+digest,
-		Query{From: 2},
-	).String(); strings.Contains(got, "Zq7") ||
-		!strings.Contains(got, digest) {
+	got := selected(t, "header\n"+key+"\n"+digest, Query{From: 2}).String()
+	if strings.Contains(got, "Zq7") || !strings.Contains(got, digest) {
 		t.Errorf("a range inside a key gave %s", got)
 	}
 	if e := selected(t, "token "+planted+"\n", Query{Search: planted[:9]}); len(e.Lines) > 0 {
@@ -193,13 +186,8 @@ var burials = map[string]func(random *rand.Rand, command, output string) string{
 		return "$ ./ci.sh\n" + noise(random, 3000) + output + "\n" + noise(random, 300) + failedLine
 	},
 	"before more commands": func(random *rand.Rand, command, output string) string {
-		return noise(
-			random,
-			3000,
-		) + command + " || status=1\n" + output + "\n$ ./clean.sh\n" + noise(
-			random,
-			300,
-		) + "$ exit $status\n" + failedLine
+		return noise(random, 3000) + command + " || status=1\n" + output +
+			"\n$ ./clean.sh\n" + noise(random, 300) + "$ exit $status\n" + failedLine
 	},
 }
 
@@ -217,15 +205,13 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 		for burial, bury := range burials {
 			t.Run(name+" "+burial, func(t *testing.T) {
 				log := bury(rand.New(rand.NewPCG(3, uint64(len(output)))), command, output)
-				whole, _ := Diagnose(strings.NewReader(log), room)
-				end, _ := Ending(strings.NewReader(log), room)
+				whole, _ := Diagnose(strings.NewReader(log), usual)
+				end, _ := Ending(strings.NewReader(log), usual)
 				for _, e := range []Excerpt{whole, end} {
 					tokens, _ := codec.Count(e.String())
-					missing := slices.DeleteFunc(
-						append([]string{"exit code 1"}, wanted...),
-						func(s string) bool { return strings.Contains(e.String(), s) },
-					)
-					if len(missing) > 0 || tokens > 1500 {
+					shown := func(s string) bool { return strings.Contains(e.String(), s) }
+					missing := slices.DeleteFunc(append([]string{"exit code 1"}, wanted...), shown)
+					if len(missing) > 0 || tokens > 1400 {
 						t.Fatalf("%d tokens, missing %q:\n%s", tokens, missing, e)
 					}
 					t.Log(tokens, "tokens")
@@ -237,12 +223,9 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 
 func TestChatterDoesNotFillADiagnosis(t *testing.T) {
 	log := strings.Repeat("$ ./probe.sh\nerror: not up yet\n", 50) + "$ ./index.sh\nindexing\n" + failedLine
-	e, _ := Diagnose(strings.NewReader(log), room)
-	if want := "101 $ ./index.sh\n102 indexing\n103 ERROR: Job failed: exit code 1\n"; !strings.HasSuffix(
-		e.String(),
-		want,
-	) ||
-		strings.Count(e.String(), "not up") > 3 {
+	e, _ := Diagnose(strings.NewReader(log), usual)
+	const ending = "101 $ ./index.sh\n102 indexing\n103 ERROR: Job failed: exit code 1\n"
+	if !strings.HasSuffix(e.String(), ending) || strings.Count(e.String(), "not up") > 3 {
 		t.Errorf("got\n%s", e)
 	}
 }
@@ -255,8 +238,8 @@ func TestDenseTextKeepsToTheTokenLimit(t *testing.T) {
 		for range 500 {
 			fmt.Fprintf(&log, form, random.Uint64(), random.Uint64(), random.Uint64())
 		}
-		e, _ := Diagnose(strings.NewReader(log.String()), room)
-		if tokens, _ := codec.Count(e.String()); tokens > 1500 || len(e.Lines) < 5 {
+		e, _ := Diagnose(strings.NewReader(log.String()), usual)
+		if tokens, _ := codec.Count(e.String()); tokens > 1400 || len(e.Lines) < 5 {
 			t.Errorf("%q: %d tokens in %d lines", form, tokens, len(e.Lines))
 		}
 	}
@@ -290,9 +273,9 @@ func BenchmarkLog(b *testing.B) {
 	for _, megabytes := range []int{20, 200} {
 		log := hugeLog(megabytes)
 		for name, view := range map[string]func() (Excerpt, error){
-			"tail":     func() (Excerpt, error) { return Ending(log(), room) },
+			"tail":     func() (Excerpt, error) { return Ending(log(), usual) },
 			"search":   func() (Excerpt, error) { return Select(log(), Query{Search: "exit code", Context: 2}, 8000) },
-			"diagnose": func() (Excerpt, error) { return Diagnose(log(), room) },
+			"diagnose": func() (Excerpt, error) { return Diagnose(log(), usual) },
 		} {
 			b.Run(fmt.Sprintf("%s/%dMB", name, megabytes), func(b *testing.B) {
 				b.SetBytes(int64(megabytes) << 20)
@@ -310,8 +293,8 @@ func BenchmarkLog(b *testing.B) {
 func FuzzLog(f *testing.F) {
 	f.Add("$ a\n\x1b[31merror: b\r\x1b]c\n2026-06-05T11:59:08.200206Z 00O+d\n"+failedLine, "b|")
 	f.Fuzz(func(t *testing.T, log, search string) {
-		tail, _ := Ending(strings.NewReader(log), 500)
-		diagnosis, _ := Diagnose(strings.NewReader(log), 500)
+		tail, _ := Ending(strings.NewReader(log), Budget{Bytes: 500, Tokens: 500})
+		diagnosis, _ := Diagnose(strings.NewReader(log), Budget{Bytes: 500, Tokens: 500})
 		for _, e := range []Excerpt{tail, diagnosis, selected(t, log, Query{Search: search, Context: 1})} {
 			if text := e.String(); !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r") {
 				t.Errorf("not clean: %q", text)
@@ -323,7 +306,8 @@ func FuzzLog(f *testing.F) {
 func TestSearchIgnoresCaseInAnyScript(t *testing.T) {
 	padding := strings.Repeat("İ word ", 300)
 	for search, line := range map[string]string{
-		"échec": "Échec du test", "ОШИБКА": "ошибка сборки", "σφάλματος": "ΣΦΆΛΜΑΤΟΣ", "ÜBER": padding + "über " + padding,
+		"échec": "Échec du test", "ОШИБКА": "ошибка сборки", "σφάλματος": "ΣΦΆΛΜΑΤΟΣ",
+		"ÜBER": padding + "über " + padding,
 	} {
 		got := selected(t, "other\n"+line+"\n", Query{Search: "absent|" + search}).String()
 		if !strings.HasPrefix(got, "2 ") || !bytes.Contains(fold(nil, []byte(got)), fold(nil, []byte(search))) {
@@ -344,7 +328,7 @@ func TestASearchHasBounds(t *testing.T) {
 
 func diagnosed(t *testing.T, log string) Excerpt {
 	t.Helper()
-	excerpt, err := Diagnose(strings.NewReader(log), room)
+	excerpt, err := Diagnose(strings.NewReader(log), usual)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -404,7 +388,8 @@ func TestACauseIsTheSameAcrossRuns(t *testing.T) {
 }
 
 func TestLittleRoomGoesToTheCause(t *testing.T) {
-	log := "$ make\n" + noise(rand.New(rand.NewPCG(1, 1)), 500) + "cart.c:3:5: error: totl undeclared\ndone\n" + failedLine
+	random := rand.New(rand.NewPCG(1, 1))
+	log := "$ make\n" + noise(random, 500) + "cart.c:3:5: error: totl undeclared\ndone\n" + failedLine
 	small := diagnosed(t, log).Within(150)
 	if small.Size() > 150 || !strings.Contains(small.String(), "totl undeclared") {
 		t.Errorf("got\n%s", small)
@@ -436,7 +421,7 @@ func liveHeap() uint64 {
 func TestDiagnosisHoldsLittleOfALargeLog(t *testing.T) {
 	log := &heapWatcher{Reader: hugeLog(20)()}
 	before := liveHeap()
-	if _, err := Diagnose(log, room); err != nil || log.peak == 0 || log.peak > before+4<<20 {
+	if _, err := Diagnose(log, usual); err != nil || log.peak == 0 || log.peak > before+4<<20 {
 		t.Errorf("the heap grew from %d to %d bytes: %v", before, log.peak, err)
 	}
 }

@@ -25,7 +25,7 @@ const (
 		"merge_request.review_context(merge_request_iid,since_sha), " +
 		"merge_request.timeline, merge_request.conflicts, " +
 		"pipeline.diagnose and pipeline.wait(pipeline_id|merge_request_iid|ref), " +
-		"user.inbox, release.notes(from,to). " +
+		"pipeline.flaky_jobs, pipeline.timing(since|compare_to), user.inbox, release.notes(from,to). " +
 		"Also project.list(search), group.projects(group_id), project.members, project.milestone_list, " +
 		"project.label_list, " +
 		"issue.list(state,labels,search), issue.get(issue_iid), issue.note_list(issue_iid), " +

@@ -152,7 +152,8 @@ func failedPipeline(t *testing.T, names []string, logOf func(name string) string
 			job["failure_reason"] = "runner_system_failure"
 		}
 		jobs = append(jobs, job)
-		server.Handle(fmt.Sprintf("GET /projects/1/jobs/%d/trace", 100+i), func(w http.ResponseWriter, _ *http.Request) {
+		route := fmt.Sprintf("GET /projects/1/jobs/%d/trace", 100+i)
+		server.Handle(route, func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprintf(w, "$ make\n%sERROR: Job failed: exit code 1\n", logOf(name))
 		})
 	}
@@ -198,7 +199,8 @@ func TestOneCauseIsShownOnce(t *testing.T) {
 	}
 	server := failedPipeline(t, []string{"linux", "windows", "lint"}, logOf)
 	result := server.Session(engine.Options{}).Call("pipeline.diagnose", failedPipelineArgs)
-	has(t, result.JSON, "failed_jobs.#.id", "[100,102,101]", "failed_jobs.2.same_log_as", "100", "failed_jobs.2.log", "")
+	has(t, result.JSON, "failed_jobs.#.id", "[100,102,101]", "failed_jobs.2.same_log_as", "100",
+		"failed_jobs.2.log", "")
 	hides(t, result, "verdict", "Incomplete")
 }
 
@@ -277,6 +279,7 @@ func TestFlakyAndSlowJobsOfALargeProject(t *testing.T) {
 	has(t, one.JSON, "critical_path.#.name", `["compile","build-image","e2e-checkout"]`)
 	gitlabtest.Golden(t, "pipeline_timing", one.Markdown)
 	s.Refused("pipeline.timing", `{"project_id":"acme/shop","since":"-30d","pipeline_id":5}`, "two periods")
+	s.Refused("pipeline.flaky_jobs", `{"project_id":"acme/shop","since":"2999-01-01"}`, "future")
 	s.Refused("pipeline.timing", `{"project_id":"acme/shop","compare_to":5}`, "compare_to")
 }
 
@@ -326,7 +329,8 @@ func TestTheCriticalPathFollowsRetriesAndWaits(t *testing.T) {
 	add("deploy", 601, 1, 8)
 	server := failedPipeline(t, nil, nil)
 	server.Handle("GET /projects/1/pipelines/20/jobs", paged(jobs, true))
-	result := server.Session(engine.Options{}).Call("pipeline.timing", `{"project_id":1,"pipeline_id":20,"compare_to":20}`)
+	result := server.Session(engine.Options{}).
+		Call("pipeline.timing", `{"project_id":1,"pipeline_id":20,"compare_to":20}`)
 	has(t, result.JSON, "critical_path.#.name", `["build","test","test","deploy"]`, "seconds", "610",
 		"critical_path.2.waited", "300", "critical_path.2.retry", "true", "critical_path.1.queued", "39")
 }

@@ -165,7 +165,8 @@ func (f *findings) addJob(node *pipelineNode, job ciJob, trigger bool) {
 		row.PipelineID = node.args.Int("pipeline_id")
 	}
 	if node.allows(job) {
-		f.AllowedFailures = append(f.AllowedFailures, allowedFailure{ID: job.id, Name: job.name, ProjectID: row.ProjectID})
+		allowed := allowedFailure{ID: job.id, Name: job.name, ProjectID: row.ProjectID}
+		f.AllowedFailures = append(f.AllowedFailures, allowed)
 		return
 	}
 	if reading := node.logs[job.id]; reading != nil {

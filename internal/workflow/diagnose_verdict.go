@@ -119,7 +119,8 @@ func baselineJobs(ctx context.Context, c *engine.Call, root *pipelineNode, targe
 	}
 	recent, listErr := listing.Wait()
 	pipeline, err := root.pipeline.Wait()
-	if err = cmp.Or(err, listErr); err != nil || guess == "" || len(root.blocking()) == 0 {
+	err = cmp.Or(err, listErr)
+	if err != nil || guess == "" || len(root.blocking()) == 0 {
 		return nil, err
 	}
 

@@ -3,10 +3,12 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/dates"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
@@ -14,8 +16,20 @@ const maxFlakyJobs = 20
 
 // A ciPeriod is the stretch of a project's jobs that a caller asks about.
 type ciPeriod struct {
-	Since time.Time `json:"since"`
-	Ref   string    `json:"ref"`
+	Since time.Time
+	Ref   string
+}
+
+func periodOf(c *engine.Call) (ciPeriod, error) {
+	now := time.Now()
+	since, err := dates.Parse(c.Args.String("since"), now)
+	if err != nil {
+		return ciPeriod{}, err
+	}
+	if since.Start.After(now) {
+		return ciPeriod{}, errors.New("since is in the future; -30d means 30 days ago")
+	}
+	return ciPeriod{Since: since.Start, Ref: c.Args.String("ref")}, nil
 }
 
 func (p ciPeriod) covers(job ciJob) bool { return p.Ref == "" || job.ref == p.Ref }
@@ -64,13 +78,13 @@ func (r *commitRuns) add(job ciJob) {
 
 // flakyJobs finds the jobs that both failed and passed on one commit. One that a later commit mended did not.
 func flakyJobs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	var period ciPeriod
-	if err := c.Decode(&period); err != nil {
+	period, err := periodOf(c)
+	if err != nil {
 		return nil, err
 	}
 	result := flakyResult{Since: period.Since.UTC().Format(time.DateOnly)}
 	byName := map[string]map[string]commitRuns{}
-	err := scanJobs(ctx, c, period.Since, func(job ciJob) {
+	err = scanJobs(ctx, c, period.Since, func(job ciJob) {
 		if !period.covers(job) || job.sha == "" {
 			return
 		}
@@ -92,7 +106,11 @@ func flakyJobs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		}
 	}
 	slices.SortFunc(result.Jobs, func(a, b flakyJob) int {
-		return cmp.Or(b.FlakyCommits-a.FlakyCommits, cmp.Compare(b.MinutesLost, a.MinutesLost), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(
+			b.FlakyCommits-a.FlakyCommits,
+			cmp.Compare(b.MinutesLost, a.MinutesLost),
+			cmp.Compare(a.Name, b.Name),
+		)
 	})
 	if len(result.Jobs) == 0 {
 		c.Notice("None of the jobs that were read both failed and passed on one commit.")

@@ -162,10 +162,11 @@ func otherPipelineOfRef(ctx context.Context, c *engine.Call) (pipelineChoice, er
 	project := c.Args.Pick("project_id")
 	ref := c.Args.String("ref")
 	if ref == "" {
-		var err error
-		if ref, err = c.DefaultBranch(ctx); err != nil {
+		branch, err := c.DefaultBranch(ctx)
+		if err != nil {
 			return pipelineChoice{}, err
 		}
+		ref = branch
 	}
 	commit := engine.Start(func() (gjson.Result, error) {
 		return c.Get(ctx, "repository.commit_get", project.With("sha", ref))

@@ -69,16 +69,13 @@ func timePeriod(ctx context.Context, c *engine.Call) (timingResult, error) {
 		return timingResult{}, errors.New("since compares two periods, so it takes no pipeline: give since and " +
 			"perhaps ref, or leave since out")
 	}
-	var period ciPeriod
-	if err := c.Decode(&period); err != nil {
+	period, err := periodOf(c)
+	if err != nil {
 		return timingResult{}, err
-	}
-	if period.Since.After(time.Now()) {
-		return timingResult{}, errors.New("since is in the future; -30d means 30 days ago")
 	}
 	earliest := period.Since.Add(-max(time.Since(period.Since), minEarlierPeriod))
 	now, before := jobTimes{}, jobTimes{}
-	err := scanJobs(ctx, c, earliest, func(job ciJob) {
+	err = scanJobs(ctx, c, earliest, func(job ciJob) {
 		switch {
 		case job.status != ciSuccess || !period.covers(job):
 		case job.created.Before(period.Since):
@@ -112,7 +109,8 @@ func timePipeline(ctx context.Context, c *engine.Call) (timingResult, error) {
 	others, comparedWith, othersErr := pipelinesToCompare(ctx, c, reading)
 	pipeline, pipelineErr := reading.Wait()
 	attempts, err := own.Wait()
-	if err = cmp.Or(pipelineErr, err, othersErr); err != nil {
+	err = cmp.Or(pipelineErr, err, othersErr)
+	if err != nil {
 		return timingResult{}, err
 	}
 
@@ -264,7 +262,8 @@ func compareTimes(now, before jobTimes) []timedJob {
 			row.StatusBefore = cmp.Or(before[name].status, absent)
 		}
 		if row.Status == ciSuccess && cmp.Or(row.StatusBefore, ciSuccess) == ciSuccess {
-			row.Status, row.StatusBefore = "", ""
+			row.Status = ""
+			row.StatusBefore = ""
 		}
 		if row.Seconds != nil && row.SecondsBefore != nil {
 			row.Change = new(*row.Seconds - *row.SecondsBefore)

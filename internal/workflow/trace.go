@@ -11,7 +11,12 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
-const defaultSearchContext = 2
+const (
+	defaultSearchContext = 2
+
+	traceTokens     = 1300 // keeps a whole result of job.trace under 1,500
+	diagnosisTokens = 1450 // for each log of pipeline.diagnose
+)
 
 type traceInput struct {
 	JobID     int64  `json:"job_id"`
@@ -74,15 +79,16 @@ func (in traceInput) check() error {
 }
 
 func (in traceInput) read(log io.Reader, room int) (joblog.Excerpt, error) {
+	budget := joblog.Budget{Bytes: room, Tokens: traceTokens}
 	switch {
 	case in.selects():
 		return joblog.Select(log, in.query(), room)
 	case in.Diagnose:
-		return joblog.Diagnose(log, room)
+		return joblog.Diagnose(log, budget)
 	case in.Tail > 0:
 		return joblog.Tail(log, in.Tail, room)
 	}
-	return joblog.Ending(log, room)
+	return joblog.Ending(log, budget)
 }
 
 func (in traceInput) sayWhatIsLeftOut(c *engine.Call, found joblog.Excerpt) {
@@ -114,7 +120,7 @@ func explainJob(ctx context.Context, c *engine.Call, project jsonobj.Object, id 
 		return joblog.Excerpt{}, err
 	}
 	defer reply.Stream.Close()
-	found, err := joblog.Diagnose(reply.Stream, logRoom(c))
+	found, err := joblog.Diagnose(reply.Stream, joblog.Budget{Bytes: logRoom(c), Tokens: diagnosisTokens})
 	if err != nil {
 		return joblog.Excerpt{}, brokenLog(err)
 	}

@@ -54,7 +54,11 @@ func newPoller(c *engine.Call) (*poller, error) {
 
 // until asks until the answer is done or the limit is reached. It sits out GitLab's failures; one that lasts to the
 // end is an error, unless there is an earlier answer to fall back on.
-func (p *poller) until(ctx context.Context, limit time.Duration, ask func() (state string, done bool, err error)) error {
+func (p *poller) until(
+	ctx context.Context,
+	limit time.Duration,
+	ask func() (state string, done bool, err error),
+) error {
 	answered := false
 	for {
 		state, done, err := ask()
