@@ -1,3 +1,4 @@
+# The one release build. packaging/pack.mjs makes the npm packages and the bundles from its binaries.
 version: 2
 project_name: gitlab-mcp
 
@@ -12,6 +13,7 @@ builds:
 
 archives:
   - formats: [tar.gz]
+    files: [LICENSE, README.md, SKILL.md]
     format_overrides:
       - goos: windows
         formats: [zip]

@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -70,7 +71,7 @@ func Run(version string, args []string, in io.Reader, out, errOut io.Writer) int
 }
 
 // untilSignal returns a context that ends with the first signal, so that a call can still say what it did.
-// A second signal ends the program at once.
+// A later signal ends the program at once.
 func untilSignal() (context.Context, context.CancelFunc) {
 	// With a handler for SIGPIPE, a write to a closed pipe is an error rather than the end of the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -79,7 +80,8 @@ func untilSignal() (context.Context, context.CancelFunc) {
 		endings = append(endings, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
-	context.AfterFunc(ctx, stop)
+	// One signal often comes twice: sent to the process group, and passed on by a launcher such as npx.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	return ctx, stop
 }
 

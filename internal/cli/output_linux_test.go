@@ -177,6 +177,7 @@ func TestASignalStillPrintsWhatWasDone(t *testing.T) {
 		select {
 		case <-stuck:
 			_ = cmd.Process.Signal(signal)
+			_ = cmd.Process.Signal(signal) // as under npx
 		case err := <-ended:
 			t.Fatalf("the call did not get that far: %v", err)
 		}

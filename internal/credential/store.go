@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -62,11 +61,7 @@ type login struct {
 
 // NewStore returns the store in the user's configuration folder. It reads nothing yet.
 func NewStore(instance *gitlab.Instance) *Store {
-	s := &Store{instance: instance, key: instance.URL().String()}
-	if dir, err := os.UserConfigDir(); err == nil {
-		s.path = filepath.Join(dir, service, "credentials.json")
-	}
-	return s
+	return &Store{instance: instance, key: instance.URL().String(), path: storePath()}
 }
 
 // Save stores a login, in the key store if that is wanted and works, and says where.
