@@ -109,3 +109,9 @@ func TestDevelopmentQueries(t *testing.T) { measure(t, "testdata/development.tsv
 
 // These were written without sight of the ranking, and nothing is tuned on them. None stands in the development set.
 func TestHeldOutQueries(t *testing.T) { measure(t, "testdata/heldout.tsv", 80, 95) }
+
+// Whole questions and requests, with names, dates and slips. The ranking was tuned on these too.
+func TestTasks(t *testing.T) { measure(t, "testdata/tasks.tsv", 85, 98) }
+
+// More of that kind, written without sight of the ranking. Nothing is tuned on them.
+func TestHeldOutTasks(t *testing.T) { measure(t, "testdata/tasks_heldout.tsv", 85, 98) }
