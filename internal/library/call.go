@@ -4,35 +4,38 @@ package library
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
-// A call is an action's id followed by its parameters, each written as
+// A call is an action's id followed by its parameters, one to an element:
 //
 //	name         the variable of that name
-//	name=value   where $variable in the value is filled in
+//	name=value   any text, in which $variable is filled in
 //
-// Empty values are left out, and the engine converts the others to their types.
-type call string
+// Empty values are left out, and the engine converts the others to their types. A variable that holds
+// the caller's text must be a whole value, never a part of an expression.
+type call []string
 
 type variables map[string]string
 
-func (c call) action() string {
-	id, _, _ := strings.Cut(string(c), " ")
-	return id
-}
+func (c call) action() string { return c[0] }
+
+// with returns the call with further parameters. They replace earlier ones of the same name.
+func (c call) with(params ...string) call { return slices.Concat(c, params) }
 
 func (c call) params(vars variables) string {
 	params := map[string]string{}
-	for _, word := range strings.Fields(string(c))[1:] {
-		name, value, given := strings.Cut(word, "=")
-		if !given {
-			value = "$" + name
+	for _, param := range c[1:] {
+		name, template, hasValue := strings.Cut(param, "=")
+		if !hasValue {
+			template = "$" + name
 		}
-		if value = os.Expand(value, func(variable string) string { return vars[variable] }); value != "" {
+		value := os.Expand(template, func(variable string) string { return vars[variable] })
+		if value != "" {
 			params[name] = value
 		}
 	}

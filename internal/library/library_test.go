@@ -19,10 +19,8 @@ func FuzzResolve(f *testing.F) {
 			return
 		}
 		escaped := url.PathEscape(text)
-		if r, vars := resolve(
-			Scheme + "project/" + escaped + "/file/main/" + escaped,
-		); r == nil || vars["project_id"] != text ||
-			vars["path"] != text {
+		r, vars := resolve(Scheme + "project/" + escaped + "/file/main/" + escaped)
+		if r == nil || vars["project_id"] != text || vars["path"] != text {
 			t.Errorf("%q gave %v", text, vars)
 		}
 	})
@@ -30,10 +28,10 @@ func FuzzResolve(f *testing.F) {
 
 func TestNamedActionsExist(t *testing.T) {
 	var texts []string
-	for _, p := range Prompts {
+	for _, p := range Prompts() {
 		texts = append(append(texts, p.instruction), p.Actions()...)
 	}
-	for _, r := range Resources {
+	for _, r := range Resources() {
 		guide, _ := guides.ReadFile(r.path + ".md")
 		texts = append(texts, r.Action(), string(guide))
 	}

@@ -24,61 +24,75 @@ const (
 // Watcher polls resources for changes. The zero value is ready to use.
 type Watcher struct {
 	mu     sync.Mutex
-	counts map[int]int // by user, whom GitLab rate-limits; a credential's Session is renewed now and then
+	counts map[string]int // by identity, which GitLab rate-limits; a credential's Session is renewed now and then
 }
 
 // Watch reads a resource once, which proves that the session may, and then calls changed
 // whenever its content changes or it disappears, until ctx ends.
 func (w *Watcher) Watch(ctx context.Context, s *engine.Session, uri string, changed func()) error {
-	user := s.Profile(ctx).UserID
-	switch r, _ := resolve(uri); {
-	case r == nil:
+	r, _ := resolve(uri)
+	if r == nil {
 		return ErrNotFound
-	case !r.Subscribable:
+	}
+	if !r.Subscribable {
 		return fmt.Errorf("the %s resource takes no subscriptions; gitlab://tools lists those that do", r.Name)
-	case !w.count(user, 1):
+	}
+	identity := s.Identity(ctx)
+	if !w.acquire(identity) {
 		return fmt.Errorf("this user already has %d subscriptions; end one first", MaxWatches)
 	}
-	last, err := fingerprint(ctx, s, uri)
+	first, err := fingerprint(ctx, s, uri)
 	if err != nil {
-		w.count(user, -1)
+		w.release(identity)
 		return err
 	}
 	go func() {
-		defer w.count(user, -1)
-		for wait := MinPoll; ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(wait):
-			}
-			now, err := fingerprint(ctx, s, uri)
-			if now == last || err != nil && !errors.Is(err, ErrNotFound) { // an outage is no change
-				wait = min(wait+wait/2, MaxPoll)
-				continue
-			}
-			last, wait = now, MinPoll
-			changed()
-		}
+		defer w.release(identity)
+		poll(ctx, s, uri, first, changed)
 	}()
 	return nil
 }
 
-func (w *Watcher) count(user, change int) bool {
+func poll(ctx context.Context, s *engine.Session, uri string, last [sha256.Size]byte, changed func()) {
+	wait := MinPoll
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		current, err := fingerprint(ctx, s, uri)
+		outage := err != nil && !errors.Is(err, ErrNotFound)
+		if outage || current == last {
+			wait = min(wait+wait/2, MaxPoll)
+			continue
+		}
+		last = current
+		wait = MinPoll
+		changed()
+	}
+}
+
+func (w *Watcher) acquire(identity string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.counts == nil {
-		w.counts = map[int]int{}
-	}
-	switch n := w.counts[user] + change; {
-	case n > MaxWatches:
+	if w.counts[identity] == MaxWatches {
 		return false
-	case n == 0:
-		delete(w.counts, user)
-	default:
-		w.counts[user] = n
 	}
+	if w.counts == nil {
+		w.counts = map[string]int{}
+	}
+	w.counts[identity]++
 	return true
+}
+
+func (w *Watcher) release(identity string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.counts[identity]--
+	if w.counts[identity] == 0 {
+		delete(w.counts, identity)
+	}
 }
 
 // fingerprint covers all of a resource, since a change may lie past the size at which a read is cut.

@@ -124,7 +124,7 @@ func (d *dialog) resume(ctx context.Context) error {
 	if !d.call.modern || params.RequestState == "" {
 		return nil
 	}
-	state, ok := d.signer.redeem(params.RequestState, d.userID(ctx))
+	state, ok := d.signer.redeem(params.RequestState, d.call.peer.session.Identity(ctx))
 	if !ok {
 		return nil
 	}
@@ -152,7 +152,7 @@ func (d *dialog) ask(ctx context.Context, q question, message string, schema *de
 	d.state.Open = q
 	params := &mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: schema}
 	if d.call.modern {
-		state := d.signer.issue(d.state, d.userID(ctx))
+		state := d.signer.issue(d.state, d.call.peer.session.Identity(ctx))
 		return &inputRequired{requests: mcp.InputRequestMap{q.Kind: params}, state: state}
 	}
 	answer, err := d.call.peer.stdio.elicit(ctx, params)
@@ -184,8 +184,4 @@ func (d *dialog) record(answer *mcp.ElicitResult) error {
 	}
 	d.state.Approved = d.state.Open.Digest
 	return nil
-}
-
-func (d *dialog) userID(ctx context.Context) int64 {
-	return int64(d.call.peer.session.Profile(ctx).UserID)
 }

@@ -350,7 +350,7 @@ func TestPolicyHoldsForTheLibrary(t *testing.T) {
 	contains(
 		t,
 		text,
-		`issue.statistics_get_project {"project_id":"42"}`+"\n\n"+partFailed,
+		`as quiet_for_90_days"}`+"\n\n"+partFailed,
 		"Retry failed webhook deliveries",
 	)
 	if slices.ContainsFunc(

@@ -15,7 +15,7 @@ import (
 // servePrompts registers the prompts when a client first asks for one.
 func (s *Server) servePrompts(next mcp.MethodHandler) mcp.MethodHandler {
 	register := sync.OnceFunc(func() {
-		for _, p := range library.Prompts {
+		for _, p := range library.Prompts() {
 			prompt := &mcp.Prompt{Name: p.Name, Description: p.Description}
 			for _, a := range p.Arguments() {
 				argument := &mcp.PromptArgument{Name: a.Name, Description: a.Description(), Required: a.Required}

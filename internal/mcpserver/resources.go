@@ -35,7 +35,7 @@ func (s *Server) serveResources(next mcp.MethodHandler) mcp.MethodHandler {
 
 func (s *Server) fixedResources(ctx context.Context) []*mcp.Resource {
 	var resources []*mcp.Resource
-	for _, r := range library.Resources {
+	for _, r := range library.Resources() {
 		if !r.IsTemplate() && s.offers(ctx, r.Action()) {
 			resource := &mcp.Resource{URI: r.URI(), Name: r.Name, Description: r.Description, MIMEType: r.MIME()}
 			resources = append(resources, resource)
@@ -46,7 +46,7 @@ func (s *Server) fixedResources(ctx context.Context) []*mcp.Resource {
 
 func (s *Server) resourceTemplates(ctx context.Context) []*mcp.ResourceTemplate {
 	var templates []*mcp.ResourceTemplate
-	for _, r := range library.Resources {
+	for _, r := range library.Resources() {
 		if r.IsTemplate() && s.offers(ctx, r.Action()) {
 			templates = append(templates, &mcp.ResourceTemplate{
 				URITemplate: r.URI(),

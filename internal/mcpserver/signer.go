@@ -26,23 +26,22 @@ type signer struct {
 
 type signedState struct {
 	State  dialogState `json:"state"`
-	UserID int64       `json:"user"`
 	Expiry time.Time   `json:"expiry"`
 	Nonce  string      `json:"nonce"`
 }
 
 func newSigner(key []byte) *signer { return &signer{key: key, redeemed: map[string]time.Time{}} }
 
-func (s *signer) issue(state dialogState, userID int64) string {
-	signed := signedState{State: state, UserID: userID, Expiry: time.Now().Add(answerTimeout), Nonce: rand.Text()}
+func (s *signer) issue(state dialogState, identity string) string {
+	signed := signedState{State: state, Expiry: time.Now().Add(answerTimeout), Nonce: rand.Text()}
 	payload := base64.RawURLEncoding.EncodeToString([]byte(jsonobj.Encode(signed)))
-	return payload + "." + s.signature(payload)
+	return payload + "." + s.signature(payload, identity)
 }
 
 // redeem returns the state in a token, unless that is forged, another user's, expired or used.
-func (s *signer) redeem(token string, userID int64) (dialogState, bool) {
+func (s *signer) redeem(token string, identity string) (dialogState, bool) {
 	payload, signature, _ := strings.Cut(token, ".")
-	if !hmac.Equal([]byte(signature), []byte(s.signature(payload))) {
+	if !hmac.Equal([]byte(signature), []byte(s.signature(payload, identity))) {
 		return dialogState{}, false
 	}
 	var signed signedState
@@ -50,15 +49,15 @@ func (s *signer) redeem(token string, userID int64) (dialogState, bool) {
 	if err == nil {
 		err = json.Unmarshal(text, &signed)
 	}
-	if err != nil || signed.UserID != userID {
+	if err != nil {
 		return dialogState{}, false
 	}
 	return signed.State, s.spend(signed)
 }
 
-func (s *signer) signature(payload string) string {
+func (s *signer) signature(payload, identity string) string {
 	mac := hmac.New(sha256.New, s.key)
-	mac.Write([]byte("dialog " + payload)) // the key may sign other things too
+	mac.Write([]byte("dialog " + identity + " " + payload)) // the key may sign other things too
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 

@@ -26,7 +26,7 @@ type stream struct {
 type streamKey struct{}
 
 func subscribableURIs() (uris []string) {
-	for _, r := range library.Resources {
+	for _, r := range library.Resources() {
 		if r.Subscribable {
 			uris = append(uris, r.URI())
 		}
