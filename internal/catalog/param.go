@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -109,6 +110,18 @@ func (p *Param) WireName() string {
 		return p.Wire
 	}
 	return p.Name
+}
+
+// IsID reports whether the parameter says which object an action is for.
+func (p *Param) IsID() bool {
+	switch {
+	case p.Type == Array || p.Type == Object:
+		return false
+	case p.InPath, p.Names != NoEntity, p.Type == GID:
+		return true
+	}
+	return strings.HasSuffix(p.Name, "_id") || strings.HasSuffix(p.Name, "_iid") ||
+		slices.Contains([]string{"branch_name", "tag_name", "sha", "ref"}, p.Name)
 }
 
 // Element returns what the parameter holds: its item for an array, else itself.

@@ -13,11 +13,12 @@ import (
 
 // Schema is the part of JSON Schema that every client takes: one plain type for each value, and no references.
 type Schema struct {
-	Type        string          `json:"type"`
+	Type        string          `json:"type,omitempty"`
 	Const       string          `json:"const,omitempty"`
 	Enum        []any           `json:"enum,omitempty"` // strings or json.Numbers
 	Items       *Schema         `json:"items,omitempty"`
 	Properties  Properties      `json:"properties,omitzero"`
+	Patterns    Properties      `json:"patternProperties,omitzero"`
 	Required    []string        `json:"required,omitzero"`
 	Open        *bool           `json:"additionalProperties,omitempty"`
 	OneOf       []*Schema       `json:"oneOf,omitempty"`
@@ -80,6 +81,7 @@ type Style struct {
 	Depth     Depth
 	Closed    bool // other names, aliases included, are invalid
 	NoOptions bool // the pipeline's options are left out
+	Validated bool // a client may refuse calls by it, so it forbids no other way to name the objects
 }
 
 // SchemaOf returns the schema of an action's parameters.
@@ -89,6 +91,9 @@ func SchemaOf(a *catalog.Action, style Style) *Schema {
 		params = slices.Concat(params, a.Options())
 	}
 	schema := style.object(params)
+	if style.Validated && !style.NoOptions {
+		allowAlternatives(a, schema, style.Closed)
+	}
 	switch {
 	case a.Variant != "":
 		schema.Open = new(true)
@@ -96,6 +101,49 @@ func SchemaOf(a *catalog.Action, style Style) *Schema {
 		schema.Open = new(false)
 	}
 	return schema
+}
+
+// allowAlternatives lets url, each or a selector stand in for ids. Clients refuse both anyOf at the root and a
+// property of two types. So the ids are asked for in words, by Identification, and each, which is a list or an
+// object, is no property.
+func allowAlternatives(a *catalog.Action, schema *Schema, closed bool) {
+	ids := replaceableIDs(a)
+	schema.Required = slices.DeleteFunc(schema.Required, func(name string) bool { return slices.Contains(ids, name) })
+	if len(schema.Required) == 0 {
+		schema.Required = nil
+	}
+	each := a.Options().Find("each")
+	if each == nil {
+		return
+	}
+	schema.Properties = slices.DeleteFunc(schema.Properties, func(p Property) bool { return p.Name == each.Name })
+	if closed {
+		schema.Patterns = Properties{{"^each$", &Schema{Description: catalog.Explain(each)}}}
+		schema.Description = Identification(a)
+	}
+}
+
+// replaceableIDs returns the required parameters that a URL, a target or a selector can supply.
+func replaceableIDs(a *catalog.Action) (names []string) {
+	inURLs := []string{"file_path", "path", "artifact_path", "filename", "branch", "ref_name", "from", "to"}
+	for _, p := range a.Params() {
+		if isRequired(&p) && (p.IsID() || slices.Contains(inURLs, p.Name)) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// Identification names the ids that a validated schema does not require, or returns "" if there are none.
+func Identification(a *catalog.Action) string {
+	ids := replaceableIDs(a)
+	if ids == nil {
+		return ""
+	}
+	if a.Options().Find("url") == nil {
+		return "Needs " + strings.Join(ids, ", ") + ", or each."
+	}
+	return "Needs " + strings.Join(ids, ", ") + ", or url or each."
 }
 
 func explainedSchema(a *catalog.Action, tier catalog.Tier) json.RawMessage {

@@ -207,7 +207,7 @@ func TestSchemaModes(t *testing.T) {
 		t,
 		c.tools().Get(create),
 		"required",
-		`["project_id","title"]`,
+		`["title"]`,
 		"additionalProperties",
 		"false",
 		"properties.weight.type",
@@ -233,7 +233,7 @@ func TestEverySchemaIsPlain(t *testing.T) {
 			if !slices.Contains(
 				strings.Fields("type properties required items enum const description additionalProperties oneOf"),
 				key,
-			) ||
+			) && (key != "patternProperties" || !strings.HasPrefix(where, "full")) ||
 				key == "oneOf" && !strings.HasPrefix(where, "compact") && !strings.HasPrefix(where, "full") {
 				t.Errorf("%s has %s", where, key)
 			}

@@ -114,7 +114,8 @@ func (s *Server) toolsOf(domain *catalog.Domain, caller policy.Caller) []tool {
 	}
 	for _, action := range actions {
 		if s.hasOwnTool(action) {
-			tools = append(tools, ownTool(action, describe.Style{Tier: caller.Tier, Depth: describe.Brief}))
+			style := describe.Style{Tier: caller.Tier, Depth: describe.Brief, Validated: true}
+			tools = append(tools, ownTool(action, style))
 		}
 	}
 	return tools
@@ -141,6 +142,9 @@ func ownTool(a *catalog.Action, style describe.Style) tool {
 		readOnly:    a.Effect == catalog.Read,
 		destructive: describe.CanDestroy(a),
 		schema:      func() *describe.Schema { return describe.SchemaOf(a, style) },
+	}
+	if ids := describe.Identification(a); ids != "" && style.Validated {
+		t.description += " " + ids
 	}
 	if guidance := describe.Guidance(a); guidance != "" {
 		t.description += " " + guidance
@@ -177,9 +181,9 @@ func (s *Server) actionSchemas(actions []*catalog.Action, tier catalog.Tier) []*
 	var style describe.Style
 	switch s.opts.Schema {
 	case "compact":
-		style = describe.Style{Tier: tier, Depth: describe.Bare}
+		style = describe.Style{Tier: tier, Depth: describe.Bare, Validated: true}
 	case "full":
-		style = describe.Style{Tier: tier, Depth: describe.Explained, Closed: true}
+		style = describe.Style{Tier: tier, Depth: describe.Explained, Closed: true, Validated: true}
 	default:
 		return nil
 	}
