@@ -22,7 +22,7 @@ const (
 	findDescription = "Search all 1,000+ GitLab actions by what you want to do. An exact id returns its whole schema."
 
 	readDescription = "Run a GitLab action that only reads. Most need project_id. Whole jobs: " +
-		"merge_request.review_context(merge_request_iid,since_sha), " +
+		"merge_request.review_context(merge_request_iid,since_sha=last_review), " +
 		"merge_request.timeline, merge_request.conflicts, " +
 		"pipeline.diagnose and pipeline.wait(pipeline_id|merge_request_iid|ref), " +
 		"pipeline.flaky_jobs, pipeline.timing(since|compare_to), user.inbox, release.notes(from,to). " +

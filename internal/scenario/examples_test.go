@@ -32,7 +32,7 @@ var (
 func manualExamples(t *testing.T, instanceURL string) []example {
 	pages, _ := filepath.Glob("../../docs/*.md")
 	var examples []example
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range append(pages, "../../README.md", "../../SKILL.md") {
 		content, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
