@@ -25,7 +25,8 @@ func apply(from, to, onto *commit) (files map[string]string, ok bool) {
 		if files[name] != from.tree()[name] && files[name] != content {
 			return nil, false
 		}
-		if files[name] = content; !kept {
+		files[name] = content
+		if !kept {
 			delete(files, name)
 		}
 	}
@@ -81,7 +82,7 @@ func (c *call) lookup(ref string) *commit {
 	if head := c.repository().branches[strings.TrimPrefix(ref, "refs/heads/")]; head != nil {
 		return head
 	}
-	if tag := find(c.project.list(".tags"), "name", ref); tag != nil {
+	if tag := find(c.project.list(".tags"), "name", strings.TrimPrefix(ref, "refs/tags/")); tag != nil {
 		ref = tag.str("target")
 	}
 	for _, k := range slices.Backward(c.repository().commits) {

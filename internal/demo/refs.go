@@ -10,25 +10,7 @@ import (
 
 func (g *GitLab) commitRoutes() {
 	const one = inRepository + "/commits/{sha}"
-	g.list(inRepository+"/commits", func(c *call) []object {
-		from, to, isRange := strings.Cut(c.param("ref_name"), "..")
-		commits := c.lookup(from).history()
-		switch {
-		case isRange:
-			commits = c.lookup(strings.TrimPrefix(to, ".")).since(c.lookup(from))
-		case c.params.is("all"):
-			commits = reversed(c.repository().commits)
-		}
-		if name := c.param("path"); name != "" {
-			commits = where(commits, func(k *commit) bool { return k.touches(name) })
-		}
-		if author := c.param("author"); author != "" {
-			commits = where(commits, func(k *commit) bool {
-				return strings.Contains(k.fields.str("author_name")+" <"+k.fields.str("author_email")+">", author)
-			})
-		}
-		return each(commits, (*commit).shown)
-	})
+	g.list(inRepository+"/commits", listCommits)
 	g.handle("GET "+one+"/sequence", func(c *call) any {
 		return object{"count": len(c.commit(c.path("sha")).history())}
 	})
@@ -38,6 +20,9 @@ func (g *GitLab) commitRoutes() {
 		return c.pruneDiffs(diffs(k.parent(), k))
 	})
 	g.list(one+"/merge_requests", func(c *call) []object {
+		if !c.since("18.2") { // doc/api/commits.md
+			delete(c.params, "state")
+		}
 		sha := c.commit(c.path("sha")).sha
 		return where(c.project.list(".merge_requests"), func(mr object) bool {
 			return mr.str("merge_commit_sha") == sha || find(latestVersion(mr).list(".commits"), "id", sha) != nil
@@ -53,8 +38,13 @@ func (g *GitLab) commitRoutes() {
 	})
 	g.handle("GET "+inRepository+"/compare", func(c *call) any {
 		c.require("from to")
-		from, to := c.commit(c.param("from")), c.commit(c.param("to"))
-		commits, base := each(to.since(from), (*commit).shown), from
+		from := c.lookup(c.param("from"))
+		to := c.lookup(c.param("to"))
+		if from == nil || to == nil {
+			panic(notFound("Ref"))
+		}
+		commits := each(to.since(from), (*commit).shown)
+		base := from
 		if !c.params.is("straight") {
 			base = mergeBase(from, to)
 		}
@@ -74,30 +64,72 @@ func (g *GitLab) commitRoutes() {
 		}
 		return mergeBase(c.commit(refs[0]), c.commit(refs[1])).fields
 	})
-	g.list(inRepository+"/contributors", func(c *call) []object {
-		commits := each(c.lookup(c.param("ref")).history(), (*commit).shown)
-		return where(each(c.root.list(".users"), func(user object) object {
-			return object{
-				"name":      user["name"],
-				"email":     email(user),
-				"commits":   len(having(commits, "author_email", email(user))),
-				"additions": 0,
-				"deletions": 0,
-			}
-		}), func(o object) bool { return o.num("commits") > 0 })
-	})
+	g.handle("GET "+inRepository+"/contributors", contributors)
+}
+
+// listCommits answers a ref that does not exist with an empty list, as lib/api/commits.rb does.
+func listCommits(c *call) []object {
+	from, to, isRange := strings.Cut(c.param("ref_name"), "..")
+	head := c.lookup(from)
+	var base *commit
+	if isRange {
+		base = head
+		head = c.lookup(strings.TrimPrefix(to, "."))
+	}
+	commits := head.since(base)
+	firstParent := c.params.is("first_parent")
+	switch {
+	case c.params.is("all"):
+		commits = reversed(c.repository().commits)
+	case firstParent:
+		commits = nil
+		for k := head; k != nil && !base.contains(k); k = k.parent() {
+			commits = append(commits, k)
+		}
+	}
+	if name := c.param("path"); name != "" {
+		commits = where(commits, func(k *commit) bool {
+			// Along first parents, a merge is what brings a change.
+			return k.touches(name) || firstParent && k.files[name] != k.parent().tree()[name]
+		})
+	}
+	if author := c.param("author"); author != "" {
+		commits = where(commits, func(k *commit) bool {
+			return strings.Contains(k.fields.str("author_name")+" <"+k.fields.str("author_email")+">", author)
+		})
+	}
+	return each(commits, (*commit).shown)
+}
+
+// contributors leaves merges out, and starts with the fewest commits: lib/api/repositories.rb.
+func contributors(c *call) any {
+	if !c.since("17.4") { // doc/api/repositories.md
+		delete(c.params, "ref")
+	}
+	byEmail := map[string]object{}
+	for _, k := range c.commit(c.param("ref")).history() {
+		if len(k.parents) > 1 {
+			continue
+		}
+		address := k.fields.str("author_email")
+		if byEmail[address] == nil {
+			byEmail[address] = object{"name": k.fields["author_name"], "email": address, "additions": 0, "deletions": 0}
+		}
+		byEmail[address]["commits"] = byEmail[address].num("commits") + 1
+	}
+	c.params["order_by"] = cmp.Or(c.param("order_by"), "commits")
+	c.params["sort"] = cmp.Or(c.param("sort"), "asc")
+	return c.cut(c.sorted(each(sortedKeys(byEmail), func(address string) object { return byEmail[address] })))
 }
 
 func (c *call) commitDetail(k *commit) object {
 	pipeline := first(having(c.pipelines(), "sha", k.sha))
-	return k.fields.with(
-		object{
-			"stats":         stats(diffs(k.parent(), k)),
-			"status":        pipeline.get("status"),
-			"project_id":    c.project["id"],
-			"last_pipeline": pipeline.only(pipelineBasics),
-		},
-	)
+	return k.fields.with(object{
+		"stats":         stats(diffs(k.parent(), k)),
+		"status":        pipeline.get("status"),
+		"project_id":    c.project["id"],
+		"last_pipeline": pipeline.only(pipelineBasics),
+	})
 }
 
 func (c *call) replay(verb, message string, from, to *commit) object {
@@ -111,10 +143,12 @@ func (c *call) replay(verb, message string, from, to *commit) object {
 	case len(changedPaths(head.files, files)) == 0:
 		panic(refusal{http.StatusBadRequest, object{"message": sorry, "error_code": "empty"}})
 	}
-	k := c.newCommit(message, files, head)
-	if !c.params.is("dry_run") {
-		c.push(c.param("branch"), k)
+	if c.params.is("dry_run") { // lib/api/commits.rb
+		c.status = http.StatusOK
+		return object{"dry_run": "success"}
 	}
+	k := c.newCommit(message, files, head)
+	c.push(c.param("branch"), k)
 	return k.fields
 }
 
@@ -127,16 +161,14 @@ func (c *call) branchHead(name string) *commit {
 }
 
 func (c *call) branch(name string) object {
-	head, isDefault := c.branchHead(name), name == c.project.str("default_branch")
+	head := c.branchHead(name)
+	isDefault := name == c.project.str("default_branch")
 	return object{
-		"name":    name,
-		"commit":  head.fields,
-		"default": isDefault,
-		"merged":  !isDefault && c.lookup("") != head && c.lookup("").contains(head),
-		"protected": c.protects(
-			".protected_branches",
-			name,
-		),
+		"name":                 name,
+		"commit":               head.fields,
+		"default":              isDefault,
+		"merged":               !isDefault && c.lookup("") != head && c.lookup("").contains(head),
+		"protected":            c.protects(".protected_branches", name),
 		"can_push":             true,
 		"developers_can_push":  false,
 		"developers_can_merge": false,
@@ -146,8 +178,9 @@ func (c *call) branch(name string) object {
 
 func (c *call) protects(table, name string) bool {
 	return slices.ContainsFunc(c.project.list(table), func(rule object) bool {
-		ok, _ := path.Match(rule.str("name"), name)
-		return ok
+		// A wildcard also matches slashes: app/models/ref_matcher.rb.
+		matches, _ := path.Match(strings.ReplaceAll(rule.str("name"), "/", ":"), strings.ReplaceAll(name, "/", ":"))
+		return matches
 	})
 }
 
@@ -157,7 +190,8 @@ func (g *GitLab) branchRoutes() {
 	g.handle("GET "+branches+"/{key}", func(c *call) any { return c.branch(c.path("key")) })
 	g.handle("POST "+branches, func(c *call) any {
 		c.require("branch ref")
-		name, head := c.param("branch"), c.lookup(c.param("ref"))
+		name := c.param("branch")
+		head := c.lookup(c.param("ref"))
 		switch {
 		case head == nil:
 			panic(refuse(http.StatusBadRequest, "Invalid reference name: "+c.param("ref")))
@@ -170,7 +204,8 @@ func (g *GitLab) branchRoutes() {
 		return c.branch(name)
 	})
 	g.handle("DELETE "+branches+"/{key}", func(c *call) any {
-		if branch := c.branch(c.path("key")); branch.is("default") || branch.is("protected") {
+		branch := c.branch(c.path("key"))
+		if branch.is("default") || branch.is("protected") {
 			panic(refuse(http.StatusForbidden, "403 Forbidden"))
 		}
 		delete(c.repository().branches, c.path("key"))
@@ -182,10 +217,9 @@ func (g *GitLab) releaseRoutes() {
 	const tags = inRepository + "/tags"
 	g.list(tags, func(c *call) []object { return reversed(c.project.list(".tags")) })
 	g.handle("POST "+tags, func(c *call) any { return c.newTag(c.param("message")) })
-	g.handle(
-		"GET "+tags+"/{key}",
-		func(c *call) any { return must(c.project.list(".tags"), "name", c.path("key"), "Tag") },
-	)
+	g.handle("GET "+tags+"/{key}", func(c *call) any {
+		return must(c.project.list(".tags"), "name", c.path("key"), "Tag")
+	})
 	g.handle("DELETE "+tags+"/{key}", func(c *call) any {
 		c.project.remove(".tags", "name", must(c.project.list(".tags"), "name", c.path("key"), "Tag").str("name"))
 		return nil
@@ -212,9 +246,9 @@ func (g *GitLab) releaseRoutes() {
 				"author":           c.actor,
 				"commit":           tag["commit"],
 				"_links":           object{"self": c.link("releases", name)},
-				"assets": live(
-					func() any { return object{"count": len(release.list(".links")), "links": release.list(".links")} },
-				),
+				"assets": live(func() any {
+					return object{"count": len(release.list(".links")), "links": release.list(".links")}
+				}),
 			})
 		},
 	}, inProject+"/releases")
@@ -229,22 +263,28 @@ func (g *GitLab) releaseRoutes() {
 
 func (c *call) newTag(message string) object {
 	c.require("tag_name ref")
-	project, name, target := c.project, c.param("tag_name"), c.lookup(c.param("ref"))
+	project := c.project
+	name := c.param("tag_name")
+	target := c.lookup(c.param("ref"))
 	switch {
 	case target == nil:
 		panic(refuse(http.StatusBadRequest, "Target "+c.param("ref")+" is invalid"))
 	case find(project.list(".tags"), "name", name) != nil:
 		panic(refuse(http.StatusBadRequest, "Tag "+name+" already exists"))
 	}
+	var createdAt any // only an annotated tag has one: doc/api/tags.md
+	if message != "" {
+		createdAt = c.timestamp()
+	}
 	return project.add(".tags", object{
 		"name":       name,
 		"message":    message,
 		"target":     target.sha,
 		"commit":     target.fields,
-		"created_at": c.timestamp(),
+		"created_at": createdAt,
 		"protected":  live(func() any { return c.protects(".protected_tags", name) }),
-		"release": live(
-			func() any { return find(project.list(".releases"), "tag_name", name).only("tag_name description") },
-		),
+		"release": live(func() any {
+			return find(project.list(".releases"), "tag_name", name).only("tag_name description")
+		}),
 	})
 }
