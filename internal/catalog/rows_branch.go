@@ -3,13 +3,15 @@ package catalog
 import "slices"
 
 // What one entry of allowed_to_push and its like may hold.
-const refGrants = ":[{user_id:int group_id:int deploy_key_id:int member_role_id:int access_level:int id:int _destroy:bool}] "
+const refGrants = ":[{user_id:int group_id:int deploy_key_id:int member_role_id:int access_level:int " +
+	"id:int _destroy:bool}] "
 
 var (
 	branchView = &View{
 		Name:   "branch",
 		Plural: "branches",
-		Row:    "name merged protected default date=commit.committed_date:day web_url can_push developers_can_push developers_can_merge",
+		Row: "name merged protected default date=commit.committed_date:day web_url " +
+			"can_push developers_can_push developers_can_merge",
 		Detail: "sha=commit.id commit_title=commit.title author=commit.author_name date=commit.committed_date",
 	}
 	refGrantViews = map[string]*View{
@@ -19,7 +21,8 @@ var (
 		Name:   "protected_branch",
 		Plural: "protected_branches",
 		Nested: refGrantViews,
-		Row:    "name allow_force_push code_owner_approval_required inherited:flag push_access_levels:grant merge_access_levels:grant unprotect_access_levels:grant",
+		Row: "name allow_force_push code_owner_approval_required inherited:flag " +
+			"push_access_levels:grant merge_access_levels:grant unprotect_access_levels:grant",
 	}
 )
 
@@ -42,21 +45,43 @@ func branchRows() rows {
 			is(Everyday).
 			rename("branch=branch_name").
 			accepts("branch_name=name ref=from,start_branch").
-			words("checkout cut start branch-off from-tag from-commit off-tag new-branch based").
-			then("repository.commit_create merge_request.create"),
+			then("repository.commit_create merge_request.create").
+			words("checkout cut start branch-off from-tag from-commit off-tag new-branch based"),
 		destroy("delete", "DELETE "+branches+"/:branch_name", "Delete a branch").is(Everyday).words("remote"),
 		destroy("delete_merged", "DELETE "+repositoryPath+"/merged_branches",
 			"Delete every merged, unprotected branch").
 			words("prune stale old merged-branch"),
 		branchRuleRow(),
-	}, protectedBranchFamily("list_protected", "get_protected", "protect", "update_protected", "unprotect", "/projects/:project_id", "a project"))
+	}, projectProtectedBranchRows())
+}
+
+// projectProtectedBranchRows can change a rule's roles on Free too, where groups have no such rules.
+func projectProtectedBranchRows() rows {
+	const roles = "int(0|30|40|60)"
+	family := protectedBranchFamily("list_protected", "get_protected", "protect", "update_protected", "unprotect",
+		"/projects/:project_id", "a project")
+	for _, a := range family {
+		switch a.Name {
+		case "protect":
+			a.via("new_protection")
+		case "update_protected":
+			a.local("push_access_level:"+roles+" merge_access_level:"+roles).
+				gates(Free, "allowed_to_merge").
+				common("push_access_level merge_access_level").
+				via("protection_roles").
+				hint("push_access_level and merge_access_level set the role on every tier. " +
+					"An entry of allowed_to_push or allowed_to_merge is removed by its id with _destroy.")
+		}
+	}
+	return family
 }
 
 // protectedBranchFamily takes each row's name, as projects and groups spell them differently.
 func protectedBranchFamily(list, get, protect, update, unprotect string, base Route, noun string) rows {
 	const grants = "allowed_to_push" + refGrants + "allowed_to_merge" + refGrants + "allowed_to_unprotect" + refGrants
 	const paid = "allowed_to_merge allowed_to_unprotect code_owner_approval_required"
-	all, one := base+"/protected_branches", base+"/protected_branches/:branch_name"
+	all := base + "/protected_branches"
+	one := all + "/:branch_name"
 	return rows{
 		read(list, "GET "+all, "List the protected branches of "+noun).
 			shows(protectedBranchView).
@@ -71,7 +96,8 @@ func protectedBranchFamily(list, get, protect, update, unprotect string, base Ro
 			gates(Premium, paid).
 			common("push_access_level merge_access_level allow_force_push").
 			confirmIf("allow_force_push").
-			words("lock restrict protection rule prevent forbid only maintainers force-push direct-push allowed-push nobody"),
+			words("lock restrict protection rule prevent forbid only maintainers " +
+				"force-push direct-push allowed-push nobody"),
 		destroy(update, "PATCH "+one, "Change a branch's protection in "+noun).
 			shows(protectedBranchView).
 			takes(grants).

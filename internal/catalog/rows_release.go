@@ -5,9 +5,11 @@ import "slices"
 var (
 	releaseLinkView = &View{Name: "link", Row: "id name url link_type", Detail: "direct_asset_url"}
 	releaseView     = &View{
-		Name:   "release",
-		Row:    "tag_name name author released_at:day upcoming_release:flag milestones=milestones.title web_url=_links.self",
-		Detail: "released_at sha=commit.id links=assets.links:link sources=assets.sources.url evidences=evidences.filepath description:prose description_html:prose",
+		Name: "release",
+		Row: "tag_name name author released_at:day upcoming_release:flag " +
+			"milestones=milestones.title web_url=_links.self",
+		Detail: "released_at sha=commit.id links=assets.links:link sources=assets.sources.url evidences=evidences.filepath " +
+			"description:prose description_html:prose",
 		Nested: map[string]*View{"link": releaseLinkView},
 	}
 )

@@ -1,114 +1,133 @@
 package catalog
 
-import "slices"
+const (
+	projectSearch  = "GET /projects/:project_id/search"
+	groupSearch    = "GET /groups/:group_id/search"
+	instanceSearch = "GET /search"
+
+	// The parameters that only some scopes use.
+	issueSearchParams = " state confidential type"
+	codeSearchParams  = " regex num_context_lines exclude_forks"
+)
+
+var searchMatchView = &View{
+	Name:   "match",
+	Plural: "matches",
+	Row:    "project project_id group_id path ref line start_line=startline data:code",
+}
+
+// searchScope makes a row search one scope. GitLab's own fields parameter, which knows only "title", would hide ours.
+func searchScope(scope, unused string) func(*Action) *Action {
+	return func(a *Action) *Action {
+		return a.fixed("scope="+scope).
+			rename("search=query").
+			accepts("query=q").
+			without("fields"+unused).
+			paramSince("18.7", "include_archived") // lib/api/search.rb
+	}
+}
+
+// searchRow searches a project, a group or the instance.
+func searchRow(name, scope, summary, unused string) *Action {
+	return read(name, projectSearch, summary).
+		or(groupSearch).
+		or(instanceSearch).
+		with(searchScope(scope, unused)).
+		common("project_id group_id")
+}
 
 func searchRows() rows {
 	const (
-		project, group, instance = "GET /projects/:project_id/search", "GET /groups/:group_id/search", "GET /search"
-
-		ofIssues = " state confidential type"
-		ofCode   = " regex num_context_lines exclude_forks"
-		advanced = "Beyond one project it needs advanced search (Premium)."
+		plain      = issueSearchParams + codeSearchParams
+		everywhere = "Without project_id or group_id it needs advanced search (Premium)."
 	)
-	// GitLab's own fields parameter, which knows only "title", would hide ours.
-	scoped := func(a *Action, scope, unused string) *Action {
-		return a.fixed("scope=" + scope).rename("search=query").accepts("query=q").without("fields" + unused)
-	}
-	search := func(name, scope, summary, unused string) *Action {
-		return scoped(read(name, project, summary).or(group).or(instance), scope, unused).common("project_id group_id")
-	}
-	matches := &View{
-		Name:   "match",
-		Plural: "matches",
-		Row:    "project_id group_id path ref start_line=startline data:code",
-	}
-	return slices.Concat(rows{
-		search(
-			"code",
-			"blobs",
-			"Search the code of a project, a group or everywhere",
-			ofIssues,
-		).shows(matches).
+	return rows{
+		searchRow("code", "blobs", "Search the code of a project, a group or everywhere", issueSearchParams).
+			shows(searchMatchView).
 			is(Everyday).
-			common("ref").
+			local("files_only:bool").
+			common("ref files_only").
 			aka("blobs").
-			words("grep text string function class defined used called usage references occurrences mention source files codebase contain import where todo occurrences-of search-codebase").
-			hint("The query takes filename:, path: and extension:. " + advanced).
-			then("repository.file_get"),
-		search(
-			"issues",
-			"issues",
-			"Search issues by their text",
-			ofCode+" ref",
-		).shows(issueAnywhereView).
+			via("files_only").
+			via("mark_matches").
+			via("search_projects").
+			via("past_cutoff").
+			via("known_ref").
+			paramSince("18.9", "regex exclude_forks"). // ee/lib/ee/api/search.rb
+			paramSince("18.11", "num_context_lines").
+			hint("The query takes filename:, path: and extension:. " + everywhere).
+			then("repository.file_get").
+			words("grep text string function class defined used called usage references occurrences mention source " +
+				"files codebase contain import where todo occurrences-of search-codebase which-files"),
+		searchRow("issues", "issues", "Search issues by their text", codeSearchParams+" ref").
+			shows(issueAnywhereView).
 			is(Everyday).
 			common("state").
-			words("duplicates similar existing already reported mention keyword already-reported").
-			then("issue.get"),
-		search(
-			"merge_requests",
-			"merge_requests",
-			"Search merge requests by their text",
-			ofCode+" ref confidential type",
-		).shows(mergeRequestAnywhereView).
+			then("issue.get").
+			words("duplicates similar existing already reported mention keyword already-reported"),
+		searchRow("merge_requests", "merge_requests", "Search merge requests by their text",
+			codeSearchParams+" ref confidential type").
+			shows(mergeRequestAnywhereView).
 			is(Everyday).
 			common("state").
-			words("mention keyword").
-			then("merge_request.get"),
-		search(
-			"commits",
-			"commits",
-			"Search commit messages",
-			ofIssues+ofCode,
-		).hint(advanced).
+			then("merge_request.get").
+			words("mention keyword"),
+		searchRow("commits", "commits", "Search commit messages", plain).
+			shows(&View{Name: "commit", Row: "project project_id " + commitView.Row, Home: "web_url"}).
+			via("search_projects").
+			via("known_ref").
+			hint(everywhere).
 			then("repository.commit_get").
-			shows(&View{Name: "commit", Row: "project_id " + commitView.Row, Home: "web_url"}).
 			words("mention"),
-		search("milestones", "milestones", "Search milestones by their text", ofIssues+ofCode+" ref").
+		searchRow("milestones", "milestones", "Search milestones by their text", plain+" ref").
 			shows(&View{Name: "milestone", Row: "id iid project_id title state due_date web_url", Home: "web_url"}),
-		search("notes", "notes", "Search comments", ofIssues+ofCode+" ref").hint(advanced).
-			shows(&View{Name: "note", Row: "id project_id noteable_type noteable_iid author created_at:day body:prose"}).
-			words("mention"), //nolint:misspell // GitLab's spelling
-		search(
-			"users",
-			"users",
-			"Search people by name or username",
-			ofIssues+ofCode+" ref",
-		).shows(&View{Name: "user", Row: "id username name state web_url"}).
+		searchRow("notes", "notes", "Search comments", plain+" ref").
+			shows(&View{
+				Name: "note",
+				//nolint:misspell // GitLab's spelling
+				Row: "id project project_id noteable_type noteable_iid author created_at:day body:prose",
+			}).
+			via("search_projects").
+			hint(everywhere).
+			words("mention"),
+		searchRow("users", "users", "Search people by name or username", plain+" ref").
+			shows(&View{Name: "user", Row: "id username name state web_url"}).
 			is(Anywhere).
 			words("find lookup"),
-		search(
-			"wiki",
-			"wiki_blobs",
-			"Search wiki pages",
-			ofIssues+ofCode,
-		).shows(matches).
-			hint(advanced).
-			words("documentation mention").
-			then("wiki.get"),
-		scoped(
-			read("projects", group, "Search projects by name or description").or(instance),
-			"projects",
-			ofIssues+ofCode,
-		).common("group_id").
-			words("named called repo-name").
-			shows(&View{Name: "project", Row: "id path_with_namespace description default_branch last_activity_at:day web_url", Home: "path_with_namespace"}),
-		scoped(
-			read("snippets", instance, "Search snippets by title"),
-			"snippet_titles",
-			ofIssues+ofCode,
-		).shows(snippetView).
+		searchRow("wiki", "wiki_blobs", "Search wiki pages", plain).
+			shows(searchMatchView).
+			via("mark_matches").
+			via("search_projects").
+			via("past_cutoff").
+			hint(everywhere).
+			then("wiki.get").
+			words("documentation mention"),
+		read("projects", groupSearch, "Search projects by name or description").
+			or(instanceSearch).
+			with(searchScope("projects", plain)).
+			shows(&View{
+				Name: "project",
+				Row:  "id path_with_namespace description default_branch last_activity_at:day web_url",
+				Home: "path_with_namespace",
+			}).
+			common("group_id").
+			words("named called repo-name"),
+		read("snippets", instanceSearch, "Search snippets by title").
+			with(searchScope("snippet_titles", plain)).
+			shows(snippetView).
 			words("gists"),
-		read("code_semantic", project+"/semantic", "Search a project's code by meaning").
+		read("code_semantic", projectSearch+"/semantic", "Search a project's code by meaning").
 			tier(Premium).
+			since("18.11").
 			rename("q=query").
 			common("directory_path limit").
 			words("natural language duo embeddings concept logic handles"),
 		read("glql", "POST /glql", "Run a GitLab Query Language (GLQL) query").
 			rename("glql_yaml=query").
 			root("data").
-			words("embedded view").
-			hint(`Such as: project = "acme/shop" AND state = opened AND assignee = currentUser(). For the next page, pass pageInfo.endCursor as after.`),
+			hint(`Such as: project = "acme/shop" AND state = opened AND assignee = currentUser(). ` +
+				"For the next page, pass pageInfo.endCursor as after.").
+			words("embedded view"),
 		graphQLQueryRow(),
-	})
+	}
 }

@@ -2,9 +2,10 @@ package catalog
 
 var (
 	tagView = &View{
-		Name:   "tag",
-		Row:    "name sha=commit.short_id title=commit.title date=created_at|commit.committed_date:day protected:flag",
-		Detail: "sha=commit.id author=commit.author_name date=created_at|commit.committed_date message:prose release_notes=release.description:prose",
+		Name: "tag",
+		Row:  "name sha=commit.short_id title=commit.title date=created_at|commit.committed_date:day protected:flag",
+		Detail: "sha=commit.id author=commit.author_name date=created_at|commit.committed_date " +
+			"message:prose release_notes=release.description:prose",
 	}
 	protectedTagView = &View{Name: "protected_tag", Row: "name create_access_levels:grant", Nested: refGrantViews}
 )
@@ -19,16 +20,17 @@ func tagRows() rows {
 			shows(tagView).
 			is(Everyday).
 			common("search order_by").
-			words("versions latest").
-			then("get create"),
+			fieldSince("16.11", "created_at"). // doc/api/tags.md
+			then("get create").
+			words("versions latest"),
 		read("get", "GET "+tags+"/:tag_name", "Get a git tag and its commit").shows(tagView),
 		write("create", "POST "+tags, "Tag a commit or branch").
 			shows(tagView).
 			is(Everyday).
 			accepts("tag_name=name").
 			common("message").
-			words("version annotated release mark").
-			then("release.create"),
+			then("release.create").
+			words("version annotated release mark"),
 		destroy("delete", "DELETE "+tags+"/:tag_name", "Delete a git tag").words("mistake"),
 		read("get_signature", "GET "+tags+"/:tag_name/signature", "Check a tag's signature").
 			words("signed verified x509"),
@@ -42,6 +44,7 @@ func tagRows() rows {
 			rename("name=tag_name").
 			takes("allowed_to_create" + refGrants).
 			common("create_access_level").
+			via("new_protection").
 			words("lock restrict only prevent maintainers"),
 		destroy("unprotect", "DELETE "+protected+"/:tag_name", "Lift a tag's protection").words("unlock"),
 	}

@@ -181,7 +181,7 @@ func TestInputAsModelsSendIt(t *testing.T) {
 		{
 			"repository.file_raw",
 			`{"project_id":1,"path":"./.ci/a"}`,
-			"GET /projects/1/repository/files/%2Eci%2Fa/raw?ref=HEAD",
+			"GET /projects/1/repository/files/%2Eci%2Fa/raw?lfs=true&ref=HEAD",
 		},
 		{"repository.commit_list", `{"project_id":1,"path":"/a"}`, "GET /projects/1/repository/commits?path=a"},
 		{"repository.commit_list", `{"project_id":1,"path":"."}`, "GET /projects/1/repository/commits"},

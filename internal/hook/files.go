@@ -3,89 +3,278 @@ package hook
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
+	"io"
+	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/lines"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/repofile"
 )
 
-// fileContent turns GitLab's base64 into text when nothing is lost by that.
+const (
+	// A file up to maxWholeFile, or lines up to maxExcerpt, are kept whole for resume to go through.
+	maxWholeFile = 3 << 20
+	maxExcerpt   = 256 << 10
+	// A file up to this size is read to its end for total_lines, which costs less than a new connection would.
+	maxCountedFile = 1 << 20
+
+	defaultContextLines = 2
+	shownBlocks         = 3 // so that the search for a function shows it whole, and that for a common word stays short
+	maxContextLines     = 200
+	maxFolderEntries    = 1000
+)
+
+// A lineRange takes 0 for "not given", as clients that fill in every field send it.
+type lineRange struct {
+	Start int `json:"start_line"`
+	End   int `json:"end_line"`
+}
+
+func (r lineRange) check() error {
+	if r.Start < 0 || r.End != 0 && r.End < max(r.Start, 1) {
+		return errors.New("lines count from 1, and end_line may not be before start_line")
+	}
+	return nil
+}
+
+// A lineChoice is the part of a file that a caller wants.
+type lineChoice struct {
+	lineRange
+	Search  string `json:"search"`
+	Context *int   `json:"context"`
+	Tail    int    `json:"tail"`
+}
+
+// lineQueryOf returns which lines the call asks for, or nil for the whole file.
+func lineQueryOf(c *engine.Call) (*lines.Query, error) {
+	var choice lineChoice
+	if err := c.Decode(&choice); err != nil {
+		return nil, err
+	}
+	if err := choice.check(); err != nil {
+		return nil, err
+	}
+	query := &lines.Query{From: choice.Start, To: choice.End, Tail: choice.Tail, Context: defaultContextLines}
+	if choice.Context != nil {
+		query.Context = *choice.Context
+	} else {
+		query.Blocks = shownBlocks
+	}
+	ranged := choice.lineRange != lineRange{}
+	switch {
+	case query.Context < 0 || query.Context > maxContextLines:
+		return nil, fmt.Errorf("context is from 0 to %d lines", maxContextLines)
+	case choice.Tail < 0:
+		return nil, errors.New("tail is a number of lines, from 1")
+	case choice.Tail > 0 && (ranged || choice.Search != ""):
+		return nil, errors.New("tail does not go with start_line, end_line or search")
+	case strings.Contains(choice.Search, "\n"):
+		return nil, errors.New("search matches within one line; give a part of the text that has no line break")
+	case choice.Search != "":
+		var err error
+		query.Search, err = lines.NewMatcher(choice.Search)
+		return query, err
+	case !ranged && choice.Tail == 0:
+		return nil, nil
+	}
+	return query, nil
+}
+
+// A shownFile is a file's facts with all of its content, or with some lines.
+type shownFile struct {
+	repofile.Info
+	Type          string  `json:"type,omitempty"`
+	ConvertedFrom string  `json:"converted_from,omitempty"`
+	TotalLines    *int    `json:"total_lines,omitempty"`
+	StartLine     int     `json:"start_line,omitempty"`
+	EndLine       int     `json:"end_line,omitempty"`
+	Matches       *int    `json:"matches,omitempty"`
+	Content       *string `json:"content,omitempty"`
+	Base64        string  `json:"content_base64,omitempty"`
+}
+
+// fileReply leaves it to the view which of GitLab's facts are shown; fields can choose the others.
+func fileReply(file any) *engine.Reply {
+	facts := jsonobj.From(file)
+	if facts.Int("size") < 0 {
+		delete(facts, "size")
+	}
+	return engine.ReplyOf(facts.JSON())
+}
+
+// fileContent shows a file or a blob: whole from the row's own route, and in part from a stream.
 func fileContent(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	first, last, err := lineRange(c.Args)
+	at := repofile.Place{
+		Project: c.Args.String("project_id"),
+		Path:    c.Args.String("file_path"),
+		Ref:     c.Args.String("ref"),
+		Blob:    c.Args.String("sha"),
+	}
+	return showPath(ctx, c, at, func() (*repofile.File, error) {
+		reply, err := c.Send(ctx)
+		return repofile.FromReply(ctx, c, at, reply, err)
+	})
+}
+
+// showPath shows the lines that the call asks for, the whole file, or the folder that is at the path.
+func showPath(
+	ctx context.Context, c *engine.Call, at repofile.Place, openWhole func() (*repofile.File, error),
+) (*engine.Reply, error) {
+	query, err := lineQueryOf(c)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.Send(ctx)
+	var file *repofile.File
+	if query == nil {
+		file, err = openWhole()
+	} else {
+		file, err = repofile.Stream(ctx, c, at)
+	}
+	if repofile.IsMissing(err) {
+		return showFolder(ctx, c, at, err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	file := jsonobj.Of(reply.JSON)
-	if file.String("encoding") != "base64" {
-		return reply, nil
-	}
-	data, err := base64.StdEncoding.DecodeString(file.String("content"))
+	defer file.Close()
+
+	text, convertedFrom, err := file.Text()
 	if err != nil {
-		return nil, fmt.Errorf("GitLab sent the file as broken base64: %w", err)
+		return nil, fmt.Errorf("the download broke off: %w", err)
 	}
-	delete(file, "content")
-	delete(file, "encoding")
+	limit := int64(max(c.Budget(), maxWholeFile))
+	fits := file.Size >= 0 && file.Size <= limit
+	switch {
+	case fits && (text == nil || query == nil):
+		return showWhole(ctx, c, file, limit)
+	case text == nil:
+		return showLargeBinary(c, file), nil
+	case query == nil:
+		query = &lines.Query{}
+	}
+	return showLines(c, shownFile{Info: file.Info, ConvertedFrom: convertedFrom}, text, *query)
+}
+
+const notText = "The content is not UTF-8 text. repository.file_raw downloads its exact bytes."
+
+func showWhole(ctx context.Context, c *engine.Call, file *repofile.File, limit int64) (*engine.Reply, error) {
+	data, err := file.Bytes(ctx, limit)
+	if err != nil {
+		return nil, err
+	}
 	content := c.ContentOf(data)
-	if content.Text == nil {
-		c.Notice("The content is not UTF-8 text. repository.file_raw downloads its exact bytes.")
-		if content.Base64 != "" {
-			file.Set("content_base64", content.Base64)
-		}
-		shown := engine.ReplyOf(file.With("type", content.Type).JSON())
-		shown.Image = content.Image
-		return shown, nil
+	shown := shownFile{
+		Info:          file.Info,
+		Type:          content.Type,
+		ConvertedFrom: content.ConvertedFrom,
+		Content:       content.Text,
+		Base64:        content.Base64,
 	}
-	text := *content.Text
-	part, total := cutLines(text, first, last)
-	if first > max(total, 1) {
-		return nil, fmt.Errorf("start_line is %d, but the file has %d lines", first, total)
-	}
-	if text == "" {
+	switch {
+	case content.Text == nil:
+		c.Notice(notText)
+	case *content.Text == "":
 		c.Notice("The file is empty.")
+		shown.TotalLines = new(0)
+	default:
+		shown.TotalLines = new(strings.Count(strings.TrimSuffix(*content.Text, "\n"), "\n") + 1)
 	}
-	if len(part) < len(text) {
-		file.Set("start_line", first)
-		file.Set("end_line", min(last, total))
-		c.Notice("This is only a part of the file: do not write it back as the whole.")
-	}
-	file.Set("total_lines", total)
-	file.Set("content", part)
-	return engine.ReplyOf(file.JSON()), nil
+	reply := fileReply(shown)
+	reply.Image = content.Image
+	return reply, nil
 }
 
-// lastLine stands for the end of a file, and still fits the integers of Git's server.
-const lastLine = 1 << 30
-
-// lineRange takes 0 for "not given", as clients that fill in every field send it.
-func lineRange(args jsonobj.Object) (first, last int, err error) {
-	first, last = cmp.Or(args.Int("start_line"), 1), cmp.Or(args.Int("end_line"), lastLine)
-	if first < 1 || last < first {
-		return 0, 0, errors.New("lines count from 1, and end_line may not be before start_line")
-	}
-	return first, last, nil
+func showLargeBinary(c *engine.Call, file *repofile.File) *engine.Reply {
+	c.Notice(notText)
+	head, _, _ := file.Head() // it has been read already
+	kind, _, _ := strings.Cut(http.DetectContentType(head), ";")
+	return fileReply(shownFile{Info: file.Info, Type: kind})
 }
 
-// cutLines returns the lines first to last with their own line ends, and counts all lines.
-func cutLines(text string, first, last int) (part string, total int) {
-	start, end := 0, 0
-	for line := range strings.Lines(text) {
-		if total++; total < first {
-			start += len(line)
-		}
-		if total <= last {
-			end += len(line)
+func showLines(c *engine.Call, shown shownFile, text io.Reader, query lines.Query) (*engine.Reply, error) {
+	query.CountAll = shown.Size >= 0 && shown.Size <= maxCountedFile
+	excerpt, err := lines.Select(text, query, max(c.Budget(), maxExcerpt))
+	if err != nil {
+		return nil, fmt.Errorf("the download broke off: %w", err)
+	}
+	if excerpt.Total >= 0 {
+		shown.TotalLines = &excerpt.Total
+		if query.From > max(excerpt.Total, 1) {
+			return nil, fmt.Errorf("start_line is %d, but the file has %d lines", query.From, excerpt.Total)
 		}
 	}
-	return text[start:end], total
+	if excerpt.Converted {
+		shown.ConvertedFrom = repofile.Windows1252
+	}
+	if shown.ConvertedFrom != "" {
+		c.Notice("The file is not UTF-8. It is shown converted from %s.", shown.ConvertedFrom)
+	}
+	picked := excerpt.Lines
+	if excerpt.Full && query.Tail == 0 {
+		picked = lines.Fitting(picked, c.Budget()*3/4) // the rest is for the facts, and for escapes
+	}
+	if query.Search != nil {
+		matches := slices.DeleteFunc(slices.Clone(picked), func(line lines.Line) bool { return !line.Matches })
+		shown.Matches = new(len(matches))
+	}
+	if len(picked) == 0 {
+		c.Notice("The file has no such line.")
+		return fileReply(shown), nil
+	}
+	shown.StartLine = picked[0].Number
+	shown.EndLine = picked[len(picked)-1].Number
+	shown.Content = new(lines.Numbered(picked, query.Search != nil))
+	explainExcerpt(c, shown, query, excerpt.Full)
+	if slices.ContainsFunc(picked, func(line lines.Line) bool { return line.Clipped }) {
+		c.Notice("Long lines are cut at […]. repository.file_raw with output_path saves the whole file.")
+	}
+	return fileReply(shown), nil
+}
+
+// explainExcerpt says how to read on. That names the commit, so that a push meanwhile cannot splice two versions.
+func explainExcerpt(c *engine.Call, shown shownFile, query lines.Query, full bool) {
+	pin := ""
+	// A submodule's ref is its parent's, and a blob never changes.
+	if shown.CommitID != "" && !c.Args.Has("submodule_path") {
+		pin = " and ref=" + shown.CommitID
+	}
+	switch {
+	case full && query.Tail > 0:
+		c.Warn("Only the last lines fit. For those before, give end_line=%d%s.", shown.StartLine-1, pin)
+	case full:
+		c.Warn("Only lines up to %d fit. For the next, repeat the call with start_line=%d%s; search finds a text.",
+			shown.EndLine, shown.EndLine+1, pin)
+	case pin != "" && shown.Ref != shown.CommitID:
+		c.Notice("This is only a part of the file, with line numbers added. " +
+			"To read other lines of this very version, give its commit_id as ref.")
+	default:
+		c.Notice("This is only a part of the file, with line numbers added.")
+	}
+}
+
+// showFolder lists the path if it is a folder, and else fails as the file did.
+func showFolder(ctx context.Context, c *engine.Call, at repofile.Place, noFile error) (*engine.Reply, error) {
+	const id = "repository.tree"
+	at.Path = strings.TrimSuffix(at.Path, "/")
+	args := jsonobj.Object{}.With("project_id", at.Project).With("path", at.Path).With("ref", at.Ref)
+	entries, more, err := collect(c.Items(ctx, id, args), maxFolderEntries)
+	if len(entries) == 0 {
+		return nil, noFile
+	}
+	c.Gap("all of the folder", err)
+	if more {
+		c.Warn("Only the first %d entries are listed; %s pages through all.", maxFolderEntries, id)
+	}
+	c.Notice("%s is a folder, so its entries are listed.", at.Path)
+	return &engine.Reply{Status: http.StatusOK, JSON: jsonobj.List(entries), View: catalog.Get(id).View,
+		NextSteps: []engine.NextStep{}}, nil
 }
 
 // fileHeaders reads the answer to a HEAD request, which has no body.
@@ -94,97 +283,28 @@ func fileHeaders(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := map[string]any{}
-	for _, name := range []string{"file_name", "file_path", "ref", "blob_id", "commit_id", "last_commit_id", "content_sha256"} {
-		file[name] = reply.Header.Get("X-Gitlab-" + strings.ReplaceAll(name, "_", "-"))
+	info := repofile.Stat(reply)
+	asksForPointer := c.Args.Has("lfs") && !c.Args.Bool("lfs")
+	if c.IsStep() || asksForPointer || info.Size < repofile.MinPointerSize || info.Size > repofile.MaxPointerSize {
+		return fileReply(info), nil
 	}
-	if size, err := strconv.ParseInt(reply.Header.Get("X-Gitlab-Size"), 10, 64); err == nil {
-		file["size"] = size
+	// The size may be that of an LFS pointer.
+	at := repofile.Place{
+		Project: c.Args.String("project_id"),
+		Path:    c.Args.String("file_path"),
+		Ref:     cmp.Or(info.CommitID, c.Args.String("ref")),
 	}
-	file["execute_filemode"] = reply.Header.Get("X-Gitlab-Execute-Filemode") == "true"
-	return engine.ReplyOf(file), nil
-}
-
-// blame numbers GitLab's ranges and joins their lines into text.
-func blame(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	first, last, err := lineRange(c.Args)
+	file, err := repofile.Stream(ctx, c, at)
 	if err != nil {
-		return nil, err
-	}
-	if first > 1 || last < lastLine {
-		c.Args.Set("range", map[string]int{"start": first, "end": last})
-	}
-	reply, err := c.Send(ctx)
-	if err != nil {
-		return nil, err
-	}
-	ranges, line := []map[string]any{}, max(1, int(c.Args.Get("range").Get("start").Int()))
-	for _, r := range reply.JSON.Array() {
-		commit, lines := r.Get("commit"), jsonobj.Of(r).Strings("lines")
-		title, _, _ := strings.Cut(commit.Get("message").String(), "\n")
-		ranges = append(ranges, map[string]any{
-			"start_line": line,
-			"end_line":   line + len(lines) - 1,
-			"lines":      strings.Join(lines, "\n"),
-			"title":      title,
-			"commit": commit.Get("id").
-				String(),
-			"author": commit.Get("author_name").String(),
-			"date":   commit.Get("authored_date").String(),
-		})
-		line += len(lines)
-	}
-	return engine.ReplyOf(ranges), nil
-}
-
-// treePaging asks for keyset paging, without which GitLab ignores page_token; with it, it ignores page.
-func treePaging(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	if !c.Args.Has("pagination") && (c.Args.Has("page_token") || c.Args.Int("page") <= 1) {
-		c.Args.Set("pagination", "keyset")
-	}
-	return c.Send(ctx)
-}
-
-func checkBase64(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	if err := validContent(c.Args); err != nil {
-		return nil, err
-	}
-	return c.Send(ctx)
-}
-
-// validContent refuses broken base64, of which GitLab would commit whatever it can decode.
-func validContent(file jsonobj.Object) error {
-	if file.String("encoding") != "base64" {
-		return nil
-	}
-	if _, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(file.String("content"), "=\r\n")); err != nil {
-		return fmt.Errorf("encoding is base64, but content is not: %w", err)
-	}
-	return nil
-}
-
-// commitActions keeps a commit from emptying a file by accident: GitLab takes
-// an empty content on a move, or a missing one on an update, as the new content.
-func commitActions(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	var actions []json.RawMessage
-	for i, item := range c.Args.Get("actions").Array() {
-		action := jsonobj.Of(item)
-		err := validContent(action)
-		switch kind := action.String("action"); {
-		case kind == "update" && !action.Has("content"):
-			err = errors.New("an update needs the file's whole new content")
-		case kind == "move" && !action.Has("previous_path"):
-			err = errors.New("a move needs previous_path")
-		case kind != "create" && kind != "update" && action.String("content") == "":
-			delete(action, "content")
+		if gitlab.StatusOf(err) != http.StatusNotFound {
+			c.Gap("whether the file is in Git LFS", err)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("actions[%d] (%s): %w", i, action.String("file_path"), err)
-		}
-		actions = append(actions, action.JSON())
+		return fileReply(info), nil
 	}
-	if actions != nil {
-		c.Args.Set("actions", actions)
+	file.Close()
+	if file.LFS {
+		file.Ref = info.Ref
+		info = file.Info
 	}
-	return c.Send(ctx)
+	return fileReply(info), nil
 }

@@ -2,20 +2,19 @@
 package hook
 
 import (
+	"maps"
+
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
 // All returns every hook by the name that rows use.
 func All() map[catalog.Hook]engine.Hook {
-	return map[catalog.Hook]engine.Hook{
+	all := map[catalog.Hook]engine.Hook{
 		"approval_state":      approvalState,
 		"attribute_targets":   attributeTargets,
-		"blame":               blame,
 		"category_of_group":   categoryOfGroup,
 		"changed_settings":    changedSettings,
-		"check_base64":        checkBase64,
-		"commit_actions":      commitActions,
 		"deployment_order":    deploymentOrder,
 		"emoji_name":          emojiName,
 		"emoji_of_group":      listedIn("custom_emoji.list", "group_id", "emoji_id"),
@@ -25,15 +24,12 @@ func All() map[catalog.Hook]engine.Hook {
 		"epic_release":        placeIssue(release),
 		"epic_reorder":        placeIssue(reorder),
 		"epic_thread":         epicThread,
-		"file_content":        fileContent,
-		"file_headers":        fileHeaders,
 		"form_issue_create":   formFor("issue.create"),
 		"form_mr_create":      formFor("merge_request.create"),
 		"form_project_create": formFor("project.create"),
 		"form_release_create": formFor("release.create"),
 		"graphql_query":       graphQLQuery,
 		"list_groups":         listGroups,
-		"list_submodules":     listSubmodules,
 		"milestone":           findMilestone,
 		"note_of_epic":        afterFinding("group.epic_note_get", "note_id"),
 		"offset_pages":        offsetPages,
@@ -53,17 +49,17 @@ func All() map[catalog.Hook]engine.Hook {
 		"project_settings":    projectSettings,
 		"publish_and_link":    publishAndLink,
 		"publish_directory":   publishDirectory,
-		"read_submodule_file": readSubmoduleFile,
 		"release_links":       releaseLinks,
 		"resolve_remote":      resolveRemote,
 		"rule_of_project":     listedIn("project.target_branch_rule_list", "project_id", "rule_id"),
 		"server_status":       serverStatus,
 		"test_cases":          testCases,
 		"thread_of_epic":      afterFinding("group.epic_discussion_get", "discussion_id"),
-		"tree_paging":         treePaging,
 		"variable_scope":      variableScope,
 		"with_subgroups":      withSubgroups,
 		"work_item":           workItem,
 		"work_item_fields":    workItemFields,
 	}
+	maps.Copy(all, codeHooks())
+	return all
 }

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -8,10 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/repofile"
 )
 
 type submodule struct {
@@ -43,41 +47,56 @@ func readSubmoduleFile(ctx context.Context, c *engine.Call) (*engine.Reply, erro
 	case modules[i].Project == "":
 		return nil, fmt.Errorf("the submodule at %q is not on this GitLab instance", wanted)
 	}
-	file := c.Args.Pick("file_path", "start_line", "end_line")
-	return c.Do(ctx, "repository.file_get", file.With("project_id", modules[i].Project).With("ref", modules[i].Commit))
+	at := repofile.Place{Project: modules[i].Project, Path: c.Args.String("file_path"), Ref: modules[i].Commit}
+	return showPath(ctx, c, at, func() (*repofile.File, error) { return repofile.Whole(ctx, c, at) })
 }
 
 // submodules joins .gitmodules with the commits that the tree pins.
 func submodules(ctx context.Context, c *engine.Call) ([]submodule, error) {
-	project, err := c.Do(ctx, "project.get", c.Args.Pick("project_id"))
-	if err != nil {
+	readProject := engine.Start(func() (gjson.Result, error) {
+		return c.Get(ctx, "project.get", c.Args.Pick("project_id"))
+	})
+	file, fileErr := c.Get(ctx, "repository.file_get", c.Args.Pick("project_id", "ref").With("file_path", ".gitmodules"))
+	project, err := readProject.Wait()
+	if err == nil && repofile.IsMissing(fileErr) {
+		return []submodule{}, nil
+	}
+	if err := cmp.Or(err, fileErr); err != nil {
 		return nil, err
 	}
 	at := c.Args.Pick("project_id", "ref")
-	file, err := c.Do(ctx, "repository.file_get", at.With("file_path", ".gitmodules"))
-	if gitlab.StatusOf(err) == http.StatusNotFound && strings.Contains(err.Error(), "File Not Found") {
-		return []submodule{}, nil
-	} else if err != nil {
-		return nil, err
+	if commit := file.Get("commit_id").Str; commit != "" {
+		at.Set("ref", commit)
 	}
-	modules := parseGitmodules(file.JSON.Get("content").String())
-	pinned, listed := map[string]string{}, map[string]bool{}
+	modules := parseGitmodules(file.Get("content").Str)
+	pinned := map[string]string{}
+	listed := map[string]bool{}
 	for i := range modules {
 		m := &modules[i]
-		if folder, _ := path.Split(m.Path); !listed[folder] {
+		folder, _ := path.Split(m.Path)
+		if !listed[folder] {
 			listed[folder] = true
-			if err := pinnedCommits(ctx, c, at.With("path", strings.TrimSuffix(folder, "/")), pinned); err != nil {
+			err := pinnedCommits(ctx, c, at.With("path", strings.TrimSuffix(folder, "/")), pinned)
+			if err != nil {
 				return nil, err
 			}
 		}
 		m.Commit = pinned[m.Path]
-		if strings.HasPrefix(m.URL, "./") || strings.HasPrefix(m.URL, "../") {
-			m.Project = strings.TrimSuffix(path.Join(project.JSON.Get("path_with_namespace").String(), m.URL), ".git")
-		} else if onInstance, err := bind.RemoteProject(c.Instance().URL(), c.Canonical(ctx, m.URL)); err == nil {
-			m.Project = onInstance
-		}
+		m.Project = submoduleProject(ctx, c, project.Get("path_with_namespace").Str, m.URL)
 	}
 	return modules, nil
+}
+
+// submoduleProject returns the project that a submodule's URL names, or "" if that is on another host.
+func submoduleProject(ctx context.Context, c *engine.Call, parent, url string) string {
+	if strings.HasPrefix(url, "./") || strings.HasPrefix(url, "../") {
+		return strings.TrimSuffix(path.Join(parent, url), ".git")
+	}
+	project, err := bind.RemoteProject(c.Instance().URL(), c.Canonical(ctx, url))
+	if err != nil {
+		return ""
+	}
+	return project
 }
 
 func pinnedCommits(ctx context.Context, c *engine.Call, folder jsonobj.Object, pinned map[string]string) error {
@@ -85,7 +104,8 @@ func pinnedCommits(ctx context.Context, c *engine.Call, folder jsonobj.Object, p
 		// .gitmodules may still name a folder that is gone.
 		if gitlab.StatusOf(err) == http.StatusNotFound {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if entry.Get("type").Str == "commit" {
@@ -96,22 +116,29 @@ func pinnedCommits(ctx context.Context, c *engine.Call, folder jsonobj.Object, p
 }
 
 func parseGitmodules(text string) []submodule {
-	modules, inside := []submodule{}, false
+	modules := []submodule{}
+	inSubmodule := false
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "[") {
 			section, name, _ := strings.Cut(line[1:], `"`)
-			if inside = strings.EqualFold(strings.TrimSpace(section), "submodule"); inside {
+			inSubmodule = strings.EqualFold(strings.TrimSpace(section), "submodule")
+			if inSubmodule {
 				name, _, _ = strings.Cut(name, `"]`)
 				modules = append(modules, submodule{Name: name})
 			}
-		} else if key, value, ok := strings.Cut(line, "="); ok && inside {
-			switch m := &modules[len(modules)-1]; strings.ToLower(strings.TrimSpace(key)) {
-			case "path":
-				m.Path = path.Clean(configValue(value))
-			case "url":
-				m.URL = configValue(value)
-			}
+			continue
+		}
+		key, value, isSetting := strings.Cut(line, "=")
+		if !isSetting || !inSubmodule {
+			continue
+		}
+		module := &modules[len(modules)-1]
+		switch strings.ToLower(strings.TrimSpace(key)) {
+		case "path":
+			module.Path = path.Clean(configValue(value))
+		case "url":
+			module.URL = configValue(value)
 		}
 	}
 	return modules

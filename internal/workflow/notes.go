@@ -3,7 +3,9 @@ package workflow
 import (
 	"cmp"
 	"context"
-	"maps"
+	"errors"
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -11,55 +13,231 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
-const otherGroup = "Other"
+const (
+	otherGroup      = "Other"
+	typeLabelPrefix = "type::"
 
-// releaseNotes finds the merge requests whose commits lie between two refs, by one list rather than a request for each commit.
+	maxTagsListed      = 1000
+	maxTagsTried       = 40 // each costs a request
+	maxUntaggedCommits = 10_000
+	clockSkew          = 24 * time.Hour // a commit's date comes from its author's clock
+)
+
+type notesInput struct {
+	From   string   `json:"from"`
+	To     string   `json:"to"`
+	Labels []string `json:"labels"`
+}
+
+type notesResult struct {
+	From               string       `json:"from"`
+	To                 string       `json:"to"`
+	CommitsCount       int          `json:"commits_count"`
+	MergeRequestsCount *int         `json:"merge_requests_count,omitempty"` // unknown if their list broke off
+	WebURL             string       `json:"web_url"`
+	Groups             []notesGroup `json:"groups"`
+}
+
+type notesGroup struct {
+	Label         string       `json:"label"`
+	MergeRequests []notesEntry `json:"merge_requests"`
+}
+
+type notesEntry struct {
+	IID    int64  `json:"iid"`
+	Title  string `json:"title"`
+	Author string `json:"author"`
+	WebURL string `json:"web_url"`
+
+	group    string
+	mergedAt time.Time
+}
+
+// A commitRange is the commits that a release adds.
+type commitRange struct {
+	ids      map[string]bool
+	earliest time.Time
+	webURL   string
+}
+
+func (r *commitRange) add(commit gjson.Result) {
+	date := commit.Get("committed_date").Time()
+	if len(r.ids) == 0 || date.Before(r.earliest) {
+		r.earliest = date
+	}
+	r.ids[strings.Clone(commit.Get("id").Str)] = true
+}
+
+// releaseNotes finds the merge requests whose commits lie between two refs, by one list rather than
+// a request for each commit.
 func releaseNotes(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	compared := do(ctx, c, "repository.compare", c.Args.Pick("project_id", "from", "to"))
-	if compared.err != nil {
-		return nil, compared.err
+	var in notesInput
+	err := c.Decode(&in)
+	if err == nil && in.From == "" {
+		in.From, err = lastTag(ctx, c, in.To)
 	}
-	commits := map[string]bool{}
-	var earliest time.Time
-	for _, commit := range compared.Get("commits").ForEach {
-		if date := commit.Get("committed_date").Time(); len(commits) == 0 || date.Before(earliest) {
-			earliest = date
+	if err != nil {
+		return nil, err
+	}
+	commits, err := commitsBetween(ctx, c, in.From, in.To)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := mergedWithin(ctx, c, commits, in.Labels)
+	if err != nil && len(entries) == 0 {
+		return nil, err
+	}
+	c.Gap("all merge requests", err)
+
+	result := notesResult{From: in.From, To: in.To, CommitsCount: len(commits.ids), WebURL: commits.webURL}
+	result.Groups = groupEntries(entries, in.Labels)
+	if err == nil {
+		result.MergeRequestsCount = new(len(entries))
+	}
+	if len(entries) == 0 {
+		c.Notice("No merge request was merged between these refs. from is the older one; " +
+			"repository.compare lists the commits.")
+	}
+	return engine.ReplyOf(result), nil
+}
+
+// lastTag returns the tag that a ref's history reached last, or "" if it has none. A tag does not follow itself.
+func lastTag(ctx context.Context, c *engine.Call, to string) (string, error) {
+	project := c.Args.Pick("project_id")
+	readHead := startGet(ctx, c, "repository.commit_get", project.With("sha", to).With("stats", false))
+	tags, err := readTags(ctx, c)
+	head, headErr := readHead.Wait()
+	if err := cmp.Or(headErr, err); err != nil {
+		return "", err
+	}
+	dateOf := func(tag gjson.Result) time.Time { return tag.Get("commit.committed_date").Time() }
+	headID := head.Get("id").Str
+	isTag := slices.ContainsFunc(tags, func(tag gjson.Result) bool {
+		return tag.Get("name").Str == strings.TrimPrefix(to, "refs/tags/")
+	})
+	tags = slices.DeleteFunc(tags, func(tag gjson.Result) bool {
+		return isTag && tag.Get("commit.id").Str == headID || dateOf(tag).After(head.Get("committed_date").Time())
+	})
+	slices.SortStableFunc(tags, func(a, b gjson.Result) int { return dateOf(b).Compare(dateOf(a)) })
+	for i, tag := range tags {
+		if i == maxTagsTried {
+			return "", fmt.Errorf("none of the last %d tags is in the history of %s; give from", maxTagsTried, to)
 		}
-		commits[commit.Get("id").Str] = true
+		tagged := tag.Get("commit.id").Str
+		base, err := c.Get(ctx, "repository.merge_base", project.With("refs", []string{tagged, headID}))
+		if err != nil && gitlab.StatusOf(err) != http.StatusNotFound { // which means no common history
+			return "", err
+		}
+		if base.Get("id").Str == tagged {
+			c.Notice("No from was given, so this starts at the last tag, %s.", tag.Get("name").Str)
+			return tag.Get("name").Str, nil
+		}
 	}
-	order, groups, count := c.Args.Strings("labels"), map[string][]object{}, 0
-	if len(commits) > 0 {
-		// A commit's date comes from its author's clock, hence the day to spare.
-		args := c.Args.Pick("project_id").
-			With("state", "merged").
-			With("order_by", "updated_at").
-			With("sort", "asc").
-			With("updated_after", earliest.AddDate(0, 0, -1).UTC())
-		c.Gap("all merge requests", walk(ctx, c, "merge_request.list", args, func(mr gjson.Result) {
-			if commits[cmp.Or(mr.Get("merge_commit_sha").Str, mr.Get("squash_commit_sha").Str, mr.Get("sha").Str)] {
-				group := groupOf(mr, order)
-				groups[group], count = append(groups[group], objectOf(mr)), count+1
-			}
-		}))
+	c.Notice("No tag comes before %s, so this starts at the first commit.", to)
+	return "", nil
+}
+
+// readTags returns the newest tags, as many as can matter.
+func readTags(ctx context.Context, c *engine.Call) (tags []gjson.Result, err error) {
+	const enough = 100 // unless the notes are for an older tag, which has to be among them
+	to := c.Args.String("to")
+	sinceTo := 0
+	args := c.Args.Pick("project_id").With("order_by", "updated").With("max_items", maxTagsListed)
+	for tag, err := range c.Items(ctx, "tag.list", args) {
+		if err != nil {
+			return nil, err
+		}
+		tags = append(tags, jsonobj.Clone(tag))
+		if sinceTo > 0 || to == "HEAD" || tag.Get("name").Str == to {
+			sinceTo++
+		}
+		if sinceTo == enough {
+			break
+		}
 	}
+	return tags, nil
+}
+
+func commitsBetween(ctx context.Context, c *engine.Call, from, to string) (commitRange, error) {
+	commits := commitRange{ids: map[string]bool{}}
+	project := c.Args.Pick("project_id")
+	if from != "" {
+		compared, err := c.Get(ctx, "repository.stored_comparison", project.With("from", from).With("to", to))
+		if gitlab.StatusOf(err) == http.StatusNotFound {
+			err = fmt.Errorf("%s and %s could not be compared: %w", from, to, err)
+		}
+		for _, commit := range compared.Get("commits").ForEach {
+			commits.add(commit)
+		}
+		commits.webURL = compared.Get("web_url").Str
+		return commits, err
+	}
+	for commit, err := range c.Items(ctx, "repository.commit_list", project.With("ref_name", to)) {
+		if len(commits.ids) == maxUntaggedCommits {
+			err = errors.New("the history has no tag and is too long to take whole; give from")
+		}
+		if err != nil {
+			return commits, err
+		}
+		commits.add(commit)
+	}
+	return commits, nil
+}
+
+// mergedWithin returns the merge requests that made the commits. With an error it returns those found before.
+func mergedWithin(ctx context.Context, c *engine.Call, commits commitRange, labels []string) ([]notesEntry, error) {
+	if len(commits.ids) == 0 {
+		return nil, nil
+	}
+	// In order of creation, a merge request keeps its place when it is updated.
+	args := c.Args.Pick("project_id").
+		With("state", "merged").
+		With("order_by", "created_at").
+		With("sort", "asc").
+		With("updated_after", commits.earliest.Add(-clockSkew).UTC())
+	var entries []notesEntry
+	for mr, err := range c.Items(ctx, "merge_request.list", args) {
+		if err != nil {
+			return entries, err
+		}
+		if !commits.ids[cmp.Or(mr.Get("merge_commit_sha").Str, mr.Get("squash_commit_sha").Str, mr.Get("sha").Str)] {
+			continue
+		}
+		entries = append(entries, notesEntry{
+			IID:      mr.Get("iid").Int(),
+			Title:    strings.Clone(mr.Get("title").Str),
+			Author:   strings.Clone(mr.Get("author.username").Str),
+			WebURL:   strings.Clone(mr.Get("web_url").Str),
+			group:    strings.Clone(groupOf(mr, labels)),
+			mergedAt: mr.Get("merged_at").Time(),
+		})
+	}
+	return entries, nil
+}
+
+// groupEntries orders the groups as the caller's labels are, or else by name, with the rest last.
+func groupEntries(entries []notesEntry, labels []string) (groups []notesGroup) {
 	rank := func(label string) int {
-		return cmp.Or(slices.Index(order, label)+1, map[bool]int{true: len(order) + 1}[label == otherGroup])
+		if label == otherGroup {
+			return len(labels)
+		}
+		return slices.Index(labels, label)
 	}
-	var sections []object
-	for _, label := range slices.SortedFunc(maps.Keys(groups), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
-		sections = append(sections, object{"label": label, "merge_requests": groups[label]})
+	slices.SortStableFunc(entries, func(a, b notesEntry) int {
+		return cmp.Or(rank(a.group)-rank(b.group), cmp.Compare(a.group, b.group), a.mergedAt.Compare(b.mergedAt))
+	})
+	for i, entry := range entries {
+		if i == 0 || entry.group != entries[i-1].group {
+			groups = append(groups, notesGroup{Label: entry.group})
+		}
+		last := &groups[len(groups)-1]
+		last.MergeRequests = append(last.MergeRequests, entry)
 	}
-	if count == 0 {
-		c.Notice(
-			"No merge request was merged between these refs. from is the older one; repository.compare lists the commits.",
-		)
-	}
-	return engine.ReplyOf(object{
-		"from": c.Args.String("from"), "to": c.Args.String("to"), "web_url": compared.Get("web_url").Str,
-		"commits_count": len(commits), "merge_requests_count": count, "groups": sections,
-	}), nil
+	return groups
 }
 
 // groupOf picks one label: the first of the caller's that applies, or else the merge request's type label or its first.
@@ -68,13 +246,9 @@ func groupOf(mr gjson.Result, wanted []string) string {
 	for _, label := range mr.Get("labels").Array() {
 		labels = append(labels, cmp.Or(label.Get("name").Str, label.Str))
 	}
-	if len(wanted) == 0 {
-		wanted = append(
-			slices.DeleteFunc(
-				slices.Clone(labels),
-				func(label string) bool { return !strings.HasPrefix(label, "type::") },
-			),
-			labels...)
+	if len(wanted) == 0 && len(labels) > 0 {
+		typed := slices.IndexFunc(labels, func(label string) bool { return strings.HasPrefix(label, typeLabelPrefix) })
+		return labels[max(typed, 0)]
 	}
 	for _, group := range wanted {
 		if slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, group) }) {

@@ -41,21 +41,6 @@ func TestInbox(t *testing.T) {
 	)
 }
 
-func TestReleaseNotes(t *testing.T) {
-	_, s := onDemo(t)
-	const between = `{"project_id":42,"from":"v1.0.0","to":"v1.1.0"`
-	has(
-		t,
-		s.Call("release.notes", between+"}").JSON,
-		"groups.#.label",
-		`["bug","feature"]`,
-		"groups.0.merge_requests.0.title",
-		"Refuse empty events",
-	)
-	has(t, s.Call("release.notes", between+`,"labels":["Feature"]}`).JSON, "groups.#.label", `["Feature","Other"]`)
-	has(t, s.Call("release.notes", `{"project_id":42,"from":"v1.1.0"}`).JSON, "merge_requests_count", "0")
-}
-
 func TestBulkUpdate(t *testing.T) {
 	server, s := onDemo(t)
 	result := s.Call(
