@@ -129,6 +129,10 @@ func (a *app) perform(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
+	waits := inv.action.Params().Find("timeout_seconds") != nil && !inv.writes()
+	if waits && !inv.has("timeout_seconds") && (inv.exitStatus || isTerminal(a.out)) {
+		params.Set("timeout_seconds", longestWait) // the usual one suits clients that give up after a minute
+	}
 	session := a.engine().Session(a.source)
 	if err := a.takeFromCheckout(ctx, session, inv, params); err != nil {
 		return inv.reworded(err)
@@ -164,8 +168,10 @@ func (a *app) perform(ctx context.Context, inv *invocation) error {
 	return out.show(ctx, answer.Document, answer.Render(budget))
 }
 
-// wholeSize is more than any call can fetch.
-const wholeSize = 1 << 30
+const (
+	wholeSize   = 1 << 30 // bytes; more than any call can fetch
+	longestWait = 3600    // seconds
+)
 
 // fetchConfirmed puts each question of a call to the user. Nothing but a yes is one.
 func (a *app) fetchConfirmed(
@@ -184,7 +190,9 @@ func (a *app) fetchConfirmed(
 		}
 		question := forPerson(unconfirmed.Question)
 		if !request.CanAsk {
-			return nil, errors.New(question + "\nNothing was done: there is no terminal to ask on. Add --yes to confirm")
+			return nil, errors.New(
+				question + "\nNothing was done: there is no terminal to ask on. Add --yes to confirm",
+			)
 		}
 		reply, _ := a.ask(ctx, question+"\nGo ahead? [y/N] ")
 		if !strings.EqualFold(reply, "y") && !strings.EqualFold(reply, "yes") {

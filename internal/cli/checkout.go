@@ -180,7 +180,12 @@ func branchFills(action *catalog.Action, given map[string]bool) string {
 // takePipeline asks as a wait of no time does, since that knows the pipelines of merge requests too.
 func (a *app) takePipeline(ctx context.Context, s *engine.Session, branch string, params jsonobj.Object) error {
 	query := params.Pick("project_id").With("ref", branch).With("timeout_seconds", 0)
-	request := engine.Request{Action: "pipeline.wait", Params: query.JSON(), Form: render.StructuredOnly, NoNextSteps: true}
+	request := engine.Request{
+		Action:      "pipeline.wait",
+		Params:      query.JSON(),
+		Form:        render.StructuredOnly,
+		NoNextSteps: true,
+	}
 	result, err := s.Run(ctx, request)
 	if err != nil {
 		return fmt.Errorf("no pipeline was named, and that of the current branch, %s, was not found: %w", branch, err)
@@ -190,7 +195,12 @@ func (a *app) takePipeline(ctx context.Context, s *engine.Session, branch string
 		return fmt.Errorf("no pipeline was named, and the current branch, %s, has none for its last commit", branch)
 	}
 	params["pipeline_id"] = pipeline.Get("id").Raw
-	a.note("Using pipeline %s of the current branch, %s, of %s.", params["pipeline_id"], branch, query.String("project_id"))
+	a.note(
+		"Using pipeline %s of the current branch, %s, of %s.",
+		params["pipeline_id"],
+		branch,
+		query.String("project_id"),
+	)
 	if id := pipeline.Get("project_id"); id.Int() != 0 { // a fork's merge request runs it elsewhere
 		params["project_id"] = id.Raw
 	}

@@ -178,7 +178,10 @@ func (p *parser) takeParam(arg, name string) error {
 		a = argument{name: inner, ofList: true}
 		action = p.listAction()
 		if action == nil {
-			return fmt.Errorf("--%s must follow --each with an action that lists, such as --each issue.list", dashed(name))
+			return fmt.Errorf(
+				"--%s must follow --each with an action that lists, such as --each issue.list",
+				dashed(name),
+			)
 		}
 	}
 	if a.name == "limit" && action.Params().Find("limit") == nil && action.Options().Find("max_items") != nil {

@@ -114,7 +114,7 @@ func (o *output) shortfall(result *render.Result, structured gjson.Result) error
 
 // statusPaths are where a result tells how its pipeline or job stands, or how those of a list do.
 var statusPaths = []string{
-	"status", "pipeline.status", "head_pipeline.status", "last_pipeline.status",
+	"status", "pipeline_status", "pipeline.status", "head_pipeline.status", "last_pipeline.status",
 	"pipelines.#.status", "jobs.#(allow_failure!=~true)#.status", "rows.#.status",
 }
 

@@ -77,8 +77,9 @@ func TestTablesFitTheTerminal(t *testing.T) {
 func TestColoursAndLinks(t *testing.T) {
 	url := serve(t, demo.New()).URL
 	for line, want := range map[string]string{
-		"mr diff -p 42 1": "\x1b[32m+retry_delay: 2\x1b[0m",
-		"issue list 42":   "/-/issues/2\x1b\\Document the event format\x1b]8;;",
+		"mr diff -p 42 1":           "\x1b[32m+retry_delay: 2\x1b[0m",
+		"mr review-context -p 42 1": "\x1b[32m3+retry_delay: 2\x1b[0m",
+		"issue list 42":             "/-/issues/2\x1b\\Document the event format\x1b]8;;",
 	} {
 		if shown, _ := inTerminal(t, command(t, url, line), 120, ""); !strings.Contains(shown, want) {
 			t.Errorf("%s lacks %q: %q", line, want, shown)

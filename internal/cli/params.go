@@ -63,8 +63,11 @@ func (inv *invocation) placePositional() error {
 	}
 	slots := inv.slotsFor(values)
 	if len(values) > len(slots) {
-		return fmt.Errorf("%s is one value too many for: %s\nPut a value that has spaces in quotes, and commas between ids",
-			spelling.Quote(values[len(slots)]), usageLine(inv.action))
+		return fmt.Errorf(
+			"%s is one value too many for: %s\nPut a value that has spaces in quotes, and commas between ids",
+			spelling.Quote(values[len(slots)]),
+			usageLine(inv.action),
+		)
 	}
 	for i, value := range values {
 		inv.args = append(inv.args, argument{name: slots[i].Name, value: value})

@@ -58,7 +58,10 @@ func (a *app) lastingPath(dryRun bool) (string, error) {
 		return lasting, nil
 	}
 	if err := copyProgram(own, lasting); err != nil {
-		return "", fmt.Errorf("the program could not be copied out of its cache (quit the clients that run it): %w", err)
+		return "", fmt.Errorf(
+			"the program could not be copied out of its cache (quit the clients that run it): %w",
+			err,
+		)
 	}
 	a.say("Copied the program out of its cache, to %s. To upgrade it, run setup again.", lasting)
 	return lasting, nil

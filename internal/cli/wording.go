@@ -14,7 +14,9 @@ import (
 var (
 	// messagePart matches what may need another spelling, and quoted text, which is people's own and stays.
 	messagePart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b[a-z_]+=(?:"[^"\s]*"|\[[^\]]*\]|[^\s,;]*[^\s,;.])|"(?:[^"\\\n]|\\.)*"|[\w./:@=-]*\w`)
+		return regexp.MustCompile(
+			`\b[a-z_]+=(?:"[^"\s]*"|\[[^\]]*\]|[^\s,;]*[^\s,;.])|"(?:[^"\\\n]|\\.)*"|[\w./:@=-]*\w`,
+		)
 	})
 	paramList = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^Required: .*\. Optional: .*$`)
@@ -59,6 +61,8 @@ func (inv *invocation) reword(message string) string {
 		"the server is in safe mode", "safe mode is on",
 		"this server works with", "this command works with",
 		"repeat the call", "repeat the command",
+		"once the user confirms", "once you confirm",
+		"50 by default, at most 3600", "At most 3600, which is the default in a terminal or with --exit-status; else 50",
 		"call again", "run it again",
 		"The user can allow it", "You can allow it",
 	).Replace(message)

@@ -94,7 +94,7 @@ func (s *Screen) isBlock(f field) bool {
 		return len(f.value.Raw) > longestInline || slices.ContainsFunc(fieldsOf(f.value), s.isBlock)
 	case f.value.IsArray():
 		return slices.ContainsFunc(f.value.Array(), func(item gjson.Result) bool {
-			return item.IsObject() || s.isBlock(field{value: item})
+			return item.IsObject() && len(f.value.Raw) > longestInline/2 || s.isBlock(field{value: item})
 		})
 	}
 	return false
@@ -131,7 +131,8 @@ func (s *Screen) object(fields []field, indent string) {
 	nameWidth = min(nameWidth, s.Width/2)
 	room := s.Width - len(indent) - nameWidth - len(gap)
 	for _, f := range inline {
-		if f.value.IsObject() && Width(flat(f.value)) > room {
+		isNested := f.value.IsObject() || f.value.Get("0").IsObject() && f.value.IsArray()
+		if isNested && Width(flat(f.value)) > room {
 			blocks = append(blocks, f)
 			continue
 		}
@@ -219,10 +220,12 @@ func (s *Screen) record(fields []field, indent string) {
 		s.pairs(inline, indent, "", bold)
 	}
 	for _, f := range blocks {
+		inner := indent + gap
 		if len(blocks) > 1 {
-			s.line(indent+gap, s.paint(oneLine(f.name), dim))
+			s.line(inner, s.paint(oneLine(f.name), dim))
+			inner += gap
 		}
-		s.block(f, indent+gap)
+		s.block(f, inner)
 	}
 }
 
@@ -242,10 +245,14 @@ func (s *Screen) pairs(fields []field, indent, lead string, c color) {
 // flat writes a value on one line.
 func flat(value gjson.Result) string {
 	var parts []string
+	separator := ", "
 	switch {
 	case value.IsArray():
 		for _, item := range value.Array() {
 			parts = append(parts, flat(item))
+			if item.IsObject() {
+				separator = "; "
+			}
 		}
 	case value.IsObject():
 		for _, f := range fieldsOf(value) {
@@ -256,7 +263,7 @@ func flat(value gjson.Result) string {
 	default:
 		return oneLine(value.String())
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, separator)
 }
 
 // age says how long ago a time was, in its largest unit.

@@ -38,6 +38,15 @@ No room for branch; use --fields.
 	}
 }
 
+func TestAnErrorIsNeverShortened(t *testing.T) {
+	const outcomes = `{"failed":[{"error":"The first target failed for a long reason"},{"error":"So did the second one"}]}`
+	s := screen.Screen{Width: 20}
+	got := s.Format(gjson.Parse(outcomes), &catalog.View{Plural: "failed"})
+	if !strings.Contains(got, "reason") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestNoTextSteersTheTerminal(t *testing.T) {
 	ours := regexp.MustCompile("\x1b\\[(\\d|3[1-6])m|\x1b]8;;(https://[!-~]+)?\x1b\\\\")
 	pieces := []string{"\x1b[2J", "\x1b]0;x\a", "\u009b", "\r", "\n", "\u202e", "\b", "https://h/", "+", " ", "語"}

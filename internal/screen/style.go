@@ -59,6 +59,10 @@ func valueColor(field, value string) color {
 type diffPainter struct{ inHunk bool }
 
 func (p *diffPainter) colorOf(line string) color {
+	if unnumbered := strings.TrimLeft(line, "0123456789"); unnumbered != line { // as a review shows a hunk
+		line = unnumbered
+		p.inHunk = true
+	}
 	switch {
 	case strings.HasPrefix(line, "@@"):
 		p.inHunk = true

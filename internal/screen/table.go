@@ -31,11 +31,15 @@ type column struct {
 }
 
 // table fits the rows to the width, and names the columns that it had to leave out.
-// It writes nothing, and reports that, if fields that the user chose do not fit.
+// It writes nothing, and reports that, if what must be read whole does not fit.
 func (s *Screen) table(rows []gjson.Result, indent string) bool {
 	columns := columnsOf(rows)
 	var links []gjson.Result
-	if at := indexOf(columns, linkField); at >= 0 && len(columns) > 1 && !s.Chosen && s.Styled {
+	at := indexOf(columns, linkField)
+	if at < 0 {
+		at = indexOf(columns, "target_url")
+	}
+	if at >= 0 && len(columns) > 1 && !s.Chosen && s.Styled {
 		links = columns[at].values
 		columns = slices.Delete(columns, at, at+1)
 	}
@@ -51,7 +55,10 @@ func (s *Screen) table(rows []gjson.Result, indent string) bool {
 		s.measure(c, c == title)
 	}
 	shown, dropped := fit(columns, title, s.Width-len(indent))
-	if s.Chosen && dropped != nil {
+	cutsError := slices.ContainsFunc(columns, func(c *column) bool {
+		return c.name == "error" && (c.width < c.natural || !slices.Contains(shown, c))
+	})
+	if s.Chosen && dropped != nil || cutsError {
 		return false
 	}
 
@@ -133,13 +140,9 @@ func withoutShared(columns []*column, title *column) (varied []*column, shared [
 // measure writes a column's cells and gives it its least width. What one types into the next command stays whole.
 func (s *Screen) measure(c *column, isTitle bool) {
 	widest := 0
-	whole := c.name == "id" || c.name == "target" || c.name == "reference" || c.name == linkField
+	whole := c.name == "id" || c.name == "target" || c.name == "reference" || c.isAddress()
 	for _, value := range c.values {
-		cell := flat(value)
-		then, err := time.Parse(time.RFC3339, value.Str)
-		if err == nil && !s.Chosen && strings.HasSuffix(c.name, "_at") {
-			cell = age(then, s.Now)
-		}
+		cell := s.cell(c.name, value)
 		c.cells = append(c.cells, cell)
 		widest = max(widest, Width(cell))
 		whole = whole || value.Type == gjson.Number
@@ -157,6 +160,22 @@ func (s *Screen) measure(c *column, isTitle bool) {
 		c.width = max(min(widest, leastText), min(header, leastHeader))
 	}
 }
+
+// cell writes a time as its age, and a commit's id as Git shortens it.
+func (s *Screen) cell(name string, value gjson.Result) string {
+	const shaLength, shortSHA = 40, 8
+	then, err := time.Parse(time.RFC3339, value.Str)
+	switch {
+	case s.Chosen:
+	case err == nil && strings.HasSuffix(name, "_at"):
+		return age(then, s.Now)
+	case name == "sha" && len(value.Str) == shaLength:
+		return head(flat(value), shortSHA)
+	}
+	return flat(value)
+}
+
+func (c *column) isAddress() bool { return strings.HasSuffix(c.name, "url") }
 
 // fit drops columns until the rest fit, the emptiest and then the last ones first, and shares out what room is left.
 func fit(columns []*column, title *column, room int) (shown []*column, dropped []string) {
@@ -204,7 +223,7 @@ func (c *column) rank(title *column) int {
 	switch {
 	case c == title || c.name == "iid" || c.name == "id" || c.name == "target":
 		return 0
-	case c.name == linkField:
+	case c.isAddress():
 		return 3
 	case 2*filled >= len(c.cells):
 		return 1
