@@ -71,7 +71,7 @@ func (a *app) defaultProject(dirs ...string) (project, origin string) {
 	return a.config.DefaultProject, "the setting GITLAB_MCP_DEFAULT_PROJECT"
 }
 
-// projectOf returns the project of the checkout in dir, if it has a remote on the instance: origin's, or else the first.
+// projectOf returns the project of the checkout in dir, if it has a remote on the instance.
 func (a *app) projectOf(dir string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), checkoutTimeout)
 	defer cancel()

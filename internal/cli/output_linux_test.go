@@ -57,7 +57,8 @@ func TestTablesFitTheTerminal(t *testing.T) {
 	url := serve(t, demo.New()).URL
 	for _, line := range []string{
 		"mr list acme/shop", "issue list acme/shop", "pipeline list acme/shop", "group projects acme", "branch list 42",
-		"repository commit-list 42", "mr list acme/shop --group-by author --stats count", "mr list --help", "mr", "--help",
+		"repository commit-list 42", "mr list acme/shop --group-by author --stats count",
+		"mr list --help", "mr", "--help",
 	} {
 		for _, width := range []int{80, 120} {
 			shown, err := inTerminal(t, command(t, url, line), width, "")

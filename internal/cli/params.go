@@ -14,6 +14,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
@@ -51,7 +53,7 @@ func (inv *invocation) placePositional() error {
 	var values []string
 	for _, value := range inv.positional {
 		switch {
-		case strings.HasPrefix(value, "{") && inv.object == "" && (inv.isCall || len(inv.positional) == 1):
+		case strings.HasPrefix(value, "{") && inv.object == "" && (inv.isCall || gjson.Valid(value)):
 			inv.object = value
 		case isLocator(value) && (inv.isCall || values == nil && inv.takesLocator()):
 			inv.args = append(inv.args, argument{name: "url", value: value})

@@ -52,6 +52,7 @@ func TestPositionalValues(t *testing.T) {
 		"issue.get https://h/a/b 7":         "url=https://h/a/b issue_iid=7",
 		"issue.delete 7 8":                  "refused",
 		"issue.list 42":                     "project_id=42",
+		"issue.create -p x {a}":             "project_id=x title={a}",
 		"issue.create a/b":                  "title=a/b",
 		"issue.create -p x https://h/y":     "project_id=x title=https://h/y",
 		"issue.note_create a/b#7 @ana":      "url=a/b#7 body=@ana",

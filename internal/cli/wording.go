@@ -55,19 +55,30 @@ func (inv *invocation) takes(name string) bool {
 // reword spells the actions and parameters in a message as commands and flags.
 func (inv *invocation) reword(message string) string {
 	message = strings.NewReplacer(
-		"Show the user these targets, and if they approve, repeat", "To apply this to these targets, repeat",
-		"Show the user these, and if they approve, repeat", "To apply this to these instead, repeat",
-		"No project_id was given, so this is", "Using",
-		"the server is in safe mode", "safe mode is on",
-		"this server works with", "this command works with",
-		"repeat the call", "repeat the command",
-		"once the user confirms", "once you confirm",
-		"50 by default, at most 3600", "At most 3600, which is the default in a terminal or with --exit-status; else 50",
-		"call again", "run it again",
-		"The user can allow it", "You can allow it",
+		"Show the user these targets, and if they approve, repeat",
+		"To apply this to these targets, repeat",
+		"Show the user these, and if they approve, repeat",
+		"To apply this to these instead, repeat",
+		"No project_id was given, so this is",
+		"Using",
+		"the server is in safe mode",
+		"safe mode is on",
+		"this server works with",
+		"this command works with",
+		"repeat the call",
+		"repeat the command",
+		"once the user confirms",
+		"once you confirm",
+		"50 by default, at most 3600",
+		"At most 3600, which is the default in a terminal or with --exit-status; else 50",
+		"call again",
+		"run it again",
+		"The user can allow it",
+		"You can allow it",
 	).Replace(message)
 	if !inv.isCall {
-		message = paramList().ReplaceAllLiteralString(message, "Usage: "+usageLine(inv.action)+"; --help lists the flags.")
+		usage := "Usage: " + usageLine(inv.action) + "; --help lists the flags."
+		message = paramList().ReplaceAllLiteralString(message, usage)
 		message = nearestNames().ReplaceAllStringFunc(message, inv.rewordNames)
 	}
 	return messagePart().ReplaceAllStringFunc(message, inv.rewordPart)
@@ -139,6 +150,9 @@ func (inv *invocation) reworded(err error) error {
 		return nil
 	}
 	text := err.Error()
+	if !inv.writes() { // after another fault, binding does not look for the default project
+		text = strings.Replace(text, "\nmissing required: project_id.\n", "\n", 1)
+	}
 	if rest, ok := strings.CutPrefix(text, inv.action.ID+": "); ok && !inv.isCall {
 		return &rewordedError{commandOf(inv.action) + ": " + inv.reword(rest), err}
 	}

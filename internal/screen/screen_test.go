@@ -19,7 +19,8 @@ var issueView = &catalog.View{Name: "issue", Row: "iid title description:prose d
 func TestTable(t *testing.T) {
 	const issues = `{"issues":[
 		{"iid":1234,"title":"Short","state":"opened","updated_at":"2030-01-01T09:00:00Z","branch":"one"},
-		{"iid":7,"title":"日本語のとても長いタイトルがここに入ります","state":"opened","branch":"two"},
+		{"iid":7,"title":"日本語のとても長いタイトルがここに入ります","state":"opened",
+			"branch":"two"},
 		{"iid":8,"title":"a|b","state":"opened","updated_at":"2029-12-30T09:00:00Z","branch":"three"}]}`
 	const want = `iid   title                     updated_at
 1234  Short                     3h ago
@@ -39,7 +40,7 @@ No room for branch; use --fields.
 }
 
 func TestAnErrorIsNeverShortened(t *testing.T) {
-	const outcomes = `{"failed":[{"error":"The first target failed for a long reason"},{"error":"So did the second one"}]}`
+	const outcomes = `{"failed":[{"error":"It failed for a long reason"},{"error":"So did the second one"}]}`
 	s := screen.Screen{Width: 20}
 	got := s.Format(gjson.Parse(outcomes), &catalog.View{Plural: "failed"})
 	if !strings.Contains(got, "reason") {
