@@ -39,6 +39,14 @@ No room for branch; use --fields.
 	}
 }
 
+func TestACellSumsUpObjects(t *testing.T) {
+	const issues = `{"issues":[{"title":"a","may_push":[{"id":22,"who":"Maintainers"},{"id":23}]}]}`
+	s := screen.Screen{Width: 80}
+	if got := s.Format(gjson.Parse(issues), issueView); !strings.HasSuffix(got, "a      Maintainers, id: 23\n") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestAnErrorIsNeverShortened(t *testing.T) {
 	const outcomes = `{"failed":[{"error":"It failed for a long reason"},{"error":"So did the second one"}]}`
 	s := screen.Screen{Width: 20}

@@ -171,8 +171,25 @@ func (s *Screen) cell(name string, value gjson.Result) string {
 		return age(then, s.Now)
 	case name == "sha" && len(value.Str) == shaLength:
 		return head(flat(value), shortSHA)
+	case value.IsArray() && value.Get("0").IsObject():
+		return wordsOf(value)
 	}
 	return flat(value)
+}
+
+// wordsOf sums up a list of objects by their texts, since a cell has no room for their names and ids.
+func wordsOf(list gjson.Result) string {
+	var items []string
+	for _, item := range list.Array() {
+		var words []string
+		for _, f := range fieldsOf(item) {
+			if f.value.Type == gjson.String {
+				words = append(words, flat(f.value))
+			}
+		}
+		items = append(items, cmp.Or(strings.Join(words, " "), flat(item)))
+	}
+	return strings.Join(items, ", ")
 }
 
 func (c *column) isAddress() bool { return strings.HasSuffix(c.name, "url") }
