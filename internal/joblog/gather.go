@@ -6,9 +6,10 @@ import (
 )
 
 const (
-	recentLines   = 2048 // the latest lines are all candidates
+	recentLines   = 1024 // the latest lines are all candidates
 	olderLines    = 1024 // and so are the best of those before them
-	maxCandidates = olderLines + 3*recentLines
+	maxCandidates = olderLines + 2*recentLines
+	smallLog      = 256 // lines
 
 	endLines     = 5   // of a command
 	contextWidth = 200 // bytes of a line that is no message
@@ -136,6 +137,9 @@ func (g *gatherer) add(number int, raw, text []byte) {
 		text = []byte(newLine(number, text, next.width()).Text)
 	}
 	last := len(g.candidates)
+	if last == smallLog { // growing by steps would leave several times as much garbage
+		g.candidates = slices.Grow(g.candidates, maxCandidates-last)
+	}
 	g.candidates = slices.Grow(g.candidates, 1)[:last+1]
 	next.text = append(g.candidates[last].text[:0], text...) // the buffer of a line that was sifted out
 	g.candidates[last] = next

@@ -47,11 +47,11 @@ type counter struct {
 
 func (c *counter) reset(size int) {
 	if c.slots == nil {
-		c.slots = make(map[uint64]int, size)
+		c.slots = map[uint64]int{}
 	}
 	clear(c.slots)
 	c.counts = c.counts[:0]
-	c.slotOf = c.slotOf[:0]
+	c.slotOf = slices.Grow(c.slotOf[:0], size)
 }
 
 // add returns how often the fingerprint has been added.
@@ -70,10 +70,13 @@ func (c *counter) add(fingerprint uint64) int {
 // markNames finds the lines that name a failed test. The list of failures says which tests matter, and the reason
 // stands under the same name elsewhere.
 func markNames(candidates []candidate) {
-	const maxMentions = 8 // a word that is used more often is no test's name
+	const (
+		maxMentions = 8 // a word that is used more often is no test's name
+		maxNames    = 500
+	)
 	mentions := map[string][]int{}
 	for _, c := range candidates {
-		if c.signs.has(failedTest) {
+		if c.signs.has(failedTest) && len(mentions) < maxNames {
 			for name := range namesIn(c.text) {
 				mentions[string(name)] = nil
 			}
@@ -149,7 +152,7 @@ type effect struct{ heart, below, above float64 }
 
 // effectOf remembers its answers, since a log has few different sets of signs.
 func (r *ranker) effectOf(set signs) effect {
-	const maxRemembered = 1 << 13
+	const maxRemembered = 1 << 12
 	if known, ok := r.effects[set]; ok {
 		return known
 	}

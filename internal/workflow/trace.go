@@ -14,7 +14,7 @@ import (
 const (
 	defaultSearchContext = 2
 
-	traceTokens     = 1300 // keeps a whole result of job.trace under 1,500
+	traceTokens     = 1270 // keeps a whole result of job.trace under 1,500
 	diagnosisTokens = 1450 // for each log of pipeline.diagnose
 )
 
