@@ -179,7 +179,13 @@ func pipelineScheduleRows() rows {
 		read("schedule_list_triggered_pipelines", "GET "+schedule+"/pipelines",
 			"List the pipelines that a schedule started").
 			shows(pipelineView).
-			common("status sort"),
+			common("status sort").
+			paramSince("19.0", "status", filteredBy("status = $value")).
+			paramSince("19.0", "created_after", filteredBy("created_at >= $value")).
+			paramSince("19.0", "created_before", filteredBy("created_at <= $value")).
+			paramSince("19.0", "updated_after", filteredBy("updated_at >= $value")).
+			paramSince("19.0", "updated_before", filteredBy("updated_at <= $value")).
+			paramSince("17.10", "scope sort"),
 		read("schedule_get_variable", "GET "+variable, "Get a pipeline schedule's variable").
 			shows(pipelineVariableView),
 		write("schedule_create_variable", "POST "+schedule+"/variables", "Add a variable to a pipeline schedule").

@@ -141,7 +141,8 @@ func (g *gatherer) add(number int, raw, text []byte) {
 		g.candidates = slices.Grow(g.candidates, maxCandidates-last)
 	}
 	g.candidates = slices.Grow(g.candidates, 1)[:last+1]
-	next.text = append(g.candidates[last].text[:0], text...) // the buffer of a line that was sifted out
+	next.text = g.candidates[last].text[:0] // the buffer of a line that was sifted out
+	next.text = append(next.text, text...)
 	g.candidates[last] = next
 }
 

@@ -264,7 +264,7 @@ func (f *findings) fit(c *engine.Call) {
 	if read < 0 {
 		read = len(f.FailedJobs)
 	}
-	explained, bare := f.FailedJobs[:read:read], f.FailedJobs[read:]
+	explained, bare := f.FailedJobs[:read], f.FailedJobs[read:]
 	logSizes := make([]int, read)
 	logsSize := 0
 	for i, job := range explained {
@@ -284,7 +284,7 @@ func (f *findings) fit(c *engine.Call) {
 	}
 
 	shown := rowsWithin(bare, lists[0])
-	f.FailedJobs = append(explained, shown...)
+	f.FailedJobs = slices.Concat(explained, shown)
 	sayMore(c, len(bare)-len(shown), "jobs failed: job.list with scope=failed lists them")
 	f.FailedTests = rowsWithin(f.FailedTests, lists[1])
 	sayMore(c, f.testCount-len(f.FailedTests), "tests failed: pipeline.test_report lists them")
