@@ -3,8 +3,8 @@
 package main
 
 import (
-	"fmt"
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -42,7 +42,8 @@ func BenchmarkCrowdOfLargeAnswers(b *testing.B) {
 			call := overStdio.toolCall("issue.get", `{"project_id":1,"issue_iid":1}`)
 			var crowd []string
 			for id := range calls {
-				crowd = append(crowd, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, call))
+				message := fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, call)
+				crowd = append(crowd, message)
 			}
 			for b.Loop() {
 				message := strings.Join(crowd, "\n")

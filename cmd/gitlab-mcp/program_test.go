@@ -32,7 +32,12 @@ func build(b *testing.B) program {
 	dir := b.TempDir()
 	p := program{
 		path: filepath.Join(dir, "gitlab-mcp"),
-		env:  []string{"HOME=" + dir, "GITLAB_URL=" + gitlab.URL, "GITLAB_TOKEN=" + gitlabtest.Token, "GITLAB_MCP_TIER=free"},
+		env: []string{
+			"HOME=" + dir,
+			"GITLAB_URL=" + gitlab.URL,
+			"GITLAB_TOKEN=" + gitlabtest.Token,
+			"GITLAB_MCP_TIER=free",
+		},
 	}
 	compile := exec.Command("go", "build", "-o", p.path)
 	compile.Env = append(os.Environ(), "CGO_ENABLED=0")
@@ -123,4 +128,3 @@ func post(address, message string) ([]byte, error) {
 	defer response.Body.Close()
 	return io.ReadAll(response.Body)
 }
-

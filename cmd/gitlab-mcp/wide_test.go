@@ -83,7 +83,8 @@ func BenchmarkScanMemory(b *testing.B) {
 			s := p.serve(b)
 			defer s.stop()
 			for b.Loop() {
-				reply := s.request("tools/call", overStdio.toolCall("issue.list", `{"project_id":10000,`+question.params+`}`))
+				call := overStdio.toolCall("issue.list", `{"project_id":10000,`+question.params+`}`)
+				reply := s.request("tools/call", call)
 				if !bytes.Contains(reply, []byte(`"scanned":10000`)) {
 					b.Fatalf("not all were scanned: %.400s", reply)
 				}

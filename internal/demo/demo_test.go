@@ -78,17 +78,33 @@ func TestReads(t *testing.T) {
 		{project + "/issues?not[labels]=bug&sort=asc", "#.iid", "[2,4]"},
 		{project + "/issues?assignee_id=None", "#.iid", "[4]"},
 		{project + "/issues?milestone=v1.2&search=LOST", "#.iid", "[1]"},
-		{"/v4/issues?scope=assigned_to_me&state=opened", "#.references.full", `["my-group/platform/deploy-scripts#1","my-group/my-project#2"]`},
+		{
+			"/v4/issues?scope=assigned_to_me&state=opened",
+			"#.references.full",
+			`["my-group/platform/deploy-scripts#1","my-group/my-project#2"]`,
+		},
 		{"/v4/merge_requests?scope=all&reviewer_username=demo-user", "#.iid", "[1]"},
-		{project + "/merge_requests?state=opened&order_by=updated_at", "#.detailed_merge_status", `["discussions_not_resolved","mergeable"]`},
+		{
+			project + "/merge_requests?state=opened&order_by=updated_at",
+			"#.detailed_merge_status",
+			`["discussions_not_resolved","mergeable"]`,
+		},
 		{project + "/merge_requests/1/discussions", "#.notes.0.resolved", "[true,false]"},
 		{project + "/merge_requests/1/versions", "#.real_size", `["4","1"]`},
 		{project + "/merge_requests/1", "head_pipeline.[id,status]", `[115,"failed"]`},
-		{project + "/pipelines/115/jobs?scope[]=failed", "#.[name,allow_failure]", `[["lint",true],["unit-tests",false]]`},
+		{
+			project + "/pipelines/115/jobs?scope[]=failed",
+			"#.[name,allow_failure]",
+			`[["lint",true],["unit-tests",false]]`,
+		},
 		{project + "/pipelines/115/bridges", "#.downstream_pipeline.status", `["failed"]`},
 		{project + "/pipelines/115/test_report", "failed_count", "1"},
 		{project + "/repository/files/docs%2Flogo%2Epng?ref=main", "file_name", "logo.png"},
-		{project + "/repository/files/main.go/blame?ref=main", "#.commit.author_name", `["Demo Maintainer","Demo Developer","Demo Maintainer"]`},
+		{
+			project + "/repository/files/main.go/blame?ref=main",
+			"#.commit.author_name",
+			`["Demo Maintainer","Demo Developer","Demo Maintainer"]`,
+		},
 		{project + "/repository/tree?path=webhook", "#.name", `["deliver.go","handler.go"]`},
 		{project + "/repository/compare?from=v1.0.0&to=v1.1.0", "diffs.#.new_path", `["main.go","webhook/handler.go"]`},
 		{project + "/repository/branches/feature%2Fold-branch", "merged", "true"},
@@ -137,19 +153,12 @@ func TestRefusals(t *testing.T) {
 func TestFromFixToMerge(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newClient(t)
-		const file, mr = project + "/repository/files/webhook%2Fdeliver.go", project + "/merge_requests/1"
-		fixed := strings.Replace(
-			c.do(200, "GET "+file+"/raw?ref=feature/retry-delivery"),
-			"<= maxAttempts",
-			"< maxAttempts",
-			1,
-		)
-		update := fmt.Sprintf(
-			`PUT %s {"branch":"feature/retry-delivery", "commit_message":"Fix", "content":%q, "last_commit_id":%q}`,
-			file,
-			fixed,
-			c.header.Get("X-Gitlab-Last-Commit-Id"),
-		)
+		const file = project + "/repository/files/webhook%2Fdeliver.go"
+		const mr = project + "/merge_requests/1"
+		broken := c.do(200, "GET "+file+"/raw?ref=feature/retry-delivery")
+		fixed := strings.Replace(broken, "<= maxAttempts", "< maxAttempts", 1)
+		const body = `{"branch":"feature/retry-delivery", "commit_message":"Fix", "content":%q, "last_commit_id":%q}`
+		update := "PUT " + file + " " + fmt.Sprintf(body, fixed, c.header.Get("X-Gitlab-Last-Commit-Id"))
 		c.do(200, update)
 		c.do(400, update)
 		c.want(mr+"/versions", "#", "3")
@@ -177,42 +186,43 @@ func TestPositions(t *testing.T) {
 	c := newClient(t)
 	const mr = project + "/merge_requests/1"
 	position := func(lines string) string {
-		return `"position":{"position_type":"text", "old_path":"webhook/deliver.go", "new_path":"webhook/deliver.go", ` + lines + "," + c.get(mr, "diff_refs")[1:]
+		const paths = `"position_type":"text", "old_path":"webhook/deliver.go", "new_path":"webhook/deliver.go"`
+		return `"position":{` + paths + "," + lines + "," + strings.TrimPrefix(c.get(mr, "diff_refs"), "{")
 	}
 	for lines, status := range map[string]int{
 		`"new_line":7`: 201, `"old_line":17`: 201, `"old_line":7, "new_line":8`: 201,
 		`"new_line":8`: 400, `"old_line":7, "new_line":7`: 400, `"new_line":700`: 400,
 	} {
-		before := len(gjson.Parse(c.get(mr+"/notes", "@this")).Array())
+		notes := len(c.all(mr + "/notes"))
 		c.do(status, "POST "+mr+`/discussions {"body":"x", `+position(lines)+"}")
 		c.do(201, "POST "+mr+`/draft_notes {"note":"x", `+position(lines)+"}")
 		c.do(204, "POST "+mr+"/draft_notes/bulk_publish")
-		c.want(mr+"/notes", "#", strconv.Itoa(before+map[int]int{201: 2}[status]))
+		if status == http.StatusCreated {
+			notes += 2
+		}
+		c.want(mr+"/notes", "#", strconv.Itoa(notes))
 	}
 }
 
 func TestGraphQL(t *testing.T) {
 	c := newClient(t)
-	ask := func(query, variables, field string) string {
-		return gjson.Get(c.do(200, fmt.Sprintf(`POST /graphql {"query":%q, "variables":%s}`, query, variables)), field).
-			String()
+	ask := func(query, variables string) gjson.Result {
+		return gjson.Parse(c.do(200, fmt.Sprintf(`POST /graphql {"query":%q, "variables":%s}`, query, variables)))
 	}
-	const query = `query($after: String) { list: groups(parentPath: "my-org", includeSubgroups: true, first: 2, after: $after) { nodes { ...G } pageInfo { endCursor } } }
+	const query = `query($after: String) {
+			list: groups(parentPath: "my-org", includeSubgroups: true, first: 2, after: $after) {
+				nodes { ...G } pageInfo { endCursor }
+			}
+		}
 		fragment G on Group { path parent { id } }`
-	cursor := ask(query, "{}", "data.list.pageInfo.endCursor")
-	if got := ask(
-		query,
-		`{"after":"`+cursor+`"}`,
-		"data.list.nodes",
-	); got != `[{"parent":{"id":"gid://gitlab/Group/13"},"path":"security"}]` {
-		t.Errorf("second page: %s", got)
+	cursor := ask(query, "{}").Get("data.list.pageInfo.endCursor").Str
+	secondPage := ask(query, `{"after":"`+cursor+`"}`).Get("data.list.nodes").Raw
+	if secondPage != `[{"parent":{"id":"gid://gitlab/Group/13"},"path":"security"}]` {
+		t.Errorf("second page: %s", secondPage)
 	}
-	if got := ask(
-		`{ a: group(fullPath: "my-group") { name } b: group(fullPath: "x") { name } }`,
-		"{}",
-		"data",
-	); got != `{"a":{"name":"My Group"},"b":null}` {
-		t.Errorf("groups by path: %s", got)
+	byPath := ask(`{ a: group(fullPath: "my-group") { name } b: group(fullPath: "x") { name } }`, "{}").Get("data").Raw
+	if byPath != `{"a":{"name":"My Group"},"b":null}` {
+		t.Errorf("groups by path: %s", byPath)
 	}
 }
 
@@ -223,7 +233,8 @@ func TestDiffsApply(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 30 {
-		c, dir := newClient(t), t.TempDir()
+		c := newClient(t)
+		dir := t.TempDir()
 		var before, after string
 		for range random.IntN(40) {
 			line := strconv.Itoa(random.IntN(8)) + "\n"
@@ -231,29 +242,20 @@ func TestDiffsApply(t *testing.T) {
 			after += strings.Repeat(line, min(random.IntN(10), 1))
 		}
 		after += []string{"end", "end\n"}[random.IntN(2)]
-		c.do(
-			201,
-			fmt.Sprintf(
-				`POST /v4/projects/43/repository/files/f {"branch":"main", "commit_message":"Add", "content":%q}`,
-				before,
-			),
-		)
-		c.do(
-			200,
-			fmt.Sprintf(
-				`PUT /v4/projects/43/repository/files/f {"branch":"b", "start_branch":"main", "commit_message":"Change", "content":%q}`,
-				after,
-			),
-		)
+		const write = `%s /v4/projects/43/repository/files/f {%s, "commit_message":"Write", "content":%q}`
+		c.do(201, fmt.Sprintf(write, "POST", `"branch":"main"`, before))
+		c.do(200, fmt.Sprintf(write, "PUT", `"branch":"b", "start_branch":"main"`, after))
 		c.do(201, `POST /v4/projects/43/merge_requests {"source_branch":"b", "target_branch":"main", "title":"Change"}`)
 		patch := c.do(200, "GET /v4/projects/43/merge_requests/1/raw_diffs")
 		if err := os.WriteFile(filepath.Join(dir, "f"), []byte(before), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		git := exec.Command("git", "-c", "core.autocrlf=false", "apply")
-		git.Dir, git.Stdin = dir, strings.NewReader(patch)
+		git.Dir = dir
+		git.Stdin = strings.NewReader(patch)
 		out, err := git.CombinedOutput()
-		if got, _ := os.ReadFile(filepath.Join(dir, "f")); err != nil || string(got) != after {
+		got, _ := os.ReadFile(filepath.Join(dir, "f"))
+		if err != nil || string(got) != after {
 			t.Fatalf("%v %s: got %q, want %q from\n%s", err, out, got, after, patch)
 		}
 	}
@@ -276,12 +278,8 @@ func TestOfficialClient(t *testing.T) {
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {
-			check(
-				api.Issues.CreateIssue(
-					42,
-					&gitlab.CreateIssueOptions{Title: new("New"), Labels: &gitlab.LabelOptions{"api", "new"}},
-				),
-			)
+			issue := &gitlab.CreateIssueOptions{Title: new("New"), Labels: &gitlab.LabelOptions{"api", "new"}}
+			check(api.Issues.CreateIssue(42, issue))
 			check(api.Projects.GetProject("my-group/my-project", nil))
 			check(api.Groups.ListGroups(nil))
 			check(api.Labels.ListLabels(42, nil))
@@ -299,12 +297,9 @@ func TestOfficialClient(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if issues, _, err := api.Issues.ListProjectIssues(
-		42,
-		&gitlab.ListProjectIssuesOptions{Labels: &gitlab.LabelOptions{"new"}},
-	); len(
-		issues,
-	) != 4 {
+	labelled := &gitlab.ListProjectIssuesOptions{Labels: &gitlab.LabelOptions{"new"}}
+	issues, _, err := api.Issues.ListProjectIssues(42, labelled)
+	if len(issues) != 4 {
 		t.Errorf("got %d new issues, %v; want 4", len(issues), err)
 	}
 }

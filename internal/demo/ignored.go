@@ -35,3 +35,10 @@ func (c *call) ignoreNewerParams() {
 		}
 	}
 }
+
+// routeSince answers as GitLab does to a route that came with a later release.
+func (c *call) routeSince(release string) {
+	if !c.since(release) {
+		panic(noSuchRoute())
+	}
+}

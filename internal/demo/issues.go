@@ -156,9 +156,7 @@ func (c *call) newIssuable(o object, kind, page, sigil string) {
 
 // roleOf returns a user's highest access level in the route's project, or 0.
 func (c *call) roleOf(user object) int {
-	inProject := *c
-	inProject.owner = c.project
-	return find(inProject.allMembers(), "id", user.str("id")).num("access_level")
+	return find(c.membersOf(c.project), "id", user.str("id")).num("access_level")
 }
 
 func saveIssuable(c *call, o object) {

@@ -83,13 +83,14 @@ func (g *generator) protect(project object, index int) {
 
 // planTokens makes up to three access tokens: some have expired, some expire within 30 days, and some are revoked.
 func (g *generator) planTokens(project object) {
+	const expiring, expired = 8, 8 // percent
 	route := "/projects/" + project.str("id") + "/access_tokens"
 	for _, name := range []string{"release-bot", "renovate", "mirror"}[:g.random.IntN(4)] {
 		daysLeft := 45 + g.random.IntN(200)
 		switch {
-		case g.chance(8):
+		case g.chance(expiring):
 			daysLeft = 2 + g.random.IntN(25)
-		case g.chance(8):
+		case g.chance(expired):
 			daysLeft = -2 - g.random.IntN(25)
 		}
 		revoked := g.chance(15)

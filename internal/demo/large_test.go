@@ -32,25 +32,32 @@ func (c *client) all(path string) []gjson.Result {
 
 func TestLargeGroup(t *testing.T) {
 	c := newClient(t)
-	instanceLists := []string{"/v4/projects", "/v4/groups", "/v4/users", "/v4/issues?scope=all", "/v4/todos", "/v4/events"}
+	instanceLists := []string{
+		"/v4/projects",
+		"/v4/groups",
+		"/v4/users",
+		"/v4/issues?scope=all",
+		"/v4/todos",
+		"/v4/events",
+	}
 	before := map[string]string{}
 	for _, list := range instanceLists {
 		before[list] = c.get(list, "#.id")
 	}
 
 	for list, want := range map[string]int{
-		"/v4/groups/acme/projects?include_subgroups=true": 80,
-		"/v4/groups/acme%2Fservices/projects":             50,
-		"/v4/groups/acme%2Fplatform/projects":             14,
-		"/v4/users/acme-07/projects":                      12,
-		"/v4/projects?search=shop":                        1,
-		shop + "/repository/commits":                      5000,
-		shop + "/issues":                                  600,
-		shop + "/issues?state=closed":                     400,
-		shop + "/merge_requests":                          420,
-		shop + "/merge_requests?state=opened":             46,
-		shop + "/jobs":                                    7587,
-		shop + "/search?scope=blobs&search=legacyLog":     480,
+		"/v4/groups/acme/projects?include_subgroups=true":          80,
+		"/v4/groups/acme%2Fservices/projects":                      50,
+		"/v4/groups/acme%2Fplatform/projects":                      14,
+		"/v4/users/acme-07/projects":                               12,
+		"/v4/projects?search=shop":                                 1,
+		shop + "/repository/commits":                               5000,
+		shop + "/issues":                                           600,
+		shop + "/issues?state=closed":                              400,
+		shop + "/merge_requests":                                   420,
+		shop + "/merge_requests?state=opened":                      46,
+		shop + "/jobs":                                             7587,
+		shop + "/search?scope=blobs&search=legacyLog+extension:go": 480,
 	} {
 		if got := len(c.all(list)); got != want {
 			t.Errorf("%s has %d items, want %d", list, got, want)

@@ -29,12 +29,13 @@ func sourcePaths() []string {
 }
 
 func shopFiles() map[string]string {
+	const rounding = "package money\n\n// Round returns whole cents.\nfunc Round(x float64) int {\n\treturn int(x)\n}\n"
 	files := map[string]string{
 		"README.md":                 "# Shop\n\nGenerated sample data.\n",
 		"go.mod":                    "module gitlab.example.com/acme/shop\n\ngo 1.25\n",
 		".gitlab-ci.yml":            shopCIConfig(),
 		"internal/pricing/rules.go": pricingRules(),
-		roundingFile:                "package money\n\n// Round returns whole cents.\nfunc Round(x float64) int {\n\treturn int(x)\n}\n",
+		roundingFile:                rounding,
 	}
 	for i, path := range sourcePaths() {
 		logger := "log.Info"

@@ -57,13 +57,6 @@ func (g *GitLab) mergeRequestRoutes() {
 	g.mergeRoutes()
 }
 
-// routeSince answers as GitLab does to a route that came with a later release.
-func (c *call) routeSince(release string) {
-	if !c.since(release) {
-		panic(refusal{http.StatusNotFound, object{"error": "404 Not Found"}})
-	}
-}
-
 func mergeRequestRef(mr object) string { return "refs/merge-requests/" + mr.str("iid") + "/head" }
 
 // detailed returns a merge request as the routes for a single one show it.
@@ -171,6 +164,9 @@ func saveMergeRequest(c *call, mr object) {
 
 func (c *call) closedIssues(mr object) []object {
 	numbers := issueNumbers(mr, true)
+	if numbers == nil {
+		return []object{}
+	}
 	return where(c.project.list(".issues"), func(issue object) bool {
 		return slices.Contains(numbers, issue.str("iid"))
 	})

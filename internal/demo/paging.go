@@ -60,7 +60,8 @@ func (c *call) cut(items []object) []object {
 	last := max((len(items)+size-1)/size, 1)
 	shown := items[min((page-1)*size, len(items)):min(page*size, len(items))]
 
-	// lib/api/commits.rb cannot count, and promises another page after each full one. lib/api/ci/jobs.rb will not count.
+	// lib/api/commits.rb cannot count, and promises another page after each full one.
+	// lib/api/ci/jobs.rb does not count either.
 	isCommits := c.routeEndsWith("/repository/commits")
 	counted := len(items) <= maxCounted && !isCommits && !c.routeEndsWith(inProject+"/jobs")
 	hasNext := page < last || isCommits && len(shown) == size

@@ -82,7 +82,10 @@ func newMilestone(c *call, milestone object) {
 		ownerKey:  c.owner["id"],
 		"state":   "active",
 		"web_url": c.link("milestones", iid),
-		"expired": live(func() any { return milestone.str("due_date") != "" && milestone.str("due_date") < date(c.now) }),
+		"expired": live(func() any {
+			due := milestone.str("due_date")
+			return due != "" && due < date(c.now)
+		}),
 	})
 }
 

@@ -61,8 +61,8 @@ func isAlternative(a *catalog.Action, p *catalog.Param) bool {
 	if a.ID == "job.trace" {
 		return p.Name == "tail" || p.Name == "diagnose"
 	}
-	return p.Local &&
-		(slices.Contains(a.Hooks, "place_comment") || slices.Contains(a.Hooks, "find_pipeline") && !strings.HasSuffix(p.Name, "_seconds"))
+	namesPipeline := slices.Contains(a.Hooks, "find_pipeline") && !strings.HasSuffix(p.Name, "_seconds")
+	return p.Local && (slices.Contains(a.Hooks, "place_comment") || namesPipeline)
 }
 
 func sample(p *catalog.Param, all bool) any {

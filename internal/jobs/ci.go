@@ -52,7 +52,8 @@ func slowerJobs(g *GitLab) Task {
 
 func comparePipelines(g *GitLab) Task {
 	passed := g.all(project(Shop) + "/pipelines?ref=main&status=success")
-	older := slices.IndexFunc(passed, func(pipeline gjson.Result) bool { return g.age(pipeline, "created_at") > 40*day })
+	isOld := func(pipeline gjson.Result) bool { return g.age(pipeline, "created_at") > 40*day }
+	older := slices.IndexFunc(passed, isOld)
 	newID := passed[0].Get("id").String()
 	oldID := passed[older].Get("id").String()
 	lost := map[string]int{}

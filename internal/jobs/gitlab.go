@@ -28,19 +28,22 @@ func NewGitLab(release string) *GitLab {
 
 func project(path string) string { return "/projects/" + url.PathEscape(path) }
 
-// raw returns the body of a read, which must succeed.
-func (g *GitLab) raw(path string) string {
+func (g *GitLab) read(path string) *httptest.ResponseRecorder {
 	request := httptest.NewRequest(http.MethodGet, demo.URL+"/api/v4"+path, nil)
 	request.Header.Set("Private-Token", demo.Token)
 	answer := httptest.NewRecorder()
 	g.ServeHTTP(answer, request)
+	return answer
+}
+
+// get makes a read that must succeed.
+func (g *GitLab) get(path string) gjson.Result {
+	answer := g.read(path)
 	if answer.Code != http.StatusOK {
 		panic(fmt.Sprintf("GET %s: %d %s", path, answer.Code, answer.Body))
 	}
-	return answer.Body.String()
+	return gjson.Parse(answer.Body.String())
 }
-
-func (g *GitLab) get(path string) gjson.Result { return gjson.Parse(g.raw(path)) }
 
 // all reads a list until a page is not full.
 func (g *GitLab) all(path string) []gjson.Result {
@@ -61,8 +64,14 @@ func (g *GitLab) projects(group string) []string {
 	return column(g.all("/groups/"+url.PathEscape(group)+"/projects?include_subgroups=true"), "path_with_namespace")
 }
 
+// file returns a file's content, or "" if it or its ref does not exist.
 func (g *GitLab) file(projectPath, ref, path string) string {
-	return g.raw(project(projectPath) + "/repository/files/" + url.PathEscape(path) + "/raw?ref=" + url.QueryEscape(ref))
+	file := project(projectPath) + "/repository/files/" + url.PathEscape(path)
+	answer := g.read(file + "/raw?ref=" + url.QueryEscape(ref))
+	if answer.Code != http.StatusOK {
+		return ""
+	}
+	return answer.Body.String()
 }
 
 // filesHolding reads every file of a project's default branch.

@@ -45,17 +45,17 @@ func (m *Meter) Call(ctx context.Context, tool string, arguments any) (*mcp.Call
 	if err != nil {
 		return nil, "", err
 	}
-	text := ""
+	var text strings.Builder
 	for _, content := range result.Content {
 		if part, ok := content.(*mcp.TextContent); ok {
-			text += part.Text
+			text.WriteString(part.Text)
 		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.arguments = append(m.arguments, typed.String())
-	m.results = append(m.results, text)
-	return result, text, nil
+	m.results = append(m.results, text.String())
+	return result, text.String(), nil
 }
 
 // Cost counts the tokens of the calls so far. That is slow, so a benchmark leaves it out of its time.

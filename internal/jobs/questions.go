@@ -209,7 +209,7 @@ func whySoLong(g *GitLab) Task {
 	comments := having(g.all(route+"/notes?sort=asc"), "system", "false")
 	wait := comments[0].Get("created_at").Time().Sub(g.get(route).Get("created_at").Time())
 	return Task{
-		Question: "Why did acme/shop!" + iid + " take so long? (Number: the hours of its longest wait, for a first review)",
+		Question: "Why did acme/shop!" + iid + " take so long? (Number: the hours until its first review)",
 		Given:    map[string]string{"iid": iid},
 		Check:    wantNumber(wait.Hours(), 1),
 	}

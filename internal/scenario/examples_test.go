@@ -112,6 +112,12 @@ func typedLines(block string) string {
 // otherCommands are not calls: they serve, or change the machine. So does a command of flags alone.
 var otherCommands = []string{"login", "logout", "setup", "completion", "doctor", "--http"}
 
+var shellOperators = []string{"|", ">", "&&", "||"}
+
+func among(words []string) func(string) bool {
+	return func(word string) bool { return slices.Contains(words, word) }
+}
+
 func commandExamples(block string) []example {
 	var examples []example
 	for _, command := range shellCommands(strings.ReplaceAll(block, "go run ./cmd/gitlab-mcp", "gitlab-mcp")) {
@@ -119,12 +125,12 @@ func commandExamples(block string) []example {
 			continue
 		}
 		words := slices.DeleteFunc(command.words[1:], func(word string) bool { return word == "--demo" })
-		end := slices.IndexFunc(words, func(word string) bool { return slices.Contains([]string{"|", ">", "&&", "||"}, word) })
+		end := slices.IndexFunc(words, among(shellOperators))
 		if end >= 0 {
 			words = words[:end]
 		}
 		isCall := slices.ContainsFunc(words, func(word string) bool { return !strings.HasPrefix(word, "-") })
-		if !isCall || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(otherCommands, word) }) {
+		if !isCall || slices.ContainsFunc(words, among(otherCommands)) {
 			continue
 		}
 		e := example{line: command.line, words: words, fails: strings.HasPrefix(command.comment, "fails")}

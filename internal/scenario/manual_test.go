@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -44,11 +45,15 @@ func TestManualExamples(t *testing.T) {
 	gitlab.renew()
 	instance := mcptest.Loopback(t, gitlab)
 	examples := manualExamples(t, instance.URL)
-	const leastExamples = 8
+	const leastExamples = 30
 	if len(examples) < leastExamples {
 		t.Fatalf("only %d examples were found", len(examples))
 	}
 	t.Logf("%d examples", len(examples))
+	// A write renews the sample, so the examples on its large group come last and share it where they can.
+	isLarge := func(e example) bool { return strings.Contains(fmt.Sprint(e.commandLine()), "acme") }
+	large := slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return !isLarge(e) })
+	examples = append(slices.DeleteFunc(examples, isLarge), large...)
 	t.Chdir(t.TempDir()) // for those that save a file
 
 	surfaces := []string{describe.Dynamic, describe.Meta, describe.Individual}

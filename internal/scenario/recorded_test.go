@@ -68,7 +68,8 @@ func TestReviewContextOnRecordings(t *testing.T) {
 		"/merge_requests/{iid}/discussions": threads.Raw,
 		"/merge_requests/{iid}/approvals":   recordedBody(t, "merge_request.approval_config"),
 	})
-	result := client.Call("merge_request.review_context", params{"project_id": 1, "merge_request_iid": mr.Get("iid").Int()})
+	named := params{"project_id": 1, "merge_request_iid": mr.Get("iid").Int()}
+	result := client.Call("merge_request.review_context", named)
 
 	facts := mr.Get("[title,sha,source_branch,author.username,head_pipeline.id]").Array()
 	facts = append(facts, diffs.Get("#.new_path").Array()...)

@@ -27,7 +27,10 @@ func (s scenario) project() {
 	s.on("repository.edit", "", params{
 		"branch":         "main",
 		"commit_message": "Add the limits",
-		"edits":          []params{{"path": file, "content": original}, {"path": ".gitlab-ci.yml", "content": ciConfig}},
+		"edits": []params{
+			{"path": file, "content": original},
+			{"path": ".gitlab-ci.yml", "content": ciConfig},
+		},
 	})
 	s.on("tag.create", "", params{"tag_name": "v1.0.0", "ref": "main"})
 	s.on("project.update", "", params{"snippets_access_level": "private"})
@@ -106,7 +109,13 @@ func (s scenario) suggestion() {
 	s.on("mr_review.submit", onMR, params{
 		"summary": "One suggestion.",
 		"comments": []params{
-			{"path": file, "start_line": 2, "line": 3, "body": "Higher still:", "suggestion": "retries = 4\ntimeout = 30"},
+			{
+				"path":       file,
+				"start_line": 2,
+				"line":       3,
+				"body":       "Higher still:",
+				"suggestion": "retries = 4\ntimeout = 30",
+			},
 		},
 	})
 	threads := s.on("mr_review.discussion_list", onMR, params{"unresolved": true, "fields": "*"})
@@ -173,11 +182,10 @@ func (s scenario) members() {
 	if s.colleague == "" {
 		s.t.Skip("SCENARIO_COLLEAGUE names no second account")
 	}
-	colleague := params{"user_id": s.colleague}
 	s.on("project.member_add", "", params{"user_id": s.colleague, "access_level": "reporter", "confirm": true})
 	s.on("project.member_edit", "", params{"user_id": s.colleague, "access_level": "developer", "confirm": true})
-	s.shows(s.on("project.member_get", "", colleague), s.colleague)
-	s.want(s.on("project.member_get", "", params{"user_id": s.colleague, "fields": "access_level"}), "access_level", "30")
+	member := s.on("project.member_get", "", params{"user_id": s.colleague, "fields": "username,access_level"})
+	s.want(member, "[username,access_level]", `["`+s.colleague+`",30]`)
 	s.on("project.member_delete", "", params{"user_id": s.colleague, "confirm": true})
 	s.want(s.on("project.members_direct", "", params{"query": s.colleague}), "members.#", "0")
 

@@ -133,6 +133,10 @@ func (p *replayer) serve(w http.ResponseWriter, r *http.Request, request gitlabt
 		p.current.answer(w)
 		return
 	}
+	if p.current.Get("status").Int() == http.StatusNotFound && p.current.Get("method").Str == http.MethodGet {
+		p.current.answer(w) // what is missing is missing on every route
+		return
+	}
 	for _, other := range p.all {
 		route := other.action().Routes[0]
 		if r.Method == http.MethodGet && !other.failed() && routePattern(route).MatchString("GET "+request.Path) {
@@ -191,7 +195,8 @@ func (e exchange) checkRequest(t *testing.T, request gitlabtest.Request) {
 	for _, place := range []string{"query", "request_body"} {
 		for name := range e.Get(place).Map() {
 			renamed := name == "namespace" && gjson.Get(request.Body, "namespace_id").Exists()
-			sent := renamed || request.Query.Has(name) || request.Query.Has(name+"[]") || gjson.Get(request.Body, name).Exists()
+			sent := renamed || request.Query.Has(name) || request.Query.Has(name+"[]") ||
+				gjson.Get(request.Body, name).Exists()
 			if given[name] != nil && given[name] != "" && !sent {
 				t.Errorf("%s was not sent in %s %s", name, request, request.Body)
 			}
