@@ -48,7 +48,12 @@ func (g *GitLab) fileRoutes() {
 	})
 	g.handle("GET "+inRepository+"/blobs/{sha}", func(c *call) any {
 		content := c.blob()
-		return object{"sha": c.path("sha"), "size": len(content), "encoding": "base64", "content": asServedInJSON(content)}
+		return object{
+			"sha":      c.path("sha"),
+			"size":     len(content),
+			"encoding": "base64",
+			"content":  asServedInJSON(content),
+		}
 	})
 	g.handle("GET "+inRepository+"/blobs/{sha}/raw", func(c *call) any { return download{"text/plain", c.blob()} })
 }

@@ -103,7 +103,8 @@ func mergeRequestsOf(ctx context.Context, c *engine.Call, commits []string) map[
 func firstToMerge(mergeRequests []gjson.Result) (first gjson.Result) {
 	for _, mr := range mergeRequests {
 		state := mr.Get("state").Str
-		isEarlier := first.Get("state").Str != "merged" || mr.Get("merged_at").Time().Before(first.Get("merged_at").Time())
+		isEarlier := first.Get("state").Str != "merged" ||
+			mr.Get("merged_at").Time().Before(first.Get("merged_at").Time())
 		if state == "merged" && isEarlier || state == "opened" && !first.Exists() {
 			first = mr
 		}

@@ -18,22 +18,19 @@ func inProject(more string, values ...any) string {
 
 // push commits whole files, given as path, content, path, content, and returns the commit's short id.
 func push(s *gitlabtest.Demo, branch string, files ...string) string {
-	var actions []jsonobj.Object
+	var actions []string
 	for file := range slices.Chunk(files, 2) {
 		verb := "update"
-		if _, err := s.Try("repository.file_metadata", inProject(`"file_path":%q,"ref":%q`, file[0], branch)); err != nil {
+		_, err := s.Try("repository.file_metadata", inProject(`"file_path":%q,"ref":%q`, file[0], branch))
+		if err != nil {
 			verb = "create"
 		}
 		content := base64.StdEncoding.EncodeToString([]byte(file[1]))
 		action := jsonobj.Object{}.With("action", verb).With("file_path", file[0])
-		actions = append(actions, action.With("content", content).With("encoding", "base64"))
-	}
-	var list []string
-	for _, action := range actions {
-		list = append(list, string(action.JSON()))
+		actions = append(actions, string(action.With("content", content).With("encoding", "base64").JSON()))
 	}
 	s.GitLab.Advance(time.Minute)
-	params := inProject(`"branch":%q,"commit_message":"Push","actions":[%s]`, branch, strings.Join(list, ","))
+	params := inProject(`"branch":%q,"commit_message":"Push","actions":[%s]`, branch, strings.Join(actions, ","))
 	return s.Call("repository.commit_create", params).JSON.Get("id").Str[:8]
 }
 

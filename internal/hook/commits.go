@@ -76,8 +76,8 @@ func knownRef(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		_, err := c.Do(ctx, "repository.commit_get", c.Args.Pick("project_id").With("sha", ref).With("stats", false))
 		refusal, refused := errors.AsType[*gitlab.Error](err)
 		if refused && refusal.Status == http.StatusNotFound && strings.Contains(refusal.Message, "Commit") {
-			return nil, fmt.Errorf("%s: the project has no branch, tag or commit %s; branch.list and tag.list show its refs",
-				c.Action.ID, spelling.Quote(ref))
+			return nil, fmt.Errorf("%s: the project has no branch, tag or commit %s; "+
+				"branch.list and tag.list show its refs", c.Action.ID, spelling.Quote(ref))
 		}
 	}
 	return reply, nil

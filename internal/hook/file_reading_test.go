@@ -77,7 +77,8 @@ func TestAnLFSFileGivesItsContent(t *testing.T) {
 		expect(t, s.Call("repository.file_get", inProject(file+`"tail":1`)), "content", `"2: 1,first\n"`)
 		expect(t, s.Call("repository.file_metadata", inProject(file)), "size", "16", "lfs", "true")
 		expectText(t, s.Call("repository.file_raw", inProject(file+`"lfs":false`)), "oid sha256:")
-		expectText(t, s.Call("repository.blob", inProject(`"sha":%s`, whole.JSON.Get("blob_id").Raw)), "only the pointer")
+		expectText(t, s.Call("repository.blob", inProject(`"sha":%s`, whole.JSON.Get("blob_id").Raw)),
+			"only the pointer")
 
 		folder := t.TempDir()
 		saved := filepath.Join(folder, "data.csv")
@@ -155,7 +156,8 @@ func TestARangeCostsWhatTheRangeCosts(t *testing.T) {
 	sent := serveHugeFile(server, 500<<20)
 	expect(t, session.Call("repository.file_get", `{"project_id":1,"file_path":"a","start_line":5000,"end_line":5009}`),
 		"end_line", "5009", "total_lines", "")
-	expectText(t, session.Call("repository.file_get", `{"project_id":1,"file_path":"a"}`), "repeat the call with start_line=")
+	expectText(t, session.Call("repository.file_get", `{"project_id":1,"file_path":"a"}`),
+		"repeat the call with start_line=")
 	if sent.Load() > 50<<20 { // what the sockets buffer
 		t.Errorf("%d MiB were sent", sent.Load()>>20)
 	}
@@ -169,7 +171,8 @@ func TestManyRangesAtOnceStaySmall(t *testing.T) {
 	var reads sync.WaitGroup
 	for range 32 {
 		reads.Go(func() {
-			_, err := session.Try("repository.file_get", `{"project_id":1,"file_path":"a","start_line":100000,"end_line":100009}`)
+			_, err := session.Try("repository.file_get",
+				`{"project_id":1,"file_path":"a","start_line":100000,"end_line":100009}`)
 			if err != nil {
 				t.Error(err)
 			}

@@ -24,11 +24,8 @@ func connect(t *testing.T) (*gitlabtest.Server, *gitlabtest.Session) {
 }
 
 func fileBody(content string) string {
-	return fmt.Sprintf(
-		`{"file_path":"a","size":%d,"encoding":"base64","last_commit_id":"c0ffee","content":%q}`,
-		len(content),
-		base64.StdEncoding.EncodeToString([]byte(content)),
-	)
+	return fmt.Sprintf(`{"file_path":"a","size":%d,"encoding":"base64","last_commit_id":"c0ffee","content":%q}`,
+		len(content), base64.StdEncoding.EncodeToString([]byte(content)))
 }
 
 // expect checks a result's JSON form by path, and raw value.
@@ -94,7 +91,8 @@ func TestFileMetadataComesFromHeaders(t *testing.T) {
 func TestBlameIsNumberedText(t *testing.T) {
 	server, session := connect(t)
 	server.Reply("GET "+fileRoute+"/blame", 200,
-		`[{"commit":{"id":"aa","message":"First\n\nMore","author_name":"Demo Author"},"lines":["x","","y"]},{"commit":null,"lines":["z"]}]`)
+		`[{"commit":{"id":"aa","message":"First\n\nMore","author_name":"Demo Author"},"lines":["x","","y"]},
+		{"commit":null,"lines":["z"]}]`)
 	result := session.Call("repository.file_blame", `{"project_id":1,"file_path":"a","start_line":10,"end_line":13}`)
 	expect(t, result, "ranges.#.start_line", "[10,13]", "ranges.0.end_line", "12", "ranges.0.lines", `"x\n\ny"`,
 		"ranges.0.title", `"First"`)

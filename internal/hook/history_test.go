@@ -105,5 +105,6 @@ func TestCompareNamesItsFilesFirst(t *testing.T) {
 	if !result.Cut || strings.Index(result.Markdown, "z.txt") > strings.Index(result.Markdown, "## commits") {
 		t.Errorf("the files do not lead a cut result:\n%.1500s", result.Markdown)
 	}
-	expect(t, s.Call("repository.compare", inProject(`"from":"v1.0.0","to":"v1.1.0"`)), "files", "", "commits_count", "4")
+	expect(t, s.Call("repository.compare", inProject(`"from":"v1.0.0","to":"v1.1.0"`)), "files", "",
+		"commits_count", "4")
 }

@@ -76,8 +76,8 @@ func protectionRoles(ctx context.Context, c *engine.Call) (*engine.Reply, error)
 		// The one role that is to stay can still be had.
 		grants = slices.DeleteFunc(grants, func(g gjson.Result) bool { return g.Get("_destroy").Bool() })
 		if len(grants) != 1 || !isRole(grants[0]) {
-			return nil, fmt.Errorf("GitLab ignored allowed_to_%s, which needs Premium. On Free one role has the right: "+
-				"set it with %[1]s_access_level", right)
+			return nil, fmt.Errorf("GitLab ignored allowed_to_%s, which needs Premium. "+
+				"On Free one role has the right: set it with %[1]s_access_level", right)
 		}
 		levels[right] = int(grants[0].Get("access_level").Int())
 	}
@@ -136,7 +136,8 @@ func allGranted(rule gjson.Result, right string, grants []gjson.Result) bool {
 func isGranted(rule gjson.Result, right string, asked gjson.Result) bool {
 	entries := rule.Get(right + "_access_levels")
 	has := func(field string) bool {
-		return slices.ContainsFunc(entries.Array(), func(e gjson.Result) bool { return e.Get(field).Raw == asked.Get(field).Raw })
+		same := func(entry gjson.Result) bool { return entry.Get(field).Raw == asked.Get(field).Raw }
+		return slices.ContainsFunc(entries.Array(), same)
 	}
 	switch {
 	case !entries.Exists():
@@ -169,20 +170,22 @@ func replaceRule(ctx context.Context, c *engine.Call, rule gjson.Result, levels 
 	}
 
 	cover := named.With("branch_name", named.String("branch_name")+"*")
-	_, err := c.Do(ctx, "branch.protect", cover.With("push_access_level", noAccess).With("merge_access_level", noAccess))
+	closed := cover.With("push_access_level", noAccess).With("merge_access_level", noAccess)
+	_, err := c.Do(ctx, "branch.protect", closed)
 	coverIsOurs := err == nil
 	if !coverIsOurs && gitlab.StatusOf(err) != http.StatusConflict {
 		return nil, fmt.Errorf("the roles were not changed, and the branch is protected as before: %w", err)
 	}
 	reply, protected, err := swapRule(ctx, c, old, wanted)
 	if !protected {
-		return nil, fmt.Errorf("the rule may be gone, so the rule %s stays in its place and keeps the branch protected. "+
-			"Make the rule again with branch.protect %s, then lift the other with branch.unprotect: %w",
+		const remedy = "Make the rule again with branch.protect %s, then lift the other with branch.unprotect: %w"
+		return nil, fmt.Errorf("the rule may be gone, so the rule %s stays and keeps the branch protected. "+remedy,
 			cover.String("branch_name"), wanted.JSON(), err)
 	}
 	if coverIsOurs {
 		if err := c.Undo(ctx, "branch.unprotect", cover); err != nil {
-			c.Warn("The temporary rule %s is still there; lift it with branch.unprotect: %v", cover.String("branch_name"), err)
+			c.Warn("The temporary rule %s is still there; lift it with branch.unprotect: %v",
+				cover.String("branch_name"), err)
 		}
 	}
 	return reply, err

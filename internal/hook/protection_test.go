@@ -23,8 +23,8 @@ func TestWhoMayMergeChangesOnFree(t *testing.T) {
 		asking.Refused("branch.update_protected", inProject(developersMayMerge), "confirm")
 		asking.Call("branch.update_protected", inProject(developersMayMerge+`,"allow_force_push":true,"confirm":true`))
 		s.Call("branch.update_protected", inProject(`"branch_name":"main","allowed_to_push":[{"access_level":0}]`))
-		expect(t, s.Call("branch.list_protected", inProject(`"search":"main"`)), "protected_branches.#.name", `["main"]`,
-			"protected_branches.0.merge_access_levels.#.access_level", "[30]",
+		expect(t, s.Call("branch.list_protected", inProject(`"search":"main"`)), "protected_branches.#.name",
+			`["main"]`, "protected_branches.0.merge_access_levels.#.access_level", "[30]",
 			"protected_branches.0.push_access_levels.#.access_level", "[0]",
 			"protected_branches.0.allow_force_push", "true")
 		s.Refused("branch.update_protected", inProject(`"branch_name":"main","allowed_to_merge":[{"user_id":1}]`),
@@ -56,8 +56,10 @@ func TestNoFailureLeavesABranchUnprotected(t *testing.T) {
 				t.Errorf("write %d failed, and nothing says so", failing)
 			}
 			expect(t, s.Call("branch.get", inProject(`"branch_name":"main"`)), "protected", "true")
-			rules := s.Call("branch.list_protected", inProject(`"search":"main"`)).JSON.Get("protected_branches.#.name").Raw
-			if told := err == nil || strings.Contains(err.Error(), "main*"); rules != `["main"]` && recovers && !told {
+			listed := s.Call("branch.list_protected", inProject(`"search":"main"`))
+			rules := listed.JSON.Get("protected_branches.#.name").Raw
+			told := err == nil || strings.Contains(err.Error(), "main*")
+			if rules != `["main"]` && recovers && !told {
 				t.Errorf("write %d left %s: %v", failing, rules, err)
 			}
 		}

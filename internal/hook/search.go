@@ -50,7 +50,8 @@ func pastCutoff(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 // needsAdvancedSearch recognizes the refusals of lib/api/search.rb and ee/lib/ee/api/search.rb.
 func needsAdvancedSearch(err error) bool {
 	refusal, refused := errors.AsType[*gitlab.Error](err)
-	return refused && refusal.Status == http.StatusBadRequest && strings.Contains(strings.ToLower(refusal.Message), "scope")
+	return refused && refusal.Status == http.StatusBadRequest &&
+		strings.Contains(strings.ToLower(refusal.Message), "scope")
 }
 
 // searchProjects searches a group's projects one by one where GitLab cannot search the group.
@@ -140,13 +141,15 @@ type matchingFile struct {
 }
 
 func filesWithHits(ctx context.Context, c *engine.Call) ([]gjson.Result, error) {
-	hits, more, err := collect(c.Items(ctx, c.Action.ID, c.Args.Without("files_only", "page", "per_page")), maxCountedHits)
+	search := c.Args.Without("files_only", "page", "per_page")
+	hits, more, err := collect(c.Items(ctx, c.Action.ID, search), maxCountedHits)
 	if len(hits) == 0 {
 		return nil, err
 	}
 	c.Gap("all hits", err)
 	if more {
-		c.Warn("Only the files of the first %d hits are listed; narrow the query with path: or extension:.", maxCountedHits)
+		c.Warn("Only the files of the first %d hits are listed; narrow the query with path: or extension:.",
+			maxCountedHits)
 	}
 	find := finderOf(c)
 	var files []matchingFile

@@ -34,7 +34,9 @@ func TestAGroupIsSearchedWithoutAdvancedSearch(t *testing.T) {
 	gitlabtest.OnVersions(t, func(t *testing.T, s *gitlabtest.Demo) {
 		for _, project := range []int{42, 43} {
 			s.Call("repository.file_create", fmt.Sprintf(
-				`{"project_id":%d,"branch":"main","commit_message":"Add a needle","file_path":"a","content":"needle"}`, project))
+				`{"project_id":%d,"branch":"main","commit_message":"Add a needle","file_path":"a","content":"needle"}`,
+				project,
+			))
 		}
 		const both = `["my-group/my-project","my-group/platform/deploy-scripts"]`
 		const search = `{"group_id":"my-group","query":"needle"}`

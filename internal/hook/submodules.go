@@ -56,7 +56,8 @@ func submodules(ctx context.Context, c *engine.Call) ([]submodule, error) {
 	readProject := engine.Start(func() (gjson.Result, error) {
 		return c.Get(ctx, "project.get", c.Args.Pick("project_id"))
 	})
-	file, fileErr := c.Get(ctx, "repository.file_get", c.Args.Pick("project_id", "ref").With("file_path", ".gitmodules"))
+	at := c.Args.Pick("project_id", "ref")
+	file, fileErr := c.Get(ctx, "repository.file_get", at.With("file_path", ".gitmodules"))
 	project, err := readProject.Wait()
 	if err == nil && repofile.IsMissing(fileErr) {
 		return []submodule{}, nil
@@ -64,7 +65,6 @@ func submodules(ctx context.Context, c *engine.Call) ([]submodule, error) {
 	if err := cmp.Or(err, fileErr); err != nil {
 		return nil, err
 	}
-	at := c.Args.Pick("project_id", "ref")
 	if commit := file.Get("commit_id").Str; commit != "" {
 		at.Set("ref", commit)
 	}

@@ -163,7 +163,8 @@ func (s *textSearch) changesIn(ctx context.Context, ref, path string, depth int)
 	if err != nil {
 		return nil, err
 	}
-	if depth == 0 && !slices.ContainsFunc(counts, func(count *int) bool { return count != nil && *count != absentFile }) {
+	existed := slices.ContainsFunc(counts, func(count *int) bool { return count != nil && *count != absentFile })
+	if depth == 0 && !existed {
 		return nil, fmt.Errorf("no commit of this ref has a file %s; search needs a file's path, not a folder's",
 			spelling.Quote(path))
 	}
@@ -172,7 +173,8 @@ func (s *textSearch) changesIn(ctx context.Context, ref, path string, depth int)
 		if counts[i] == nil || counts[i+1] == nil || *counts[i] == *counts[i+1] {
 			continue
 		}
-		found, err := s.trace(ctx, textChange{commit: commit, path: path, before: *counts[i+1], after: *counts[i]}, depth)
+		change := textChange{commit: commit, path: path, before: *counts[i+1], after: *counts[i]}
+		found, err := s.trace(ctx, change, depth)
 		if err != nil {
 			return nil, err
 		}

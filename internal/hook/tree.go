@@ -31,8 +31,9 @@ func treePaging(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	reply, err := c.Send(ctx)
 	// Git has no empty folder. Before 17.7 GitLab lists one for a path that it lacks (doc/api/repositories.md).
 	if err == nil && isEmptyList(c, reply) && c.Args.Has("path") {
-		return nil, fmt.Errorf("%s: there is no folder %s in this ref; repository.file_get reads a file: %w", c.Action.ID,
-			spelling.Quote(c.Args.String("path")), &gitlab.Error{Status: http.StatusNotFound, Message: "404 Tree Not Found"})
+		notFound := &gitlab.Error{Status: http.StatusNotFound, Message: "404 Tree Not Found"}
+		return nil, fmt.Errorf("%s: there is no folder %s in this ref; repository.file_get reads a file: %w",
+			c.Action.ID, spelling.Quote(c.Args.String("path")), notFound)
 	}
 	return reply, err
 }
@@ -112,7 +113,9 @@ func compileGlob(glob string) (*regexp.Regexp, error) {
 	}
 	pattern, err := regexp.Compile("(?s)^" + expression.String() + "$")
 	if err != nil {
-		return nil, errors.New("glob is not a pattern such as *.go, src/**/test_*.py or *.{yml,yaml}; close each { and [")
+		return nil, errors.New(
+			"glob is not a pattern such as *.go, src/**/test_*.py or *.{yml,yaml}; close each { and [",
+		)
 	}
 	return pattern, nil
 }

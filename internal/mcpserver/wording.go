@@ -25,15 +25,15 @@ const (
 		"merge_request.review_context(merge_request_iid,since_sha=last_review), " +
 		"merge_request.timeline, merge_request.conflicts, " +
 		"pipeline.diagnose and pipeline.wait(pipeline_id|merge_request_iid|ref), " +
-		"pipeline.flaky_jobs, pipeline.timing(since|compare_to), user.inbox, release.notes(from,to). " +
+		"pipeline.flaky_jobs, pipeline.timing(since|compare_to), user.inbox, release.notes. " +
 		"Also project.list(search), group.projects(group_id), project.members, project.milestone_list, " +
 		"project.label_list, " +
 		"issue.list(state,labels,search), issue.get(issue_iid), issue.note_list(issue_iid), " +
 		"merge_request.list(state,pipeline_status), merge_request.get(merge_request_iid), " +
 		"mr_review.discussion_list(merge_request_iid,unresolved), " +
-		"repository.tree(path), repository.file_get(file_path,ref), " +
+		"repository.tree(path), repository.file_get(file_path,ref,search), " +
 		"repository.commit_list(ref_name), branch.list, pipeline.list(ref), job.list(pipeline_id), " +
-		"job.trace(job_id), search.code(query), user.current. " + quotedRule
+		"job.trace(job_id), search.code(query,files_only), user.current. " + quotedRule
 
 	executeDescription = "Run any GitLab action. With project_id: " +
 		"issue.create(title,description,labels,assignee_ids), issue.update(issue_iid,state_event,clear), " +

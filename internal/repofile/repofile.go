@@ -77,7 +77,7 @@ func (f *File) Close() {
 
 // Head returns the file's first bytes without consuming them, and whether those are all.
 func (f *File) Head() (head []byte, whole bool, err error) {
-	head, err = f.content.Peek(headSize)
+	head, err = f.content.Peek(f.content.Size())
 	if errors.Is(err, io.EOF) {
 		return head, true, nil
 	}
@@ -138,13 +138,18 @@ func FromReply(ctx context.Context, c *engine.Call, at Place, reply *engine.Repl
 	}
 	info := infoOf(reply.JSON.Get, int64(len(data)))
 	if wasConverted(data, info) {
-		exact, err := Stream(ctx, c, at.pinned(info))
-		if gitlab.StatusOf(err) != http.StatusNotFound { // or else what came is all that there is to go by
-			return exact.at(info.Ref), err
+		exact, err := download(ctx, c, at.pinned(info), false)
+		if err == nil {
+			exact.Info = info
+			return followPointer(ctx, c, at, exact)
 		}
+		if gitlab.StatusOf(err) != http.StatusNotFound { // or else what came is all that there is to go by
+			return nil, err
+		}
+		info.Size = int64(len(data))
 	}
-	info.Size = int64(len(data))
-	return followPointer(ctx, c, at, &File{Info: info, content: bufio.NewReaderSize(bytes.NewReader(data), headSize)})
+	content := bufio.NewReaderSize(bytes.NewReader(data), min(len(data)+MaxPointerSize+1, headSize))
+	return followPointer(ctx, c, at, &File{Info: info, content: content})
 }
 
 // Stat returns the facts of a file from the answer to a HEAD request.
@@ -198,14 +203,6 @@ func (p Place) pinned(info Info) Place {
 	return p
 }
 
-// at gives a pinned file back the ref by which it was asked for.
-func (f *File) at(ref string) *File {
-	if f != nil {
-		f.Ref = ref
-	}
-	return f
-}
-
 func download(ctx context.Context, c *engine.Call, at Place, lfs bool) (*File, error) {
 	id := "repository.file_stream"
 	args := jsonobj.From(at)
@@ -256,8 +253,12 @@ func followPointer(ctx context.Context, c *engine.Call, at Place, file *File) (*
 		return nil, err
 	}
 	if object.BlobID != "" && object.Size == file.Size { // lib/api/files.rb sends the blob where LFS is off
-		c.Warn("%s is a pointer to Git LFS, which is switched off for the project, so only the pointer was read.", at.Path)
-		return object.at(file.Ref), nil
+		c.Warn(
+			"%s is a pointer to Git LFS, which is switched off for the project, so only the pointer was read.",
+			at.Path,
+		)
+		object.Info = file.Info
+		return object, nil
 	}
 	object.Info = file.Info
 	object.LFS = true

@@ -91,7 +91,7 @@ func editFiles(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return nil, fmt.Errorf("the merge request's branch is in a fork that you may not push to. Its author can "+
 			"allow that with allow_collaboration, or apply a suggestion from mr_review.comment: %w", err)
 	}
-	if err != nil && !errors.Is(err, engine.ErrPreview) {
+	if refused(err) {
 		return nil, err
 	}
 	result.ID = commit.Get("id").Str
@@ -212,7 +212,7 @@ func (in *editInput) openMergeRequest(ctx context.Context, c *engine.Call) *edit
 	branches := c.Args.Pick("project_id").With("source_branch", in.Branch).With("target_branch", in.TargetBranch)
 	args := branches.Merged(c.Args.Pick("description")).With("title", cmp.Or(in.Title, subject))
 	mr, err := c.Get(ctx, "merge_request.create", args)
-	if err == nil || errors.Is(err, engine.ErrPreview) {
+	if !refused(err) {
 		return editedMergeRequestOf(mr)
 	}
 	if gitlab.StatusOf(err) == http.StatusConflict {

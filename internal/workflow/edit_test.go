@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"runtime"
 	"strings"
 	"testing"
@@ -22,7 +23,8 @@ func edits(list string, more ...string) string {
 }
 
 func binaryFile(path, data string) string {
-	return fmt.Sprintf(`{"path":%q,"content":%q,"encoding":"base64"}`, path, base64.StdEncoding.EncodeToString([]byte(data)))
+	return fmt.Sprintf(`{"path":%q,"content":%q,"encoding":"base64"}`, path,
+		base64.StdEncoding.EncodeToString([]byte(data)))
 }
 
 func addFiles(s *gitlabtest.Demo) *gitlabtest.Demo {
@@ -36,7 +38,7 @@ func addFiles(s *gitlabtest.Demo) *gitlabtest.Demo {
 // wantBytes checks what Git holds for a file of the branch work, or with lfs what that stands for.
 func wantBytes(t *testing.T, s *gitlabtest.Demo, path, query, want string) {
 	t.Helper()
-	address := demo.URL + "/api/v4/projects/42/repository/files/" + strings.ReplaceAll(path, "/", "%2F") + "/raw?ref=work"
+	address := demo.URL + "/api/v4/projects/42/repository/files/" + url.PathEscape(path) + "/raw?ref=work"
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, address+query, nil)
 	request.Header.Set("Private-Token", demo.Token)
 	response, err := s.GitLab.RoundTrip(request)
@@ -44,7 +46,9 @@ func wantBytes(t *testing.T, s *gitlabtest.Demo, path, query, want string) {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	if got, _ := io.ReadAll(response.Body); !strings.HasPrefix(string(got), want) || query != "&lfs=false" && len(got) != len(want) {
+	got, _ := io.ReadAll(response.Body)
+	isPointer := query == "&lfs=false" // of which only the start is given
+	if !strings.HasPrefix(string(got), want) || !isPointer && len(got) != len(want) {
 		t.Errorf("%s is %q, want %q", path, got, want)
 	}
 }
@@ -100,10 +104,12 @@ func TestAnEditThatDoesNotApplyWritesNothing(t *testing.T) {
 
 func TestReplaceAllThatMultipliesIsRefusedEarly(t *testing.T) {
 	s := addFiles(gitlabtest.Sample(t, demo.Newest))
-	multiply := fmt.Sprintf(`{"path":"unix.txt","old_text":"a","new_text":%q,"replace_all":true},`, strings.Repeat("a", 1000))
+	multiply := fmt.Sprintf(`{"path":"unix.txt","old_text":"a","new_text":%q,"replace_all":true},`,
+		strings.Repeat("a", 1000))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	s.Refused(editAction, edits(strings.TrimSuffix(strings.Repeat(multiply, 4), ",")), "nothing was written", "would add more")
+	s.Refused(editAction, edits(strings.TrimSuffix(strings.Repeat(multiply, 4), ",")), "nothing was written",
+		"would add more")
 	runtime.ReadMemStats(&after)
 	if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 32 {
 		t.Errorf("the refusal allocated %d MiB", allocated)
@@ -122,7 +128,8 @@ func TestAFileChangedMeanwhileIsNotOverwritten(t *testing.T) {
 		const commits = "POST /projects/42/repository/commits"
 		s.Server.Handle(commits, func(w http.ResponseWriter, r *http.Request) {
 			s.Server.Handle(commits, s.GitLab.ServeHTTP)
-			if _, err := s.Try(editAction, edits(`{"path":"unix.txt","old_text":"c","new_text":"theirs"}`)); err != nil {
+			_, err := s.Try(editAction, edits(`{"path":"unix.txt","old_text":"c","new_text":"theirs"}`))
+			if err != nil {
 				t.Error(err)
 			}
 			s.GitLab.ServeHTTP(w, r)
@@ -134,10 +141,15 @@ func TestAFileChangedMeanwhileIsNotOverwritten(t *testing.T) {
 
 func TestAnEditKeepsAFilesEncoding(t *testing.T) {
 	s := addFiles(gitlabtest.Sample(t, demo.Newest))
-	s.Call(editAction, edits(binaryFile("little", "\xff\xfea\x00\xe9\x00")+","+binaryFile("big", "\xfe\xff\x00a\x00\xe9")+
-		","+binaryFile("western", "a caf\xe9")))
-	s.Refused(editAction, edits(`{"path":"western","old_text":"a ","new_text":"中"}`), "nothing was written", "Windows-1252")
-	s.Call(editAction, edits(`{"path":"little","old_text":"a","new_text":"中"},{"path":"big","old_text":"é","new_text":"b"},
+	s.Call(
+		editAction,
+		edits(binaryFile("little", "\xff\xfea\x00\xe9\x00")+","+binaryFile("big", "\xfe\xff\x00a\x00\xe9")+
+			","+binaryFile("western", "a caf\xe9")),
+	)
+	s.Refused(editAction, edits(`{"path":"western","old_text":"a ","new_text":"中"}`), "nothing was written",
+		"Windows-1252")
+	s.Call(editAction,
+		edits(`{"path":"little","old_text":"a","new_text":"中"},{"path":"big","old_text":"é","new_text":"b"},
 		{"path":"western","old_text":"a ","new_text":"€"},{"path":"copy","copy_from":{"path":"western"}}`))
 	wantBytes(t, s, "little", "", "\xff\xfe\x2d\x4e\xe9\x00")
 	wantBytes(t, s, "big", "", "\xfe\xff\x00a\x00b")
@@ -219,7 +231,8 @@ func TestEditOfAMergeRequest(t *testing.T) {
 		s.Refused("branch.get", inSample(`"branch_name":"work"`), "404")
 
 		s.Server.Reply("POST /projects/"+fork+"/repository/commits", 403, `{"message":"403 Forbidden"}`)
-		s.Refused(editAction, mr.args(`"commit_message":"Add","edits":[{"path":"b","content":""}]`), "allow_collaboration")
+		s.Refused(editAction, mr.args(`"commit_message":"Add","edits":[{"path":"b","content":""}]`),
+			"allow_collaboration")
 	})
 }
 

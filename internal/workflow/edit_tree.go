@@ -314,7 +314,8 @@ func (f *editedFile) read(ctx context.Context, c *engine.Call, at repofile.Place
 		facts, err := c.Get(ctx, "repository.file_metadata", jsonobj.From(at))
 		f.lastCommit = facts.Get("last_commit_id").Str
 		f.executable = facts.Get("execute_filemode").Bool()
-		mayBePointer := facts.Get("size").Int() >= repofile.MinPointerSize && facts.Get("size").Int() <= repofile.MaxPointerSize
+		size := facts.Get("size").Int()
+		mayBePointer := size >= repofile.MinPointerSize && size <= repofile.MaxPointerSize
 		if err != nil || !mayBePointer {
 			return err
 		}

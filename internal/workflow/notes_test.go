@@ -17,7 +17,8 @@ func TestReleaseNotesBetweenTags(t *testing.T) {
 	gitlabtest.OnVersions(t, func(t *testing.T, s *gitlabtest.Demo) {
 		const between = `"from":"v1.0.0","to":"v1.1.0"`
 		gitlabtest.Golden(t, "release_notes", sampleCall(s, notesAction, between).Markdown)
-		has(t, sampleCall(s, notesAction, between+`,"labels":["Feature"]`).JSON, "groups.#.label", `["Feature","Other"]`)
+		has(t, sampleCall(s, notesAction, between+`,"labels":["Feature"]`).JSON, "groups.#.label",
+			`["Feature","Other"]`)
 		has(t, sampleCall(s, notesAction, `"from":"v1.1.0"`).JSON, "merge_requests_count", "0")
 		s.Refused(notesAction, inSample(`"from":"v9"`), "v9 and HEAD could not be compared")
 	})
@@ -36,7 +37,8 @@ func TestReleaseNotesStartAtTheLastTag(t *testing.T) {
 		commitFiles(s, "maintenance", "fix", "x")
 		sampleCall(s, "tag.create", `"tag_name":"elsewhere","ref":"maintenance"`)
 		iid := mergeOne(s, "a")
-		has(t, sampleCall(s, notesAction, "").JSON, "from", "v1.1.0", "groups.0.merge_requests.#.iid", fmt.Sprintf("[%d]", iid))
+		has(t, sampleCall(s, notesAction, "").JSON, "from", "v1.1.0", "groups.0.merge_requests.#.iid",
+			fmt.Sprintf("[%d]", iid))
 		has(t, sampleCall(s, notesAction, `"to":"v1.1.0"`).JSON, "from", "v1.0.0", "merge_requests_count", "2")
 		shows(t, sampleCall(s, notesAction, `"to":"v1.0.0"`), "starts at the first commit")
 
@@ -64,7 +66,8 @@ func TestReleaseNotesHaveEachMergeRequestOnceWhileTheListShifts(t *testing.T) {
 		s.GitLab.ServeHTTP(w, r)
 		if iid, more := <-updates; more {
 			s.GitLab.Advance(time.Minute)
-			if _, err := s.Try("merge_request.update", inSample(`"merge_request_iid":%d,"title":"Updated"`, iid)); err != nil {
+			_, err := s.Try("merge_request.update", inSample(`"merge_request_iid":%d,"title":"Updated"`, iid))
+			if err != nil {
 				t.Error(err)
 			}
 		}
