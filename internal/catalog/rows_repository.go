@@ -40,7 +40,8 @@ func wholeRepositoryRows() rows {
 			via("tree_paging").
 			common("path ref recursive glob").
 			then("file_get").
-			words("ls directory browse contents structure root layout list-file top wildcard find-file named file-extension"),
+			words("ls directory browse contents structure root layout list-file top " +
+				"wildcard find-file named file-extension"),
 		read("compare", "GET "+repository+"/compare", "Compare two branches, tags or commits").
 			shows(comparisonView).
 			is(Everyday).

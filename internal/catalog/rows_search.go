@@ -36,6 +36,9 @@ func searchRow(name, scope, summary, unused string) *Action {
 		common("project_id group_id")
 }
 
+// projectByProject is for the scopes that only advanced search has beyond one project.
+func projectByProject(a *Action) *Action { return a.via("search_projects").local("resume_at_project") }
+
 func searchRows() rows {
 	const (
 		plain      = issueSearchParams + codeSearchParams
@@ -50,7 +53,7 @@ func searchRows() rows {
 			aka("blobs").
 			via("files_only").
 			via("mark_matches").
-			via("search_projects").
+			with(projectByProject).
 			via("past_cutoff").
 			via("known_ref").
 			paramSince("18.9", "regex exclude_forks"). // ee/lib/ee/api/search.rb
@@ -74,7 +77,7 @@ func searchRows() rows {
 			words("mention keyword"),
 		searchRow("commits", "commits", "Search commit messages", plain).
 			shows(&View{Name: "commit", Row: "project project_id " + commitView.Row, Home: "web_url"}).
-			via("search_projects").
+			with(projectByProject).
 			via("known_ref").
 			hint(everywhere).
 			then("repository.commit_get").
@@ -87,7 +90,7 @@ func searchRows() rows {
 				//nolint:misspell // GitLab's spelling
 				Row: "id project project_id noteable_type noteable_iid author created_at:day body:prose",
 			}).
-			via("search_projects").
+			with(projectByProject).
 			hint(everywhere).
 			words("mention"),
 		searchRow("users", "users", "Search people by name or username", plain+" ref").
@@ -97,7 +100,7 @@ func searchRows() rows {
 		searchRow("wiki", "wiki_blobs", "Search wiki pages", plain).
 			shows(searchMatchView).
 			via("mark_matches").
-			via("search_projects").
+			with(projectByProject).
 			via("past_cutoff").
 			hint(everywhere).
 			then("wiki.get").

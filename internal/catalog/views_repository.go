@@ -12,7 +12,8 @@ var (
 	// TextChangeView shows a commit that added or removed a text.
 	TextChangeView = &View{
 		Name: "commit",
-		Row:  "short_id change occurrences path title author=author_name date=committed_date:day merge_request_iid web_url",
+		Row: "short_id change occurrences path title author=author_name date=committed_date:day " +
+			"merge_request_iid web_url",
 	}
 	// MatchingFileView shows a file in which a search has hits.
 	MatchingFileView = &View{Name: "file", Row: "project project_id path matches"}

@@ -50,7 +50,10 @@ func expectText(t *testing.T, result gitlabtest.Result, texts ...string) {
 
 func TestTextFilesAreReadExactly(t *testing.T) {
 	server, session := connect(t)
-	for _, text := range []string{"", "a\r\nb\r\n", "\ufeffcafé <b>\n```\n", "token: glpat-aaaaaaaaaaaaaaaaaaaa", "GIF89a is a format\n"} {
+	texts := []string{
+		"", "a\r\nb\r\n", "\ufeffcafé <b>\n```\n", "token: glpat-aaaaaaaaaaaaaaaaaaaa", "GIF89a is a format\n",
+	}
+	for _, text := range texts {
 		server.Reply("GET "+fileRoute, 200, fileBody(text))
 		result := session.Call("repository.file_get", `{"project_id":1,"file_path":"a"}`)
 		content := result.JSON.Get("content")
@@ -171,7 +174,8 @@ func TestSubmodules(t *testing.T) {
 		"GET /projects/1/repository/files/%2Egitmodules",
 		200,
 		fileBody("\ufeff[submodule \"lib\"]\r\n\tpath = vendor/lib # ours\r\n\tURL = ../lib.git\r\n"+
-			"[core]\npath = no\n[submodule \"far\"]\n path=\"vendor/far #2\"\n url=git@example.com:x/far.git\n[submodule \"near\"]\npath=vendor/near\nurl="+server.URL+"/x/near.git"),
+			"[core]\npath = no\n[submodule \"far\"]\n path=\"vendor/far #2\"\n url=git@example.com:x/far.git\n"+
+			"[submodule \"near\"]\npath=vendor/near\nurl="+server.URL+"/x/near.git"),
 	)
 	server.Reply("GET /projects/1/repository/tree", 200,
 		`[{"id":"aa","type":"commit","path":"vendor/lib"},{"id":"bb","type":"commit","path":"vendor/far #2"}]`)

@@ -52,8 +52,8 @@ func TestNoFailureLeavesABranchUnprotected(t *testing.T) {
 				s.GitLab.ServeHTTP(w, r)
 			})
 			result, err := s.Try("branch.update_protected", inProject(developersMayMerge))
-			if err == nil && !result.Partial {
-				t.Errorf("write %d failed, and nothing says so", failing)
+			if count.Load() <= failing || err == nil && !result.Partial {
+				t.Errorf("write %d was not reached, or nothing says that it failed", failing)
 			}
 			expect(t, s.Call("branch.get", inProject(`"branch_name":"main"`)), "protected", "true")
 			listed := s.Call("branch.list_protected", inProject(`"search":"main"`))

@@ -23,7 +23,7 @@ const (
 	maxSearchedProjects = 500
 	maxHitsOfProject    = 100  // among many projects
 	maxCountedHits      = 2000 // where only files are listed
-	maxNamedProjects    = 30   // in a warning
+	maxNamedProjects    = 10   // in a warning
 	// Basic search stops this many hits past the page's start: limit_up_to_page in
 	// lib/gitlab/project_search_results.rb.
 	searchCutoff = 100
@@ -87,7 +87,10 @@ func searchEachProject(ctx context.Context, c *engine.Call, limit int) ([]gjson.
 	pathOf := func(project gjson.Result) string { return project.Get("path_with_namespace").Str }
 	slices.SortFunc(projects, func(a, b gjson.Result) int { return strings.Compare(pathOf(a), pathOf(b)) })
 
-	search := c.Args.Without("group_id", "page", "per_page", "include_archived", "files_only")
+	resumeAt := c.Args.String("resume_at_project")
+	projects = slices.DeleteFunc(projects, func(project gjson.Result) bool { return pathOf(project) < resumeAt })
+
+	search := c.Args.Without("group_id", "page", "per_page", "include_archived", "files_only", "resume_at_project")
 	outcomes := engine.Each(ctx, c, projects, func(ctx context.Context, project gjson.Result) ([]gjson.Result, error) {
 		args := search.With("project_id", project.Get("id").Int())
 		hits, more, err := collect(c.Items(ctx, c.Action.ID, args), limit)
@@ -97,12 +100,15 @@ func searchEachProject(ctx context.Context, c *engine.Call, limit int) ([]gjson.
 		return hits, err
 	})
 	var hits []gjson.Result
-	var unsearched []string
+	var unsearched, heldBack []string
 	var cause error
 	for _, outcome := range outcomes {
 		if outcome.Err != nil {
 			unsearched = append(unsearched, pathOf(outcome.Target))
 			cause = cmp.Or(cause, outcome.Err)
+		}
+		if outcome.Status == engine.NotTried {
+			heldBack = append(heldBack, pathOf(outcome.Target))
 		}
 		for _, hit := range outcome.Value {
 			hits = append(hits, changed(hit, jsonobj.Object{}.With("project", pathOf(outcome.Target))))
@@ -113,10 +119,14 @@ func searchEachProject(ctx context.Context, c *engine.Call, limit int) ([]gjson.
 	}
 	named := strings.Join(unsearched[:min(len(unsearched), maxNamedProjects)], ", ")
 	if len(unsearched) > maxNamedProjects {
-		named += " and all that failed after it, up to " + unsearched[len(unsearched)-1]
+		named += " and more"
 	}
 	c.Gap(fmt.Sprintf("%d of the %d projects (%s)", len(unsearched), len(projects), named), cause)
-	c.Notice("This GitLab has no advanced search, so the group's %d projects were searched one by one.", len(projects))
+	if heldBack != nil {
+		c.Warn("To go on, wait a minute and repeat the call with resume_at_project=%s.", heldBack[0])
+	}
+	c.Notice("This GitLab has no advanced search, so %d projects were searched one by one.",
+		len(projects)-len(unsearched))
 	return hits, nil
 }
 

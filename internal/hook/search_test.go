@@ -2,6 +2,7 @@ package hook_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -53,4 +54,23 @@ func TestAGroupIsSearchedWithoutAdvancedSearch(t *testing.T) {
 		s.Server.Reply("GET /projects/42/search", 403, `{"message":"403 Forbidden"}`)
 		s.Refused("search.code", search, "403")
 	})
+}
+
+func TestAGroupSearchGoesOnAfterTheRateLimit(t *testing.T) {
+	s := gitlabtest.Sample(t, demo.Newest)
+	const search = `{"group_id":"my-group","query":"README","files_only":true`
+	searched := make(chan struct{})
+	s.Server.Handle("GET /projects/42/search", func(w http.ResponseWriter, r *http.Request) {
+		s.GitLab.ServeHTTP(w, r)
+		close(searched)
+	})
+	s.Server.Handle("GET /projects/43/search", func(w http.ResponseWriter, r *http.Request) {
+		<-searched
+		gitlabtest.Answer(429, `{"message":{"error":"Too many"}}`, "Retry-After", "60")(w, r)
+	})
+	const rest = "my-group/platform/deploy-scripts"
+	expectText(t, s.Call("search.code", search+"}"), "1 of the 2 projects", "resume_at_project="+rest)
+
+	s.Server.Handle("GET /projects/43/search", s.GitLab.ServeHTTP)
+	expect(t, s.Call("search.code", search+`,"resume_at_project":"`+rest+`"}`), "files.0.project", `"`+rest+`"`)
 }
