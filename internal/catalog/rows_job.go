@@ -48,7 +48,7 @@ func jobRows() rows {
 			takes(keyset).
 			shows(projectJobView).
 			newestFirst("created_at").
-			words("recent running pending queued stuck failed all").
+			words("recent running pending queued stuck failed all history often per count-failed").
 			then("get"),
 		list("list_bridges", "GET "+pipeline+"/bridges", "List a pipeline's trigger jobs and downstream pipelines").
 			shows(bridgeView).

@@ -83,7 +83,8 @@ func projectLifeRows() rows {
 			common("statistics").
 			then("repository.tree issue.list merge_request.list").
 			hint(`fields ["*"] shows every setting.`).
-			words("details info size visibility id metadata default-branch clone-url big about summary who-see"),
+			words(`details info size visibility id metadata default-branch clone-url big about summary who-see
+				when-created owner-project`),
 		creates(write("create", "POST /projects", "Create a project")).
 			anyOf("name path").
 			is(Everyday).
@@ -193,7 +194,8 @@ func projectListRows() rows {
 			words("personal repositories"),
 		read("list_user_contributed", "GET "+user+"/contributed_projects",
 			"List the projects a user has contributed to").
-			shows(projectView),
+			shows(projectView).
+			words("contributions my contributed-to worked-on"),
 		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").
 			shows(projectView).
 			with(projectFilters).

@@ -90,14 +90,15 @@ func mergeRequestWorkflows() rows {
 			via("timeline").
 			shows(timelineView).
 			local(oneMergeRequest).
-			words("history take-so-long took-long slow delay stuck activity chronology cycle-time waited bottleneck"),
+			words(`history take-so-long took-long slow delay stuck activity chronology cycle-time waited bottleneck
+				duration rounds held`),
 		read("conflicts", composed, "Find the files in which a merge request conflicts with its target").
 			is(Everyday).
 			via("conflicts").
 			shows(conflictsView).
 			local(oneMergeRequest).
 			then("repository.file_get rebase").
-			words("conflicting which-files-conflict merge-conflict clash collide"),
+			words("conflicting which-files-conflict merge-conflict resolve-conflicts clash collide"),
 		write("backport", composed, "Carry a merge request over to other branches as new merge requests").
 			is(Everyday).
 			via("backport").

@@ -178,7 +178,7 @@ func userAdminRows() rows {
 			words("onboard employee hire"),
 		write("modify", "PUT "+user, "Change a user's account").shows(userView).common("name username email admin").
 			aka("update").
-			words("admin password email name make-admin"),
+			words("admin password email name make-admin profile bio homepage website"),
 		destroy("approve", "POST "+user+"/approve", "Admit a user whose sign-up is pending").
 			words("registration registered signup waiting let-in"),
 		destroy("reject", "POST "+user+"/reject", "Turn down a pending sign-up").words("deny registration"),
@@ -263,7 +263,7 @@ func namespacedUserRows() rows {
 			shows(eventView).
 			common(events).
 			takes("scope:(all)").
-			words("contributions history working lately doing done did been-doing week"),
+			words("contributions history working lately doing done did been-doing did-do week"),
 		read("event_list_project", "GET /projects/:project_id/events", "List a project's recent activity").
 			shows(eventView).
 			common(events).

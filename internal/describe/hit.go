@@ -1,17 +1,23 @@
 package describe
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/find"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 const (
 	hitBytes       = 400 // optional parameters are shown while a hit stays within this
-	separatorBytes = 4   // around a name in a JSON list
+	wholeHits      = 2   // the others show only what they require
+	weakHits       = 3   // by default, to leave room for advice
+	defaultHits    = 5
+	separatorBytes = 4 // around a name in a JSON list
 	enumShown      = 8
 	choicesShown   = 3 // of the parameters of which one is needed
 )
@@ -25,14 +31,43 @@ type Hit struct {
 	Required []string `json:"required,omitempty"` // name:type; a string has no type
 	Optional []string `json:"optional,omitempty"`
 	More     int      `json:"more,omitempty"` // optional parameters that are not shown
+	Example  *Example `json:"example,omitempty"`
 
 	Needs  []string        `json:"needs,omitempty"` // versions of GitLab
 	Hint   string          `json:"hint,omitempty"`
 	Schema json.RawMessage `json:"schema,omitempty"`
 }
 
+// Search returns the best allowed actions for a caller on that tier, and whether even the best matches poorly.
+// A limit of 0 means the default. If the query asks for a figure or for many targets, one hit has an example.
+func Search(query string, limit int, tier catalog.Tier, allowed func(*catalog.Action) bool) (hits []Hit, weak bool) {
+	actions, weak := find.Search(query, cmp.Or(limit, defaultHits), allowed)
+	if weak {
+		actions = actions[:min(len(actions), cmp.Or(limit, weakHits))]
+	}
+	hits = make([]Hit, len(actions))
+	for i, a := range actions {
+		room := 0
+		if i < wholeHits {
+			room = hitBytes
+		}
+		hits[i] = hitOf(a, tier, room)
+	}
+	wish := find.WishOf(query)
+	for i, a := range actions {
+		hits[i].Example = exampleFor(a, wish, allowed)
+		if hits[i].Example != nil || i+1 == wholeHits && !wish.Bare {
+			break
+		}
+	}
+	return hits, weak
+}
+
 // HitOf describes an action in short, for a caller on that tier.
-func HitOf(a *catalog.Action, tier catalog.Tier) Hit {
+func HitOf(a *catalog.Action, tier catalog.Tier) Hit { return hitOf(a, tier, hitBytes) }
+
+// hitOf describes an action in short, with as many optional parameters as fit the room.
+func hitOf(a *catalog.Action, tier catalog.Tier, room int) Hit {
 	hit := Hit{ID: a.ID, Summary: a.Summary, Effect: a.Effect.String(), Tier: paidTier(a)}
 	params := slices.DeleteFunc(slices.Clone(a.Params()), func(p catalog.Param) bool { return p.Tier > tier })
 	marked := slices.ContainsFunc(params, func(p catalog.Param) bool { return p.Common })
@@ -52,7 +87,7 @@ func HitOf(a *catalog.Action, tier catalog.Tier) Hit {
 		text := signature(&p)
 		switch {
 		case p.Required:
-		case wanted && size+len(text) <= hitBytes:
+		case wanted && size+len(text) <= room:
 			hit.Optional = append(hit.Optional, text)
 			size += len(text) + separatorBytes
 		default:
@@ -73,7 +108,15 @@ func FullHitOf(a *catalog.Action, tier catalog.Tier) Hit {
 // Markdown returns the hit as an item of a list.
 func (h Hit) Markdown() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "- `%s` (%s): %s\n", h.ID, strings.TrimSuffix(h.Effect+", "+h.Tier, ", "), h.Summary)
+	fmt.Fprintf(&text, "- `%s` (%s): %s", h.ID, strings.TrimSuffix(h.Effect+", "+h.Tier, ", "), h.Summary)
+	if h.Optional == nil && h.Example == nil && h.Schema == nil {
+		names := h.Required
+		if h.More > 0 {
+			names = append(slices.Clip(names), fmt.Sprintf("%d optional", h.More))
+		}
+		return text.String() + strings.TrimSuffix(" ("+strings.Join(names, ", ")+")", " ()") + "\n"
+	}
+	text.WriteByte('\n')
 	optional := h.Optional
 	if h.More > 0 {
 		optional = append(slices.Clip(optional), fmt.Sprintf("%d more", h.More))
@@ -85,6 +128,9 @@ func (h Hit) Markdown() string {
 	}
 	line("required", h.Required...)
 	line("optional", optional...)
+	if h.Example != nil {
+		line("example", jsonobj.Encode(h.Example))
+	}
 	line("needs", h.Needs...)
 	line("hint", h.Hint)
 	line("schema", string(h.Schema))

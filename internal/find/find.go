@@ -39,10 +39,9 @@ func (x *index) rank(q query, limit int, allowed func(*catalog.Action) bool) (be
 	ranked := make([]scored, 0, 512)
 	for i, score := range scores {
 		if d := &x.docs[i]; score > 0 {
-			ranked = append(
-				ranked,
-				scored{d, score + d.prior + agreement(q, d) + when(d.action == q.named, byName+when(q.oneWord, byID))},
-			)
+			score += d.prior + agreement(q, d)
+			score += when(d.action == q.named, byName+when(q.oneWord, byID))
+			ranked = append(ranked, scored{d, score})
 		}
 	}
 	byTotal := func(a, b scored) int { return cmp.Compare(b.total, a.total) }
@@ -55,7 +54,21 @@ func (x *index) rank(q query, limit int, allowed func(*catalog.Action) bool) (be
 		}
 	}
 	slices.SortStableFunc(best, byTotal)
+	// "Verify the domain" sounds like a read, but names a write.
+	if q.asks && len(best) > 0 && !slices.Contains(best[0].name, q.verb) {
+		leadWithRead(best)
+	}
 	return best, possible
+}
+
+// leadWithRead moves the best read to the front.
+func leadWithRead(best []scored) {
+	at := slices.IndexFunc(best, func(s scored) bool { return s.action.Effect == catalog.Read })
+	if at > 0 {
+		first := best[at]
+		copy(best[1:], best[:at])
+		best[0] = first
+	}
 }
 
 // termScores returns each action's BM25 score, and about what an action that matched every word would get.
@@ -75,7 +88,7 @@ func (x *index) termScores(q query) (scores []float64, possible float64) {
 			match(params, min(own, x.rarity(params))*w.weight)
 		}
 		for _, other := range w.related {
-			if !slices.ContainsFunc(q.words, func(w word) bool { return w.term == other }) {
+			if w.role != moment && !slices.ContainsFunc(q.words, func(w word) bool { return w.term == other }) {
 				match(other.postings, min(x.worth(other), own+1)*w.weight*relatedness)
 			}
 		}
@@ -109,7 +122,11 @@ func when(holds bool, score float64) float64 {
 
 // agreement scores what an action does against what the query wants done.
 func agreement(q query, d *doc) float64 {
-	does := bits.TrailingZeros32(uint32(d.intent))
+	intent := d.intent
+	if q.tallies && d.items != nil {
+		intent = list
+	}
+	does := bits.TrailingZeros32(uint32(intent))
 	score := math.Inf(-1)
 	for wants := range agreements {
 		if q.intent&(1<<wants) != 0 {
@@ -117,7 +134,7 @@ func agreement(q query, d *doc) float64 {
 		}
 	}
 	if q.intent&(intents&^reading) == 0 {
-		score += when(q.plural && d.intent == list, bothMany) + when(!q.plural && d.intent == read, bothOne)
+		score += when(q.plural && intent == list, bothMany) + when(!q.plural && intent == read, bothOne)
 	}
 	return score
 }

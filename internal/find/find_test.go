@@ -111,7 +111,7 @@ func TestDevelopmentQueries(t *testing.T) { measure(t, "testdata/development.tsv
 func TestHeldOutQueries(t *testing.T) { measure(t, "testdata/heldout.tsv", 80, 95) }
 
 // Whole questions and requests, with names, dates and slips. The ranking was tuned on these too.
-func TestTasks(t *testing.T) { measure(t, "testdata/tasks.tsv", 74, 91) }
+func TestTasks(t *testing.T) { measure(t, "testdata/tasks.tsv", 85, 98) }
 
 // More of that kind, written without sight of the ranking. Nothing is tuned on them.
 func TestHeldOutTasks(t *testing.T) { measure(t, "testdata/tasks_heldout.tsv", 73, 93) }

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// fit looks closely at one candidate: it prefers an action that is about nothing but what was asked, and says it as the query does.
+// fit looks closely at one candidate: it prefers an action that is about nothing
+// but what was asked, and says it as the query does.
 func (q *query) fit(d *doc) float64 {
 	score := q.structure(d) - q.excess(d)
 	if slices.ContainsFunc(d.phrases, q.says) {
@@ -22,26 +23,34 @@ func (q *query) structure(d *doc) (score float64) {
 	for _, w := range q.words {
 		score += when(w.identified && slices.ContainsFunc(d.given, w.means), takesIt)
 	}
-	return score + when(
-		q.head.means(d.object) || q.head == d.summary[0],
-		sameObject+when(q.head.is(routine), sameProject),
-	)
+	if q.head.means(d.object) || q.head == d.summary[0] {
+		score += sameObject + when(q.head.is(routine), sameProject)
+	}
+	if q.plural && q.head.means(d.items) {
+		score += listsThem + when(q.tallies, talliesThem)
+	}
+	score += when(q.fresh && d.intent&create != 0 && q.head == d.object, makesIt)
+	score += when(q.cues&counting != 0 && d.summary[0].is(counting), countsThem)
+	return score + when(q.acrossProjects && d.anyProject, spansProjects)
 }
 
 // excess is the cost of what the action is about and the query is not.
 func (q *query) excess(d *doc) (cost float64) {
 	for _, t := range d.domain {
-		cost += when(
-			q.lacks(t) && !t.is(routine) && !slices.Contains(d.name, t),
-			otherDomain+when(t.is(thing|rare), otherThing),
-		)
+		if q.lacks(t) && !t.is(routine) && !slices.Contains(d.name, t) {
+			cost += otherDomain + when(t.is(thing|rare), otherThing)
+		}
 	}
 	for _, t := range d.name {
 		cost += when(q.lacks(t) && (!t.is(routine) || !t.is(intents)), otherWord+when(t.is(thing|rare), otherThing))
 	}
 	for _, t := range d.given {
-		cost += when(q.lacks(t), ungiven)
+		cost += when(q.lacks(t), ungiven+when(q.tallies || q.asks && q.dated, ungivenForMany))
 	}
+	if q.head.is(thing) && d.takes(q.head) {
+		cost += when(q.asks && q.plural, takesOne) + when(q.fresh, takesOld)
+	}
+	cost += when(q.asks && q.plural && q.head.is(thing) && d.items != nil && !q.head.means(d.items), listsOthers)
 	return cost + when(d.object != nil && q.lacks(d.object), otherObject)
 }
 
@@ -50,7 +59,8 @@ func (q *query) lacks(t *term) bool {
 	return !t.is(filler|boundary) && !slices.ContainsFunc(q.words, func(w word) bool { return w.means(t) })
 }
 
-// says reports whether the query holds the whole phrase, in any order. Any verb of its intent will do for a routine one.
+// says reports whether the query holds the whole phrase, in any order.
+// Any verb of its intent will do for a routine one.
 func (q *query) says(phrase []*term) bool {
 	return !slices.ContainsFunc(phrase, func(t *term) bool {
 		if t.is(filler | boundary) {
@@ -59,3 +69,6 @@ func (q *query) says(phrase []*term) bool {
 		return q.lacks(t) && (!t.is(routine) || !t.is(q.intent))
 	})
 }
+
+// takes reports whether the action must be called with such a thing.
+func (d *doc) takes(t *term) bool { return t == d.project || slices.Contains(d.given, t) }

@@ -11,7 +11,8 @@ import (
 
 type index struct {
 	vocabulary
-	docs []doc
+	docs                                []doc
+	project, group, user, activity, per *term
 }
 
 // A doc is what ranking knows of an action beyond where its terms occur.
@@ -21,6 +22,9 @@ type doc struct {
 	phrases               [][]*term // its hyphenated search words
 	given                 []*term   // the things that its route names
 	object                *term     // what its summary's verb acts on
+	project               *term     // set if its route names one, which is too common to be among the given
+	items                 *term     // what it lists
+	anyProject            bool      // it spans projects, or can be run for each
 	params                string
 	prior                 float64
 	intent                class
@@ -47,6 +51,11 @@ var theIndex = sync.OnceValue(newIndex)
 func newIndex() *index {
 	all := catalog.All()
 	x := &index{vocabulary: loadVocabulary(), docs: make([]doc, len(all))}
+	x.project = x.learn("project")
+	x.per = x.learn("per")
+	x.user = x.learn("user")
+	x.activity = x.learn("activity")
+	x.group = x.learn("group")
 	var raw, kept []*term
 	add := func(doc int, text string, f field) []*term {
 		raw = x.learnAll(raw[:0], text)
@@ -56,7 +65,8 @@ func newIndex() *index {
 		start := len(kept)
 		for rest := raw; len(rest) > 0; {
 			r := rewriteAt(rest)
-			kept, rest = append(kept, r.to...), rest[len(r.from):]
+			kept = append(kept, r.to...)
+			rest = rest[len(r.from):]
 		}
 		for _, t := range kept[start:] {
 			t.occursIn(doc, f)
@@ -85,18 +95,47 @@ func newIndex() *index {
 			add(i, alias.Name, inWords)
 		}
 		d.object = objectOf(d.summary[1:])
-		if len(a.Routes) > 0 {
-			for _, name := range a.Routes[0].Placeholders() {
-				name, _, _ = strings.Cut(strings.Replace(name, "merge_request", "mr", 1), "_")
-				if t := rewriteAt([]*term{x.learn(name)}).to[0]; !t.is(routine) {
-					d.given = append(d.given, t)
-				}
+		x.learnRoute(&d)
+		d.intent = intentOf(&d)
+		d.anyProject = inProject(a) || strings.Contains(a.Summary, "all projects") || a.Domain == "search"
+		if a.View != nil && (d.intent == list || d.intent == read && a.View.Name == "diff") {
+			kinds := x.kindsIn(a.View.Name)
+			d.items = kinds[len(kinds)-1]
+			if slices.Contains([]string{"diff", "entry"}, a.View.Name) {
+				d.items = x.learn("file")
 			}
 		}
-		d.intent = intentOf(&d)
 		x.docs[i] = d
 	}
 	return x
+}
+
+// learnRoute notes the things that the action must be called with.
+func (x *index) learnRoute(d *doc) {
+	if len(d.action.Routes) == 0 {
+		return
+	}
+	for _, placeholder := range d.action.Routes[0].Placeholders() {
+		kind := x.kindsIn(placeholder)[0]
+		if kind == x.project {
+			d.project = kind
+		} else if !kind.is(routine) {
+			d.given = append(d.given, kind)
+		}
+	}
+}
+
+// kindsIn returns a term for each word of a name such as merge_request_iid.
+func (x *index) kindsIn(identifier string) []*term {
+	spelled := strings.Replace(identifier, "merge_request", "mr", 1)
+	if spelled == "sha" {
+		spelled = "commit"
+	}
+	terms := x.learnAll(nil, spelled)
+	for i := range terms {
+		terms[i] = rewriteAt(terms[i : i+1]).to[0]
+	}
+	return terms
 }
 
 func (t *term) occursIn(doc int, f field) {
@@ -168,17 +207,12 @@ func intentOf(d *doc) class {
 // priorOf prefers everyday to rare, a project to a group or the instance, and free to paid.
 // An action that was given search words is one that people ask for.
 func priorOf(a *catalog.Action) float64 {
-	inProject := len(a.Routes) == 0 || strings.HasPrefix(a.Routes[0].Path(), "/projects")
-	return when(
-		a.Is(catalog.Everyday),
-		everyday,
-	) + when(
-		a.Words != "",
-		described,
-	) + when(
-		inProject,
-		ofProject,
-	) - paid*float64(
-		a.Tier,
-	)
+	prior := when(a.Is(catalog.Everyday), everyday)
+	prior += when(a.Words != "", described)
+	prior += when(inProject(a), ofProject)
+	return prior - paid*float64(a.Tier)
+}
+
+func inProject(a *catalog.Action) bool {
+	return len(a.Routes) == 0 || strings.HasPrefix(a.Routes[0].Path(), "/projects")
 }

@@ -33,8 +33,19 @@ const (
 	question
 	aside
 	rare
+	counting
+	ranking
+	measuring
+	grouping
+	quantifier
+	determiner
+	preposition
+	period
+	relative
+	indefinite
 
 	reading = list | read
+	figures = counting | ranking | measuring | grouping
 	intents = reading | create | change | remove | act
 )
 
@@ -56,6 +67,16 @@ var classNames = [...]string{
 	"question",
 	"aside",
 	"rare",
+	"counting",
+	"ranking",
+	"measuring",
+	"grouping",
+	"quantifier",
+	"determiner",
+	"preposition",
+	"period",
+	"relative",
+	"indefinite",
 }
 
 // A term is all the words that have one stem.

@@ -11,17 +11,23 @@ import (
 // value stands where a value stood. It is a filler, as in "close that issue".
 const value = "that"
 
+const quotes = "\"'`"
+
 // A word is a term as a query uses it.
 type word struct {
 	*term
 	spelled    string
 	weight     float64
+	role       role
 	starts     bool // a clause
 	identified bool // it is one certain thing, as in "job 12"
 }
 
 func (w word) plural() bool {
 	s := w.spelled
+	if s == "people" {
+		return true
+	}
 	return len(s) > 2 && strings.HasSuffix(s, "s") && !strings.HasSuffix(s, "ss") && !strings.HasSuffix(s, "us") &&
 		s != "details" &&
 		!w.is(filler|boundary)
@@ -37,23 +43,30 @@ func (w word) inflected() bool {
 
 // wordsOf reads the text as terms, with the kind of each value in place of the value.
 func (v vocabulary) wordsOf(text string) (words []word) {
+	const listGap = 2 // tokens from one value of a list to the next
 	tokens := strings.Fields(text)
-	starts, quote, lastValue := true, byte(0), -3
+	starts := true
+	var quote byte
+	lastValue := -listGap - 1
 	for i, token := range tokens {
 		bare := strings.TrimRight(strings.TrimLeft(token, "("), ".,;:?!)")
-		if quote == 0 && i > 0 && strings.IndexByte("\"'`", token[0]) >= 0 {
+		if quote == 0 && i > 0 && strings.IndexByte(quotes, token[0]) >= 0 {
 			quote = token[0]
 		}
-		meant, w := bare, word{weight: 1}
-		if kind, isValue := kindOf(strings.Trim(bare, "\"'`")); isValue || quote != 0 {
+		meant := bare
+		w := word{weight: 1}
+		kind, isValue := kindOf(strings.Trim(bare, quotes))
+		isPerson := !isValue && quote == 0 && !starts && v.isPerson(bare)
+		if isPerson {
+			kind = "user"
+			w.weight = personWeight
+		}
+		if isValue || isPerson || quote != 0 {
 			meant = value + " " + kind
-			if i-lastValue <= 2 && (tokens[i-1] == "and" || strings.HasSuffix(tokens[i-1], ",")) {
+			if i-lastValue <= listGap && (tokens[i-1] == "and" || strings.HasSuffix(tokens[i-1], ",")) {
 				meant += " several"
 			}
-			reference := kind == "mr" || kind == "issue"
-			if w.identified = reference || kind == "commit" || kind == "version"; !reference {
-				w.weight = hintWeight
-			}
+			w.identified = slices.Contains([]string{"mr", "issue", "commit", "version"}, kind)
 			if isValue && len(words) > 0 && (kind == "" || w.identified) {
 				words[len(words)-1].identified = true
 			}
@@ -63,12 +76,25 @@ func (v vocabulary) wordsOf(text string) (words []word) {
 			quote = 0
 		}
 		for w.spelled = range strings.FieldsFuncSeq(strings.ToLower(meant), isSeparator) {
-			w.term, w.starts = v.lookUp(w.spelled, len(tokens) <= shortQuery), starts
-			words, starts = append(words, w), false
+			w.term = v.lookUp(w.spelled, len(tokens) <= shortQuery)
+			w.starts = starts
+			words = append(words, w)
+			starts = false
 		}
 		starts = starts || !strings.HasSuffix(token, bare)
 	}
 	return rewritten(words)
+}
+
+// isPerson reports whether a token inside a sentence is an unknown word with a capital.
+func (v vocabulary) isPerson(token string) bool {
+	given := strings.TrimSuffix(token, "'s")
+	lower := strings.ToLower(given)
+	if len(given) < 2 || len(given) > maxWord || strings.ContainsFunc(given, isSeparator) {
+		return false
+	}
+	capitalized := given != lower && given[1:] == lower[1:]
+	return capitalized && v.byWord[lower] == nil && v.byStem[stemOf(lower)] == nil
 }
 
 // rewritten gives each phrase of the vocabulary its one spelling.
@@ -79,12 +105,17 @@ func rewritten(raw []word) (words []word) {
 	}
 	for i := 0; i < len(raw); {
 		joinParticle(terms[i:], raw[i:])
-		r, w := rewriteAt(terms[i:]), raw[i]
-		if i += len(r.from); len(r.from) > 1 {
-			w.weight, w.spelled, w.identified = 1, raw[i-1].spelled, raw[i-1].identified
+		r := rewriteAt(terms[i:])
+		w := raw[i]
+		i += len(r.from)
+		if len(r.from) > 1 {
+			w.weight = 1
+			w.spelled = raw[i-1].spelled
+			w.identified = raw[i-1].identified
 		}
 		for _, w.term = range r.to {
-			words, w.starts = append(words, w), false
+			words = append(words, w)
+			w.starts = false
 		}
 	}
 	return words
@@ -103,11 +134,15 @@ func joinParticle(terms []*term, words []word) {
 	}
 }
 
-// kindOf tells by its shape whether a token is what an action would be called with, and what it then names, if that shows.
+var branchPrefixes = []string{"feature", "feat", "fix", "hotfix", "bugfix", "release", "chore", "origin"}
+
+// kindOf tells by its shape whether a token is what an action would be called with,
+// and what it then names, if that shows.
 func kindOf(token string) (kind string, isValue bool) {
 	only := func(s, chars string) bool { return s != "" && strings.Trim(s, chars) == "" }
 	const digits = "0123456789"
-	lower, sign := strings.ToLower(token), strings.LastIndexAny(token, "#!")
+	lower := strings.ToLower(token)
+	sign := strings.LastIndexAny(token, "#!")
 	folder, _, hasSlash := strings.Cut(lower, "/")
 	switch extension := path.Ext(lower); {
 	case lower == "ci/cd", strings.Contains(lower, "gitlab-ci"), lower == ".gitignore", lower == "ci_job_token":
@@ -133,12 +168,18 @@ func kindOf(token string) (kind string, isValue bool) {
 		return "commit", true
 	case only(lower, digits+".wdhm") && only(lower[:1], digits):
 		return "hour", true
-	case hasSlash && slices.Contains([]string{"feature", "feat", "fix", "hotfix", "bugfix", "release", "chore", "origin"}, folder):
+	case hasSlash && slices.Contains(branchPrefixes, folder):
 		return "branch", true
+	case slices.Contains([]string{".com", ".org", ".io", ".net", ".dev"}, extension):
+		return "url", true
+	case len(extension) > 1 && only(extension[1:], digits):
+		return "", true
 	case len(extension) > 1 && len(extension) <= 5 && !isAction(lower):
 		return "file", true
+	case hasSlash:
+		return "project", true
 	}
-	return map[bool]string{true: "project"}[hasSlash], hasSlash
+	return "", false
 }
 
 func isAction(id string) bool {

@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,17 +14,14 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/describe"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/find"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
 const (
-	maxQuery    = 256
-	defaultHits = 5
-	weakHits    = 3 // leaves room for the domains
-	maxHits     = 25
+	maxQuery = 256
+	maxHits  = 25
 	// A search waits this long to learn the caller's tier and scopes, then assumes the most.
 	profileTimeout = 250 * time.Millisecond
 )
@@ -82,7 +78,8 @@ func (s *Server) find(ctx context.Context, arguments gjson.Result, form render.F
 
 func (s *Server) search(found *findings, limit int, caller policy.Caller) {
 	allowed := s.allows(caller)
-	hits, weak := find.Search(found.Query, cmp.Or(limit, defaultHits), allowed)
+	hits, weak := describe.Search(found.Query, limit, reachOf(caller), allowed)
+	found.Results = hits
 	if weak {
 		var domains []string
 		for _, d := range catalog.Domains() {
@@ -90,11 +87,7 @@ func (s *Server) search(found *findings, limit int, caller policy.Caller) {
 				domains = append(domains, d.Name)
 			}
 		}
-		hits = hits[:min(len(hits), cmp.Or(limit, weakHits))]
 		found.Note = "Weak match. Try a verb with a noun from these domains: " + strings.Join(domains, " ")
-	}
-	for _, a := range hits {
-		found.Results = append(found.Results, describe.HitOf(a, reachOf(caller)))
 	}
 }
 
