@@ -96,7 +96,7 @@ func (o *output) shortfall(result *render.Result, structured gjson.Result) error
 	plan := structured.Get("plan")
 	switch {
 	case o.config.Rules.SafeMode && structured.Get("safe_mode").Bool():
-		return errors.New("nothing was sent, because of safe mode")
+		return nil // the preview is what was asked for
 	case result.Partial && plan.Exists() && structured.Get("targets").Exists():
 		return fmt.Errorf("nothing was done yet; to apply this plan, run the command again with %s",
 			o.inv.spell("plan", plan.Str))
