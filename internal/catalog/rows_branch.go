@@ -26,12 +26,15 @@ var (
 	}
 )
 
+func tokenPaging(a *Action) *Action { return a.takes("pagination:(keyset)").via("token_paging") }
+
 func branchRows() rows {
 	const branches = repositoryPath + "/branches"
 	return slices.Concat(rows{
 		read("list", "GET "+branches, "List a project's branches").
 			shows(branchView).
 			is(Everyday).
+			with(tokenPaging).
 			common("search sort").
 			then("get create protect").
 			words("stale active merged old all"),

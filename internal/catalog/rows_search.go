@@ -127,6 +127,7 @@ func searchRows() rows {
 			words("natural language duo embeddings concept logic handles"),
 		read("glql", "POST /glql", "Run a GitLab Query Language (GLQL) query").
 			rename("glql_yaml=query").
+			since("18.7"). // doc/api/glql.md
 			root("data").
 			hint(`Such as: project = "acme/shop" AND state = opened AND assignee = currentUser(). ` +
 				"For the next page, pass pageInfo.endCursor as after.").

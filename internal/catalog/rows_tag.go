@@ -19,6 +19,7 @@ func tagRows() rows {
 		read("list", "GET "+tags, "List a project's git tags").
 			shows(tagView).
 			is(Everyday).
+			with(tokenPaging).
 			common("search order_by").
 			fieldSince("16.11", "created_at"). // doc/api/tags.md
 			then("get create").

@@ -26,6 +26,7 @@ func codeHooks() map[catalog.Hook]engine.Hook {
 		"read_submodule_file": readSubmoduleFile,
 		"search_projects":     searchProjects,
 		"text_history":        textHistory,
+		"token_paging":        tokenPaging,
 		"tree_glob":           treeGlob,
 		"tree_paging":         treePaging,
 	}

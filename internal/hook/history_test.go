@@ -108,3 +108,13 @@ func TestCompareNamesItsFilesFirst(t *testing.T) {
 	expect(t, s.Call("repository.compare", inProject(`"from":"v1.0.0","to":"v1.1.0"`)), "files", "",
 		"commits_count", "4")
 }
+
+func TestAPageTokenAsksForKeysetPaging(t *testing.T) {
+	s := gitlabtest.Sample(t, demo.Newest)
+	for _, action := range []string{"branch.list", "tag.list"} {
+		s.Call(action, inProject(`"page_token":"a"`))
+		if sent := s.Server.Requests()[0]; sent.Query.Get("pagination") != "keyset" {
+			t.Errorf("sent %v", sent)
+		}
+	}
+}

@@ -23,6 +23,14 @@ const (
 	globSigns    = `*?[{\`
 )
 
+// tokenPaging lets page_token have its effect on branches and tags: lib/gitlab/pagination/gitaly_keyset_pager.rb.
+func tokenPaging(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	if c.Args.Has("page_token") {
+		c.Args.Set("pagination", "keyset")
+	}
+	return c.Send(ctx)
+}
+
 // treePaging asks for keyset paging, without which GitLab ignores page_token; with it, it ignores page.
 func treePaging(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if !c.Args.Has("pagination") && (c.Args.Has("page_token") || c.Args.Int("page") <= 1) {
