@@ -59,6 +59,7 @@ func Bind(a *catalog.Action, loose jsonobj.Object, o Options) (Bound, error) {
 	for _, s := range o.Preset {
 		b.take(b.param(s.Name), s.Name, text(s.Value))
 	}
+	b.dropZeroIDs()
 	b.moveWildcards()
 	b.settleScope()
 	for _, s := range a.Defaults {

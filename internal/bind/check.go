@@ -17,13 +17,27 @@ func (b *binder) checkPaging() {
 	if b.Args.Int("per_page") > maxPerPage {
 		b.Args.Set("per_page", maxPerPage) // as GitLab does; the result shows the size
 	}
-	for _, name := range [...]string{"page", "per_page"} {
+	for _, name := range [...]string{"page", "per_page", "first", "max_items"} {
 		if b.Args[name] == "0" { // from a client that fills every field
 			delete(b.Args, name)
 		}
 	}
 	b.checkCount("first", maxPerPage)
 	b.checkCount("max_items", MaxItems)
+}
+
+// dropZeroIDs takes an optional id of 0, which no object has, as not given. In an update it is GitLab's
+// way to take something off, and leaving it out of a transfer would choose another destination.
+func (b *binder) dropZeroIDs() {
+	if b.Action.Updates() || b.Action.Effect == catalog.Destructive {
+		return
+	}
+	for name, value := range b.Args {
+		isID := name == "iid" || strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "_iid")
+		if p := b.param(name); isID && p != nil && !p.Required && strings.Trim(value, `"`) == "0" {
+			delete(b.Args, name)
+		}
+	}
 }
 
 func (b *binder) checkCount(name string, limit int64) {

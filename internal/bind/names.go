@@ -43,7 +43,21 @@ func (b *binder) resolve(name string) *catalog.Param {
 	if p := b.param(name); p != nil || b.NoAliases {
 		return p
 	}
-	name = catalog.SnakeCase(strings.TrimSuffix(name, "[]"))
+	p := b.guess(catalog.SnakeCase(strings.TrimSuffix(name, "[]")))
+	if p != nil && IsStageOption(b.Action, p.Name) {
+		return nil
+	}
+	return p
+}
+
+// IsStageOption reports whether the name is an option of questions or of each. The pipeline takes those
+// before binding, so one that is found only here would have no effect.
+func IsStageOption(a *catalog.Action, name string) bool {
+	options := []string{"where", "sort_by", "top", "group_by", "stats", "each", "plan"}
+	return slices.Contains(options, name) && a.Params().Find(name) == nil
+}
+
+func (b *binder) guess(name string) *catalog.Param {
 	if p := b.param(name); p != nil {
 		return p
 	}

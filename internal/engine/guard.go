@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
@@ -55,7 +56,9 @@ func (s *step) checkCaller(ctx context.Context) error {
 func (s *step) dearestArgument() (paid *catalog.Param) {
 	params := s.Action.Params()
 	for i, p := range params {
-		if p.Tier > catalog.Free && s.Args.Has(p.Name) && (paid == nil || p.Tier > paid.Tier) {
+		// 0 and false ask for nothing that a lower tier lacks, and some clients send them for every field.
+		asks := s.Args.Has(p.Name) && !slices.Contains([]string{"0", `"0"`, "false"}, s.Args[p.Name])
+		if p.Tier > catalog.Free && asks && (paid == nil || p.Tier > paid.Tier) {
 			paid = &params[i]
 		}
 	}

@@ -52,7 +52,7 @@ type feed struct {
 	target string // empty if the list is the call's only one
 }
 
-// read adds a list's items, and returns how many it had. It warns if the limit left some out.
+// read adds a list's items, and returns how many it had. If the limit left some out, it fails with errMore.
 func (in *inquiry) read(ctx context.Context, f feed) (count int, err error) {
 	s := f.step
 	s.options.queried = in.keys
@@ -68,18 +68,15 @@ func (in *inquiry) read(ctx context.Context, f feed) (count int, err error) {
 			in.markIncomplete()
 			return count, err
 		}
-		if total := totalOf(
-			page.Reply,
-		); total > 0 && f.target == "" && s.options.MaxItems == 0 &&
-			in.query.CountsAll() {
-			in.scan.Count(total)
-			return total, nil
+		total := totalOf(page.Reply)
+		if count == 0 && total > 0 && f.limit == maxScanned && in.countsAll(f) {
+			return total, in.addTotal(f, total)
 		}
 		items := page.items[:min(len(page.items), f.limit-count)]
 		enough, err := in.add(f, page.Reply, items)
 		count += len(items)
 		if s.parent == nil {
-			s.progress(float64(count), float64(totalOf(page.Reply)), "items")
+			s.progress(float64(count), float64(total), "items")
 		}
 		more := len(items) < len(page.items) || page.Paging != nil && page.Paging.Next != nil
 		switch {
@@ -96,6 +93,22 @@ func (in *inquiry) read(ctx context.Context, f feed) (count int, err error) {
 	return count, nil
 }
 
+// countsAll reports whether the list's length is all that the question needs of it.
+func (in *inquiry) countsAll(f feed) bool {
+	if f.target == "" {
+		return in.query.CountsAll()
+	}
+	return in.query.CountsAll("target")
+}
+
+func (in *inquiry) addTotal(f feed, total int) error {
+	item := jsonobj.Object{}.With("target", f.step.label).JSON()
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.err = cmp.Or(in.err, in.scan.Count(gjson.ParseBytes(item), total))
+	return in.err
+}
+
 // errMore says that a list goes on past what was to be read of it.
 type errMore struct{ limit int }
 
@@ -103,10 +116,8 @@ func (e errMore) Error() string {
 	if e.limit < maxScanned {
 		return fmt.Sprintf("the list goes on past %d items; max_items raises that", e.limit)
 	}
-	return fmt.Sprintf(
-		"a question reads at most %d items; narrow the list with its own filters, such as a date",
-		e.limit,
-	)
+	const remedy = "narrow the list with its own filters, such as a date"
+	return fmt.Sprintf("a question reads at most %d items; %s", e.limit, remedy)
 }
 
 // readObject takes a target's single object for its row.
@@ -142,13 +153,10 @@ func (in *inquiry) add(f feed, reply *Reply, items []gjson.Result) (enough bool,
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.view = cmp.Or(in.view, source.View)
-	order := f.step.newestFirst()
-	for i, item := range items {
+	relevant := in.query.Relevant(f.step.newestFirst(), masked)
+	for i, item := range items[:relevant] {
 		if in.err != nil {
 			return false, in.err
-		}
-		if order != "" && in.query.IsPast(order, masked[i]) {
-			return true, nil
 		}
 		if !in.sample.Exists() {
 			in.sample = jsonobj.Clone(item)
@@ -158,7 +166,7 @@ func (in *inquiry) add(f feed, reply *Reply, items []gjson.Result) (enough bool,
 	if in.err == nil && in.scan.Scanned >= sampleItems {
 		in.err = in.unknownPath(false)
 	}
-	return false, in.err
+	return relevant < len(items), in.err
 }
 
 // keep copies an item out of its page. Large ones, such as files, are kept only as far as there is room.

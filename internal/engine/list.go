@@ -8,6 +8,7 @@ import (
 	"hash/maphash"
 	"iter"
 	"maps"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -38,9 +39,11 @@ type list struct {
 	expected int // items that the reader will probably take, past which nothing is read ahead; 0 is all
 
 	seed     maphash.Seed
-	seen     map[uint64]struct{}
+	seen     map[uint64]int // the last pass that met each item, counted from 1
+	passes   int
+	requests sync.WaitGroup
 	maxTotal int
-	shifted  bool // items moved between pages during this pass
+	shifted  bool // items moved between pages during this pass, so that some may have been passed over
 	ended    bool // the last page was read
 }
 
@@ -56,7 +59,7 @@ type page struct {
 func (s *step) list(limit int) *list {
 	l := &list{step: s, first: maps.Clone(s.Args), limit: limit, expected: limit}
 	l.seed = maphash.MakeSeed()
-	l.seen = map[uint64]struct{}{}
+	l.seen = map[uint64]int{}
 	name := s.sizeParam()
 	// The size stays as it is where the caller's page number depends on it.
 	if name != "" && !l.first.Has(name) && l.first.Int("page") <= 1 {
@@ -98,16 +101,17 @@ func (l *list) items(ctx context.Context) iter.Seq2[gjson.Result, error] {
 // all yields the pages in order. An error comes last. A first answer that is no list is yielded as it is.
 //
 // When items move between numbered pages, one comes twice and another not at all. The first is dropped, and
-// the list is read again for the second.
+// the list is read again for the second. New items only push the others on, so they need no second pass.
 func (l *list) all(ctx context.Context) iter.Seq2[page, error] {
 	return func(yield func(page, error) bool) {
-		for pass := range maxPasses {
+		for l.passes < maxPasses {
+			l.passes++
 			l.shifted = false
 			before := len(l.seen)
-			if !l.pass(ctx, pass > 0, yield) {
+			if !l.pass(ctx, yield) {
 				return
 			}
-			if !l.shifted || l.hasAll() || pass > 0 && len(l.seen) == before {
+			if !l.shifted || l.hasAll() || l.rereads() && len(l.seen) == before {
 				l.ended = true
 				return
 			}
@@ -116,13 +120,10 @@ func (l *list) all(ctx context.Context) iter.Seq2[page, error] {
 	}
 }
 
-// hasAll reports whether a list that shifted has lost nothing by it.
-func (l *list) hasAll() bool {
-	if l.maxTotal == 0 {
-		return l.step.newestFirst() != "" // new items only push the others on
-	}
-	return len(l.seen) >= l.maxTotal
-}
+func (l *list) rereads() bool { return l.passes > 1 }
+
+// hasAll reports whether GitLab's total shows that no item was passed over.
+func (l *list) hasAll() bool { return l.maxTotal > 0 && len(l.seen) >= l.maxTotal }
 
 // newestFirst returns the time field by which the list descends, or "".
 func (s *step) newestFirst() string {
@@ -142,52 +143,75 @@ type pendingPage struct {
 func (l *list) request(ctx context.Context, args jsonobj.Object) pendingPage {
 	ctx, held := sublease(ctx)
 	own := l.step.with(maps.Clone(args)) // hooks may change them
-	return pendingPage{Task: Start(func() (*Reply, error) { return own.executeInline(ctx) }), args: args, held: held}
+	l.requests.Add(1)
+	task := Start(func() (*Reply, error) {
+		defer l.requests.Done()
+		return own.executeInline(ctx)
+	})
+	return pendingPage{Task: task, args: args, held: held}
+}
+
+func discard(queue []pendingPage) {
+	for _, pending := range queue {
+		pending.held.release()
+	}
 }
 
 // pass reads from the first page to the last, and reports whether it got there.
-func (l *list) pass(ctx context.Context, reread bool, yield func(page, error) bool) bool {
+func (l *list) pass(ctx context.Context, yield func(page, error) bool) bool {
 	ctx, cancel := context.WithCancel(ctx)
 	queue := []pendingPage{l.request(ctx, l.first)}
 	defer func() {
 		cancel()
-		for _, pending := range queue {
-			pending.held.release()
-		}
+		discard(queue)
+		l.requests.Wait() // or a page that nobody reads could still add a remark
 	}()
 
 	var previous *Reply
 	for index := range maxPages {
 		current := queue[0]
 		reply, err := current.Wait()
-		if err == nil && previous != nil && reply.JSON.Raw == previous.JSON.Raw && reply.JSON.Get("0").Exists() {
-			if previous.Paging.Guessed { // the route has no pages after all
-				return true
-			}
-			err = errEndless
+		if err == nil && previous != nil {
+			err = checkFollows(reply, previous)
 		}
-		if err == nil && previous != nil && !reply.JSON.IsArray() {
-			err = errNotAList
+		if errors.Is(err, errEndless) && previous.Paging.Guessed { // the route has no pages after all
+			return true
 		}
 		if err != nil {
 			yield(page{}, err)
 			return false
 		}
-		if !yield(
-			page{Reply: reply, items: l.unseen(reply, previous, reread), args: current.args, reread: reread},
-			nil,
-		) {
+		fresh, repeated := l.unseen(reply)
+		moved := previous != nil && l.noteShift(reply, previous, repeated)
+		if !yield(page{Reply: reply, items: fresh, args: current.args, reread: l.rereads()}, nil) {
 			return false
 		}
-		if reply.Paging == nil || reply.Paging.Next == nil || reread && l.maxTotal > 0 && l.hasAll() {
+		if reply.Paging == nil || reply.Paging.Next == nil || l.rereads() && l.hasAll() {
 			return true
 		}
 		current.held.release()
-		queue = l.readAhead(ctx, queue[1:], current.args.Merged(reply.Paging.Next), reply.Paging, index)
+		next := current.args.Merged(reply.Paging.Next)
+		if moved { // a page that was read ahead may be from before the move, and start too late
+			discard(queue[1:])
+			queue = []pendingPage{l.request(ctx, next)}
+		} else {
+			queue = l.readAhead(ctx, queue[1:], next, reply.Paging, index)
+		}
 		previous = reply
 	}
 	yield(page{}, errEndless)
 	return false
+}
+
+// checkFollows fails if a reply cannot be the page after the previous one.
+func checkFollows(reply, previous *Reply) error {
+	switch {
+	case !reply.JSON.IsArray():
+		return errNotAList
+	case reply.JSON.Raw == previous.JSON.Raw && reply.JSON.Get("0").Exists():
+		return errEndless
+	}
+	return nil
 }
 
 // readAhead asks for the next page and, where pages have numbers, for those after it.
@@ -195,9 +219,7 @@ func (l *list) readAhead(
 	ctx context.Context, queue []pendingPage, next jsonobj.Object, paging *render.Paging, index int,
 ) []pendingPage {
 	if len(queue) > 0 && !maps.Equal(queue[0].args, next) { // a hook went by other pages than were foreseen
-		for _, pending := range queue {
-			pending.held.release()
-		}
+		discard(queue)
 		queue = nil
 	}
 	if len(queue) == 0 {
@@ -222,36 +244,45 @@ func (l *list) readAhead(
 	return queue
 }
 
-// unseen returns a page's new items, and notes the signs that the list has shifted.
-func (l *list) unseen(reply, previous *Reply, reread bool) []gjson.Result {
+// unseen returns a page's new items, and how many of its others this very pass has met before.
+func (l *list) unseen(reply *Reply) (fresh []gjson.Result, repeated int) {
 	if !reply.JSON.IsArray() {
-		return nil
+		return nil, 0
 	}
-	total := totalOf(reply)
-	l.maxTotal = max(l.maxTotal, total)
-	numbered := previous != nil && previous.Paging.Next.Has("page")
-	if numbered && total > 0 && totalOf(previous) > 0 && total != totalOf(previous) {
-		l.shifted = true
-	}
-	var fresh []gjson.Result
+	l.maxTotal = max(l.maxTotal, totalOf(reply))
 	var keys []uint64
 	for _, item := range reply.JSON.ForEach {
 		key := l.keyOf(item)
-		if _, seen := l.seen[key]; !seen {
+		keys = append(keys, key)
+		switch l.seen[key] {
+		case 0:
 			fresh = append(fresh, item)
-			keys = append(keys, key)
-		} else if numbered && !reread {
-			l.shifted = true
+		case l.passes:
+			repeated++
 		}
 	}
 	// Equal items within one page are the list's own doing, so they count as seen only now.
 	for _, key := range keys {
-		l.seen[key] = struct{}{}
+		l.seen[key] = l.passes
 	}
-	if reread && len(fresh) > 0 && l.maxTotal == 0 {
-		l.shifted = true
+	return fresh, repeated
+}
+
+// noteShift reports whether items moved between two numbered pages, and notes if any may be lost by it.
+// Items that repeat are harmless as far as new ones account for them.
+func (l *list) noteShift(reply, previous *Reply, repeated int) (moved bool) {
+	if !previous.Paging.Next.Has("page") {
+		return false
 	}
-	return fresh
+	added := 0
+	switch {
+	case totalOf(reply) > 0 && totalOf(previous) > 0:
+		added = totalOf(reply) - totalOf(previous)
+	case l.step.newestFirst() != "": // nothing else moves such a list on
+		added = repeated
+	}
+	l.shifted = l.shifted || repeated > added
+	return repeated > 0 || added != 0
 }
 
 func totalOf(reply *Reply) int {
@@ -269,6 +300,9 @@ func (l *list) keyOf(item gjson.Result) uint64 {
 		return maphash.String(l.seed, id.Raw)
 	case gjson.String: // a Git object, which may be at several paths and in several projects
 		return maphash.String(l.seed, id.Raw+item.Get("path").Raw+item.Get("project_id").Raw)
+	}
+	if item.Get("commit").IsObject() && item.Get("name").Exists() { // a branch or a tag, which a push changes
+		return maphash.String(l.seed, item.Get("name").Raw+item.Get("tag_name").Raw+item.Get("web_url").Raw)
 	}
 	return maphash.String(l.seed, item.Raw)
 }

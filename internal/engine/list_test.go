@@ -91,7 +91,7 @@ func TestAListThatShiftsYieldsEachItemOnce(t *testing.T) {
 		},
 		"one that was read leaves the list":   {func(ids []int) []int { return ids[1:] }, true, 350},
 		"one that was unread leaves the list": {func(ids []int) []int { return ids[:349] }, true, 349},
-		"one is added":                        {func(ids []int) []int { return slices.Insert(ids, 0, 999) }, true, 351},
+		"one is added":                        {func(ids []int) []int { return slices.Insert(ids, 0, 999) }, true, 350},
 	}
 	for name, c := range changes {
 		server, s := agreeable(t, engine.Options{})

@@ -97,10 +97,7 @@ func (s *step) bindTargets(ctx context.Context, each *targets.Each, preset []cat
 		args := own.Args.JSON()
 		bytes += len(args)
 		if bytes > maxTargetBytes {
-			return nil, fmt.Errorf(
-				"nothing was sent: the arguments of all targets together pass %d MiB",
-				maxTargetBytes>>20,
-			)
+			return nil, errTargetsTooLarge
 		}
 		sum := sha256.Sum256(args)
 		if seen[sum] {
@@ -130,6 +127,8 @@ func (s *step) bindTargets(ctx context.Context, each *targets.Each, preset []cat
 // maxTargetBytes bounds a call that repeats a large argument for many targets.
 const maxTargetBytes = 2 * bind.MaxBytes
 
+var errTargetsTooLarge = fmt.Errorf("nothing was sent: the arguments of all targets pass %d MiB", maxTargetBytes>>20)
+
 // sharedArgs returns the arguments that all targets have alike.
 func sharedArgs(all []jsonobj.Object) jsonobj.Object {
 	shared := jsonobj.Object{}
@@ -140,60 +139,6 @@ func sharedArgs(all []jsonobj.Object) jsonobj.Object {
 		maps.DeleteFunc(shared, func(name, value string) bool { return args[name] != value })
 	}
 	return shared
-}
-
-// listTargets reads the list whose items are the targets.
-func (s *step) listTargets(ctx context.Context, each *targets.Each) ([]targets.Target, error) {
-	action, preset := catalog.Lookup(each.From)
-	if action == nil {
-		return nil, s.unknownAction(each.From)
-	}
-	if action.Effect != catalog.Read {
-		return nil, fmt.Errorf("from must be an action that lists, and %s writes", action.ID)
-	}
-	list := &step{run: s.run, Action: action, parent: s}
-	loose := each.ListParams(action)
-	spec, err := takeQuestion(action, loose)
-	if err != nil {
-		return nil, err
-	}
-	if err := list.prepare(ctx, loose, preset); err != nil {
-		return nil, err
-	}
-	spec.Top = cmp.Or(spec.Top, list.Args.Int("per_page"), list.Args.Int("first"))
-	asksForFirst := list.options.MaxItems > 0
-	spec.Top = min(cmp.Or(spec.Top, targets.Max+1), targets.Max+1) // one more shows that there are too many
-	q, err := list.compile(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	whole, err := list.allPages()
-	if err != nil {
-		return nil, err
-	}
-	in := newInquiry(q, targets.Max, nil)
-	_, err = in.read(ctx, whole)
-	if _, more := errors.AsType[errMore](err); more && asksForFirst {
-		err = nil
-	}
-	if err := cmp.Or(in.check(action), err); err != nil {
-		return nil, fmt.Errorf("nothing was sent, since the targets could not all be listed: %w", err)
-	}
-	if len(in.scan.Items()) > targets.Max {
-		return nil, targets.ErrTooMany
-	}
-	var listed []targets.Target
-	for _, row := range in.scan.Items() {
-		t, err := each.Of(targets.Source{Action: action, Args: list.Args}, row.item)
-		if err != nil {
-			return nil, err
-		}
-		listed = append(listed, t)
-	}
-	if listed == nil {
-		s.notice("%s lists no such item, so there is no target.", action.ID)
-	}
-	return listed, nil
 }
 
 // resolveTargets runs the guards and look-ups of all targets. One that fails keeps its error for its outcome.
@@ -213,7 +158,7 @@ func resolveTargets(ctx context.Context, all []*target) {
 func lanesOf(s *step, all []*target) (lanes [][]int) {
 	byObject := map[string]int{}
 	for i, t := range all {
-		object := t.step.target()
+		object := t.step.contended()
 		lane, shared := byObject[object]
 		if !shared || !s.writes {
 			lane = len(lanes)
@@ -223,6 +168,15 @@ func lanesOf(s *step, all []*target) (lanes [][]int) {
 		lanes[lane] = append(lanes[lane], i)
 	}
 	return lanes
+}
+
+// contended names what two writes cannot change at once. Files and wiki pages are changed by commits, of
+// which Git takes one at a time for a branch.
+func (s *step) contended() string {
+	if s.Args.Has("slug") || s.Args.Has("file_path") && s.Args.Has("branch") {
+		return string(s.Args.Pick("project_id", "group_id", "branch").JSON())
+	}
+	return s.target()
 }
 
 // run sends the target's requests, and returns how many rows it has.
@@ -240,6 +194,7 @@ func (t *target) run(ctx context.Context, in *inquiry, asks bool) (rows int, err
 	}
 	onePage := s.Args.Int(s.sizeParam())
 	if asks {
+		onePage = s.firstFew()
 		f.limit = maxScanned
 	}
 	f.limit = cmp.Or(s.options.MaxItems, onePage, f.limit)

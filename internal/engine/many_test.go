@@ -149,7 +149,7 @@ func TestAPersonIsAskedOnceAboutAllTargets(t *testing.T) {
 func TestAPlanNamesWhatItWouldChange(t *testing.T) {
 	_, s := onSample(t)
 	plan := s.Call("project.delete", `{"each":{"from":"issue.list","params":{"project_id":42}}}`).JSON
-	if targets := plan.Get("targets").Raw; targets != `["42"]` {
+	if targets := plan.Get("targets").Raw; targets != `["my-group/my-project"]` {
 		t.Errorf("the plan to delete the issues' project names %s", targets)
 	}
 }

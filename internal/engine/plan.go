@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
@@ -28,9 +30,12 @@ func takePlan(a *catalog.Action, loose jsonobj.Object) string {
 	if a.Params().Find("plan") != nil {
 		return ""
 	}
-	plan := strings.ToLower(strings.Trim(loose.String("plan"), `"' `))
+	plan := loose.Get("plan")
 	delete(loose, "plan")
-	return plan
+	if plan.Type == gjson.False { // from a client that fills every field
+		return ""
+	}
+	return strings.ToLower(strings.Trim(plan.String(), `"' `))
 }
 
 // plan stands between resolving the targets of a call and running it. It returns the plan as a reply, or a
@@ -118,9 +123,13 @@ func (s *step) planReply(id string, all []*target) *Reply {
 
 // planQuestion names the change, the count and the targets.
 func (s *step) planQuestion(ctx context.Context, risk policy.Risk, all []*target) string {
-	head := fmt.Sprintf("Confirm gitlab_%s/%s for %d targets? %s", s.Action.Domain, s.Action.Name, len(all), risk)
+	count := fmt.Sprintf("%d targets", len(all))
+	if len(all) == 1 {
+		count = "1 target"
+	}
+	head := fmt.Sprintf("Confirm gitlab_%s/%s for %s? %s", s.Action.Domain, s.Action.Name, count, risk)
 	lines := []string{strings.TrimSpace(head), s.Action.Summary}
-	shared := all[0].step.with(all[0].step.Args.Pick(slices.Collect(maps.Keys(s.Args))...))
+	shared := all[0].step.with(all[0].step.Args.Pick(slices.Collect(maps.Keys(s.Args))...).Without("confirm"))
 	for _, argument := range shared.describeArguments(ctx) {
 		lines = append(lines, "- "+argument)
 	}
@@ -146,7 +155,7 @@ func (t *target) describe(ctx context.Context, shared []string) string {
 	if t.Title != "" { // from a list, which gives ids only
 		return t.step.quote(t.Label) + " " + t.step.quote(t.Title)
 	}
-	own := slices.DeleteFunc(t.step.describeArguments(ctx), func(line string) bool {
+	own := slices.DeleteFunc(t.step.with(t.step.Args.Without("confirm")).describeArguments(ctx), func(line string) bool {
 		return slices.Contains(shared, "- "+line)
 	})
 	return strings.Join(own, "; ")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,57 +25,53 @@ const (
 	sampleItems = 100           // after so many, a path that none has is an error
 )
 
-// isQuestionOption reports whether a name asks a question about a list. An action's own parameter keeps its name.
-func isQuestionOption(a *catalog.Action, name string) bool {
-	return slices.Contains([]string{"where", "sort_by", "group_by", "stats", "top"}, name) &&
-		a.Params().Find(name) == nil
-}
-
 // takeQuestion moves a question out of the loose arguments.
 func takeQuestion(a *catalog.Action, loose jsonobj.Object) (spec query.Spec, err error) {
 	for spelled := range loose {
-		name := catalog.SnakeCase(spelled)
-		if !isQuestionOption(a, name) {
+		name := catalog.SnakeCase(strings.TrimSuffix(spelled, "[]"))
+		if !bind.IsStageOption(a, name) || name == "each" || name == "plan" {
 			continue
 		}
 		value := loose.Get(spelled)
 		delete(loose, spelled)
-		if value.IsObject() && value.Raw != "{}" {
-			return spec, fmt.Errorf(
-				`%s is text, such as where="state = opened", sort_by="-created_at" or stats="count"`,
-				name,
-			)
-		}
-		switch name {
-		case "where":
+		switch {
+		case value.Raw == "{}" || value.Type == gjson.False: // from a client that fills every field
+		case value.IsObject():
+			const examples = `where="state = opened", sort_by="-created_at" or stats="count"`
+			return spec, fmt.Errorf("%s is text, such as %s", name, examples)
+		case name == "where":
 			spec.Where = joinTerms(value, "(%s)", " and ")
-		case "sort_by":
+		case name == "sort_by":
 			spec.SortBy = joinTerms(value, "%s", ", ")
-		case "group_by":
+		case name == "group_by":
 			spec.GroupBy = joinTerms(value, "%s", ", ")
-		case "stats":
+		case name == "stats":
 			spec.Stats = joinTerms(value, "%s", ", ")
-		case "top":
-			spec.Top, err = strconv.Atoi(cmp.Or(strings.TrimSpace(value.String()), "0"))
-			if err != nil || spec.Top > maxScanned {
-				return spec, fmt.Errorf(
-					"top must be a number of rows up to %d, not %s",
-					maxScanned,
-					spelling.Quote(value.String()),
-				)
-			}
+		default:
+			spec.Top, err = parseTop(value.String())
+		}
+		if err != nil {
+			return spec, err
 		}
 	}
+	// GitLab's sort goes with its order_by, so without that it can only be meant for sort_by.
+	descends := strings.EqualFold(loose.String("sort"), "desc") && loose.String("order_by") == ""
+	spec.Descending = descends && spec.SortBy != ""
 	return spec, nil
+}
+
+func parseTop(text string) (int, error) {
+	top, err := strconv.Atoi(cmp.Or(strings.TrimSpace(text), "0"))
+	if err != nil || top > maxScanned {
+		return 0, fmt.Errorf("top must be a number of rows up to %d, not %s", maxScanned, spelling.Quote(text))
+	}
+	return top, nil
 }
 
 // joinTerms makes one text of a list, which may itself have come as text.
 func joinTerms(value gjson.Result, format, separator string) string {
 	if strings.HasPrefix(value.Str, `["`) && len(value.Str) <= query.MaxLength && gjson.Valid(value.Str) {
 		value = gjson.Parse(value.Str)
-	}
-	if value.IsObject() {
-		return ""
 	}
 	if !value.IsArray() {
 		return strings.TrimSpace(value.String())
@@ -107,10 +102,7 @@ func (s *step) compile(ctx context.Context, spec query.Spec) (*query.Query, erro
 
 // ask answers a question about the step's own list.
 func (s *step) ask(
-	ctx context.Context,
-	loose jsonobj.Object,
-	preset []catalog.Setting,
-	spec query.Spec,
+	ctx context.Context, loose jsonobj.Object, preset []catalog.Setting, spec query.Spec,
 ) (*Reply, error) {
 	if s.writes {
 		return nil, errAskedOfWrite(s.Action)
@@ -152,6 +144,16 @@ func (s *step) allPages() (feed, error) {
 	}
 	whole := s.with(s.Args.Without("page", s.sizeParam()))
 	return feed{step: whole, limit: cmp.Or(s.options.MaxItems, maxScanned)}, nil
+}
+
+// firstFew returns how many items the caller asked for by a page size, or 0. The largest size asks for
+// all that can be had.
+func (s *step) firstFew() int {
+	size := s.Args.Int(s.sizeParam())
+	if size >= maxPageSize {
+		return 0
+	}
+	return size
 }
 
 // maxListed returns how many items an answer keeps; more would not fit its size limit.

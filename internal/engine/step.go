@@ -59,6 +59,11 @@ func (s *step) bind(ctx context.Context, loose jsonobj.Object, preset []catalog.
 	if err != nil {
 		return err
 	}
+	for name := range bound.Args {
+		if bind.IsStageOption(bound.Action, name) {
+			return fmt.Errorf("%s: only a call from a surface takes %s", s.Action.ID, name)
+		}
+	}
 	s.Action = bound.Action
 	s.Args = bound.Args
 	s.spelled = bound.Spelled
@@ -111,16 +116,6 @@ func (s *step) child(ctx context.Context, id string, args jsonobj.Object, undoes
 	if action.Effect > allowed {
 		return nil, fmt.Errorf("%s is a %s action, so it cannot run the %s action %s",
 			s.Action.ID, s.Action.Effect, action.Effect, id)
-	}
-	for name := range args {
-		if isQuestionOption(action, name) || name == "each" {
-			return nil, fmt.Errorf(
-				"%s gives %s to its step %s, but only a surface's call takes that",
-				s.Action.ID,
-				name,
-				id,
-			)
-		}
 	}
 	child := &step{run: s.run, Action: action, parent: s, label: s.label, undoes: undoes}
 	return child, child.prepare(ctx, args, nil)

@@ -40,7 +40,15 @@ type table struct {
 
 var figuresView = &catalog.View{Name: "row"}
 
+// hint tells the caller where the question may not say what they meant.
+func (in *inquiry) hint(s *step) {
+	for _, hint := range in.scan.Hints() {
+		s.notice("%s", hint)
+	}
+}
+
 func (in *inquiry) reply(s *step, head summary) *Reply {
+	in.hint(s)
 	reply := &Reply{View: cmp.Or(in.view, s.viewOf(&Reply{})), table: &table{listed: in.listed}}
 	if in.query.Aggregates() {
 		rows, groups := in.scan.Rows()

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"sync"
 )
@@ -43,5 +45,9 @@ func recovering[T any](work func() (T, error)) (value T, err error) {
 // The key names the object too, such as "threads of group/project!7".
 func Once[T any](c *Call, key string, work func() (T, error)) (T, error) {
 	memo, _ := c.step.memos.LoadOrStore(key, sync.OnceValues(work))
-	return memo.(func() (T, error))()
+	value, err := memo.(func() (T, error))()
+	if errors.Is(err, context.Canceled) { // perhaps only a page that was read ahead; others may still need it
+		c.step.memos.Delete(key)
+	}
+	return value, err
 }

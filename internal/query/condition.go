@@ -100,7 +100,7 @@ func (c comparison) holds(item gjson.Result) (bool, error) {
 	if c.operator == equal && (c.right.null || c.right.none && empty) {
 		return empty, nil
 	}
-	if c.right.field != nil && item.Get(gjson.Escape(c.right.field[0])).Exists() {
+	if c.comparesFields(item, values) {
 		return c.holdsBetween(values, c.right.field.values(item)), nil
 	}
 	for _, v := range values {
@@ -110,6 +110,14 @@ func (c comparison) holds(item gjson.Result) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// comparesFields reports whether the right side stands for another field of the item.
+func (c comparison) comparesFields(item gjson.Result, left []value) bool {
+	if c.right.field == nil || !item.Get(gjson.Escape(c.right.field[0])).Exists() {
+		return false
+	}
+	return !c.right.oneWord || !slices.ContainsFunc(left, value.isPlainText)
 }
 
 // holdsBetween compares two fields of one item.
@@ -181,6 +189,8 @@ func orderInSpan(t time.Time, span dates.Span) int {
 	return 0
 }
 
+func (op operator) orders() bool { return op != equal && op != contains }
+
 func (op operator) accepts(order int) bool {
 	switch op {
 	case less:
@@ -193,16 +203,6 @@ func (op operator) accepts(order int) bool {
 		return order >= 0
 	}
 	return order == 0
-}
-
-// names reports whether the literal is the text, or another name of the object that it stands for.
-func (l literal) names(v value) bool {
-	for _, name := range [...]string{l.text, strings.TrimPrefix(l.text, "@"), l.me} {
-		if name != "" && (strings.EqualFold(v.text, name) || strings.EqualFold(v.object.Get("name").Str, name)) {
-			return true
-		}
-	}
-	return false
 }
 
 func containsFold(text, part string) bool {

@@ -1,8 +1,6 @@
 package query
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,13 +11,15 @@ type parser struct {
 	query *Query
 	env   Env
 	depth int
-	shows bool // the paths that it reads are shown in the result
+	shows bool         // the paths that it reads are shown in the result
+	tests []comparison // those with = or ~ so far
 }
 
 func (p *parser) readWhere() {
 	p.shows = true
 	p.take("where")
 	p.query.where = p.disjunction()
+	p.query.whereTests = p.tests
 }
 
 // list reads terms that are separated by commas.
@@ -71,18 +71,36 @@ func (p *parser) unary() condition {
 		p.expect(")")
 		return inner
 	}
+	if reversed, ok := p.valueInList(); ok {
+		return reversed
+	}
 	return p.predicate(p.operand())
+}
+
+// valueInList reads 'bug' in labels, if that comes next.
+func (p *parser) valueInList() (c condition, ok bool) {
+	ahead := p.scanner
+	start := ahead.position()
+	text, quoted := ahead.quoted()
+	if !quoted {
+		text = ahead.takeWhile(func(r rune) bool { return isNameRune(r) || r == '@' })
+	}
+	negated := ahead.take("not")
+	if !ahead.take("in") || ahead.take("(", "[") {
+		return nil, false
+	}
+	p.scanner = ahead
+	right := p.literalOf(text, quoted, start)
+	return negateIf(negated, p.compare(p.operand(), equal, right)), true
 }
 
 // seesDifferenceInParentheses tells (merged_at - created_at) > 2d from a condition in parentheses.
 func (p *parser) seesDifferenceInParentheses() bool {
 	inside, opens := strings.CutPrefix(p.rest(), "(")
 	inside, _, closes := strings.Cut(inside, ")")
-	isOperand := strings.TrimFunc(
-		inside,
-		func(r rune) bool { return isNameRune(r) || strings.ContainsRune(" .-", r) },
-	) == ""
-	return opens && closes && isOperand && strings.Contains(inside, "-") && len(strings.Fields(inside)) <= len("a-b")
+	from, minus, subtracts := strings.Cut(inside, "-")
+	isPath := func(text string) bool { return strings.TrimFunc(strings.TrimSpace(text), isPathRune) == "" }
+	return opens && closes && subtracts && isPath(from) && isPath(minus)
 }
 
 // predicate reads what follows an operand.
@@ -96,12 +114,20 @@ func (p *parser) predicate(left operand) condition {
 	case p.take("in"):
 		return negateIf(negated, p.membership(left))
 	case p.take("like", "ilike"):
-		return negateIf(negated, p.pattern(left))
+		return negateIf(negated, p.like(left))
+	case p.take("=~", "matches", "regexp", "rlike"):
+		return negateIf(negated, p.regular(left))
+	case p.take("startswith", "starts_with", "starts with"):
+		return negateIf(negated, p.anchored(left, "^", ""))
+	case p.take("endswith", "ends_with", "ends with"):
+		return negateIf(negated, p.anchored(left, "", "$"))
+	case p.take("has"):
+		return negateIf(negated, p.comparison(left, equal))
 	case p.take("between"):
 		lowest := p.comparison(left, greaterOrEqual)
 		p.expect("and")
 		return negateIf(negated, allOf{lowest, p.comparison(left, lessOrEqual)})
-	case p.take("contains", "includes", "=~", "~=", "~"):
+	case p.take("contains", "includes", "~=", "~"):
 		return negateIf(negated, p.comparison(left, contains))
 	case negated:
 		p.fail("expected in, like, between or contains")
@@ -136,14 +162,25 @@ func negateIf(negated bool, c condition) condition {
 func (p *parser) comparison(left operand, op operator) condition {
 	start := p.position()
 	right := p.literal()
-	orders := op != equal && op != contains
-	if orders && right.null {
+	if op.orders() && right.null {
 		p.failAt(start, "null has no order; write = null or != null")
 	}
 	if left.minus != nil && right.number == nil && right.duration == nil && !right.null {
 		p.failAt(start, "a difference is compared with a number or a duration, such as 2d or 36h")
 	}
-	return comparison{left: left, operator: op, right: right}
+	return p.compare(left, op, right)
+}
+
+// compare makes a comparison, and notes what the query must know of it.
+func (p *parser) compare(left operand, op operator, right literal) comparison {
+	c := comparison{left: left, operator: op, right: right.against(left, op)}
+	if c.right.field != nil {
+		p.query.optional = append(p.query.optional, c.right.field[0])
+	}
+	if !op.orders() {
+		p.tests = append(p.tests, c)
+	}
+	return c
 }
 
 func (p *parser) membership(left operand) condition {
@@ -157,13 +194,6 @@ func (p *parser) membership(left operand) condition {
 	p.list(MaxLength, func() { choices = append(choices, p.comparison(left, equal)) })
 	p.expect(closing)
 	return choices
-}
-
-// pattern reads SQL's LIKE, in which % stands for any text and _ for one character.
-func (p *parser) pattern(left operand) condition {
-	wildcards := strings.NewReplacer("%", ".*", "_", ".")
-	text := strings.ToValidUTF8(p.literal().text, "")
-	return likeness{left, regexp.MustCompile("(?is)^" + wildcards.Replace(regexp.QuoteMeta(text)) + "$")}
 }
 
 // operand reads a path, a difference of two, or the length of one.
@@ -200,7 +230,7 @@ func (p *parser) path() path {
 	start := p.position()
 	text, quoted := p.quoted()
 	if !quoted {
-		text = p.takeWhile(func(r rune) bool { return isNameRune(r) || r == '.' })
+		text = p.dottedName()
 	}
 	read := parsePath(text)
 	switch {
@@ -210,136 +240,12 @@ func (p *parser) path() path {
 	case slices.Equal(read, nowPath):
 		return nowPath
 	case strings.HasPrefix(p.text[p.at:], "("):
-		p.failAt(
-			start,
-			"there is no such function here; to look into a text or a list, write title ~ word or labels = bug",
-		)
+		const remedy = "to look into a text or a list, write title ~ word or labels = bug"
+		p.failAt(start, "there is no such function here; %s", remedy)
 	}
 	p.query.paths = append(p.query.paths, read)
 	if p.shows && !slices.Contains(p.query.shown, read.String()) {
 		p.query.shown = append(p.query.shown, read.String())
 	}
 	return read
-}
-
-// literal reads a value, and works out all that it could mean; the field that it meets decides.
-func (p *parser) literal() literal {
-	start := p.position()
-	if p.take("[]") {
-		return literal{null: true}
-	}
-	text, quoted := p.quoted()
-	if !quoted {
-		text = p.bare()
-	}
-	if !quoted && text == "" {
-		p.failAt(start, "expected a value")
-	}
-	l := newLiteral(text, quoted, p.env)
-	if strings.EqualFold(strings.TrimPrefix(text, "@"), "me") && p.env.Me != nil {
-		me, err := p.env.Me()
-		if err != nil && !quoted {
-			p.failAt(start, "it is not known who you are: %v", err)
-		}
-		l.me = me
-	}
-	if l.field != nil {
-		p.query.optional = append(p.query.optional, l.field[0])
-	}
-	return l
-}
-
-func (p *parser) readGroups() {
-	p.list(maxKeys, func() {
-		start := p.position()
-		key := groupKey{operand: p.operand()}
-		if p.take(":") {
-			unitAt := p.position()
-			key.unit = strings.ToLower(p.takeWhile(isNameRune))
-			if bucketLayouts[key.unit] == "" {
-				p.failAt(unitAt, "a time is grouped by :hour, :day, :week, :month or :year")
-			}
-		}
-		key.name = p.since(start)
-		p.query.groups = append(p.query.groups, key)
-	})
-}
-
-func (p *parser) readStats() {
-	p.list(maxTerms, func() {
-		start := p.position()
-		stat := p.statistic()
-		stat.name = p.since(start)
-		if p.take("as") {
-			stat.name = cmp.Or(p.takeWhile(isNameRune), stat.name)
-		}
-		p.query.stats = append(p.query.stats, stat)
-	})
-}
-
-func (p *parser) statistic() statistic {
-	start := p.position()
-	stat, known := statisticNamed(strings.ToLower(p.takeWhile(isNameRune)))
-	if !known {
-		p.failAt(start, "expected count, sum, avg, median, p90, min, max or distinct")
-	}
-	if stat.function == count && !p.take("(") {
-		return stat
-	}
-	if stat.function != count {
-		p.expect("(")
-	} else if p.take("distinct") {
-		stat.function = distinct
-	}
-	_, empty := p.sees(")")
-	switch {
-	case stat.function != count:
-		stat.operand = p.operand()
-	case !empty && !p.take("*", "1"):
-		stat.condition = p.disjunction()
-	}
-	p.expect(")")
-	return stat
-}
-
-func (p *parser) readOrder() {
-	p.shows = true
-	p.list(maxTerms, func() {
-		key := sortKey{column: len(p.query.order), descending: p.take("-")}
-		p.take("+")
-		if p.query.Aggregates() {
-			key.column = p.column()
-		} else {
-			key.operand = p.operand()
-		}
-		p.take(":")
-		if p.take("descending", "desc") {
-			key.descending = true
-		}
-		p.take("ascending", "asc")
-		p.query.order = append(p.query.order, key)
-	})
-}
-
-// column reads the name of a key of group_by or of a statistic, however it is spaced.
-func (p *parser) column() int {
-	start := p.position()
-	columns := p.query.columns()
-	squeezed := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), "")) }
-	found, end := -1, start
-	for at := start + 1; at <= len(p.text); at++ {
-		if at < len(p.text) && !strings.ContainsRune(" ,:", rune(p.text[at])) {
-			continue
-		}
-		written := squeezed(p.text[start:at])
-		if index := slices.IndexFunc(columns, func(name string) bool { return squeezed(name) == written }); index >= 0 {
-			found, end = index, at
-		}
-	}
-	if found < 0 {
-		p.fail("the rows have only these keys: %s", strings.Join(columns, ", "))
-	} else {
-		p.at = end
-	}
-	return found
 }

@@ -25,6 +25,7 @@ const (
 type Spec struct {
 	Where, SortBy, GroupBy, Stats string
 	Top                           int
+	Descending                    bool // for the terms of SortBy that give no direction
 }
 
 // Env is what the words of a question stand for.
@@ -42,6 +43,9 @@ type Query struct {
 	order  []sortKey
 	top    int
 
+	descending bool
+	whereTests []comparison // those of where with = or ~
+
 	paths    []path   // every field that it reads
 	shown    []string // those that it filters or sorts on
 	optional []string // bare values that stand for a field if the item has one of that name
@@ -52,7 +56,7 @@ func Compile(spec Spec, env Env) (*Query, error) {
 	if spec.Top < 0 {
 		return nil, errors.New("top must be a number of rows, such as 10")
 	}
-	q := &Query{top: spec.Top}
+	q := &Query{top: spec.Top, descending: spec.Descending}
 	if spec.GroupBy != "" && spec.Stats == "" {
 		spec.Stats = "count"
 	}
@@ -90,9 +94,10 @@ func Compile(spec Spec, env Env) (*Query, error) {
 // Aggregates reports whether the answer is rows of figures rather than items.
 func (q *Query) Aggregates() bool { return q.stats != nil }
 
-// CountsAll reports whether the list's length is the whole answer.
-func (q *Query) CountsAll() bool {
-	return q.where == nil && q.groups == nil && len(q.stats) == 1 && q.stats[0].countsAll()
+// CountsAll reports whether a list's length is the whole answer, given the fields that all of its items have alike.
+func (q *Query) CountsAll(alike ...string) bool {
+	differs := func(p path) bool { return !slices.Contains(alike, p.String()) }
+	return q.where == nil && len(q.stats) == 1 && q.stats[0].countsAll() && !slices.ContainsFunc(q.paths, differs)
 }
 
 // Keys returns the top-level fields that an item is read for.
@@ -120,14 +125,26 @@ func (q *Query) Matches(item gjson.Result) (bool, error) {
 	return holds, nil
 }
 
-// IsPast reports whether, in a list that descends by the time field, no item after this one can match.
-func (q *Query) IsPast(field string, item gjson.Result) bool {
+// Relevant returns how many items of a page can matter, in a list that descends by the time field. If that is not
+// all, no later page matters either. A page that belies the order, as after an import, counts in full.
+func (q *Query) Relevant(field string, page []gjson.Result) int {
 	earliest := earliestOf(q.where, field)
-	if earliest.IsZero() {
-		return false
+	if earliest.IsZero() || len(page) == 0 {
+		return len(page)
 	}
-	own := valueOf(item.Get(gjson.Escape(field)))
-	return own.kind == moment && own.time.Before(earliest)
+	timeOf := func(item gjson.Result) value { return valueOf(item.Get(gjson.Escape(field))) }
+	isPast := func(item gjson.Result) bool {
+		own := timeOf(item)
+		return own.kind == moment && own.time.Before(earliest)
+	}
+	end := len(page)
+	if timeOf(page[0]).time.Before(timeOf(page[end-1]).time) {
+		return end
+	}
+	for end > 0 && isPast(page[end-1]) {
+		end--
+	}
+	return end
 }
 
 // earliestOf returns a time before which the condition cannot hold, or zero.

@@ -289,7 +289,7 @@ func TestAScanStopsOnlyWhereTheOrderProvesIt(t *testing.T) {
 		"created_at between -30d and -1d": true,
 	} {
 		q, err := query.Compile(query.Spec{Where: where}, env)
-		if err != nil || q.IsPast("created_at", old) != want {
+		if err != nil || (q.Relevant("created_at", []gjson.Result{old}) == 0) != want {
 			t.Errorf("%s: want %v (%v)", where, want, err)
 		}
 	}

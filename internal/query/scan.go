@@ -47,6 +47,8 @@ type Scan[T any] struct {
 	groups  map[string]*group
 	reached map[string]bool // by path
 	missing map[string]bool
+
+	sightings []sighting // by the query's whereTests
 }
 
 type kept[T any] struct {
@@ -67,6 +69,7 @@ func NewScan[T any](q *Query, keep int) *Scan[T] {
 	s.groups = map[string]*group{}
 	s.reached = map[string]bool{}
 	s.missing = map[string]bool{}
+	s.sightings = make([]sighting, len(q.whereTests))
 	if q.Aggregates() && q.groups == nil {
 		s.groups[""] = &group{tallies: make([]tally, len(q.stats))}
 	}
@@ -78,6 +81,9 @@ func NewScan[T any](q *Query, keep int) *Scan[T] {
 func (s *Scan[T]) Add(item gjson.Result, source int, payload func() T) error {
 	s.Scanned++
 	s.notePaths(item)
+	if s.Matched == 0 {
+		s.noteValues(item)
+	}
 	matches, err := s.query.Matches(item)
 	if !matches || err != nil {
 		return err
@@ -106,11 +112,15 @@ func (s *Scan[T]) compareItems(a, b kept[T]) int {
 	return cmp.Or(s.query.compare(a.keys, b.keys), a.source-b.source, a.arrival-b.arrival)
 }
 
-// Count answers a question that CountsAll by the list's length.
-func (s *Scan[T]) Count(total int) {
-	s.Scanned = total
-	s.Matched = total
-	s.groups[""].tallies[0].count = total
+// Count takes a whole list by its length, for a question that CountsAll. The item stands for all of them.
+func (s *Scan[T]) Count(item gjson.Result, total int) error {
+	s.Scanned += total
+	s.Matched += total
+	groups, err := s.groupsOf(item)
+	for _, g := range groups {
+		g.tallies[0].count += total
+	}
+	return err
 }
 
 // IsFull reports whether further items of one list could not change the answer.
@@ -120,14 +130,27 @@ func (s *Scan[T]) IsFull() bool {
 }
 
 func (s *Scan[T]) addToGroups(item gjson.Result) error {
+	groups, err := s.groupsOf(item)
+	for _, g := range groups {
+		for i := range s.query.stats {
+			if err := s.query.stats[i].add(&g.tallies[i], item); err != nil {
+				return fmt.Errorf("stats: %w", err)
+			}
+		}
+	}
+	return err
+}
+
+// groupsOf returns the groups that an item counts in: one for each combination of its values.
+func (s *Scan[T]) groupsOf(item gjson.Result) ([]*group, error) {
 	combinations := [][]value{nil}
 	for i := range s.query.groups {
 		values, err := s.query.groups[i].groupsOf(item)
 		if err != nil {
-			return fmt.Errorf("group_by: %w", err)
+			return nil, fmt.Errorf("group_by: %w", err)
 		}
 		if len(combinations)*len(values) > maxGroups || len(s.groups) > maxGroups {
-			return fmt.Errorf("group_by makes more than %d rows; group by fewer fields", maxGroups)
+			return nil, fmt.Errorf("group_by makes more than %d rows; group by fewer fields", maxGroups)
 		}
 		var longer [][]value
 		for _, combination := range combinations {
@@ -137,15 +160,11 @@ func (s *Scan[T]) addToGroups(item gjson.Result) error {
 		}
 		combinations = longer
 	}
-	for _, keys := range combinations {
-		g := s.groupOf(keys)
-		for i := range s.query.stats {
-			if err := s.query.stats[i].add(&g.tallies[i], item); err != nil {
-				return fmt.Errorf("stats: %w", err)
-			}
-		}
+	groups := make([]*group, len(combinations))
+	for i, keys := range combinations {
+		groups[i] = s.groupOf(keys)
 	}
-	return nil
+	return groups, nil
 }
 
 func (s *Scan[T]) groupOf(keys []value) *group {

@@ -23,7 +23,17 @@ func newScanner(text string) scanner {
 	if !strings.ContainsAny(text, `"'`) {
 		text = straightQuotes.Replace(text)
 	}
-	return scanner{text: text}
+	return scanner{text: unwrapped(strings.TrimRight(text, "; \t\r\n"))}
+}
+
+// unwrapped takes off the quotes that a shell would have taken off a whole comparison.
+func unwrapped(text string) string {
+	whole := scanner{text: text}
+	inside, quoted := whole.quoted()
+	if quoted && whole.err == nil && whole.atEnd() && strings.ContainsAny(inside, " =<>~") {
+		return inside
+	}
+	return text
 }
 
 // fail records the first error, with the text from where it lies.
@@ -102,6 +112,24 @@ func (s *scanner) takeWhile(test func(rune) bool) string {
 
 func isNameRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
+func isPathRune(r rune) bool { return isNameRune(r) || r == '.' }
+
+// dottedName reads a path, in which labels[0] is labels.0, and labels[] or labels[*] is just labels.
+func (s *scanner) dottedName() string {
+	name := s.takeWhile(isPathRune)
+	for strings.HasPrefix(s.text[s.at:], "[") {
+		s.take("[*", "[")
+		if index := s.takeWhile(unicode.IsDigit); index != "" {
+			name += "." + index
+		}
+		s.expect("]")
+		if strings.HasPrefix(s.text[s.at:], ".") {
+			name += s.takeWhile(isPathRune)
+		}
+	}
+	return name
+}
+
 // quoted reads a text in quotes, in which a quote is escaped by a backslash or by doubling it.
 func (s *scanner) quoted() (text string, ok bool) {
 	rest := s.rest()
@@ -137,12 +165,11 @@ func (s *scanner) bare() string {
 		if s.take("now()") {
 			continue
 		}
-		word := s.takeWhile(
-			func(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune(`()[],=<>!~&|`, r) },
-		)
-		if word == "" {
+		if s.takeWhile(isBareRune) == "" {
 			break
 		}
 	}
 	return s.since(start)
 }
+
+func isBareRune(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune(`()[],=<>!~&|`, r) }

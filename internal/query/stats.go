@@ -162,6 +162,7 @@ func (k *groupKey) groupsOf(item gjson.Result) ([]value, error) {
 		return []value{{kind: null}}, err
 	}
 	var groups []value
+	seen := map[string]bool{}
 	for _, v := range values {
 		if k.unit != "" && v.kind != moment {
 			return nil, fmt.Errorf("%s needs a time, but meets %s", k.name, spelling.Quote(v.text))
@@ -169,7 +170,8 @@ func (k *groupKey) groupsOf(item gjson.Result) ([]value, error) {
 		if k.unit != "" {
 			v = k.bucket(v.time.UTC())
 		}
-		if !slices.ContainsFunc(groups, func(other value) bool { return other.text == v.text }) {
+		if !seen[v.text] {
+			seen[v.text] = true
 			groups = append(groups, v)
 		}
 	}

@@ -2,14 +2,12 @@ package query
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/dates"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
@@ -77,6 +75,8 @@ func numberValue(n float64) value {
 	return value{kind: number, number: n, text: strconv.FormatFloat(n, 'f', -1, 64)}
 }
 
+func (v value) isPlainText() bool { return v.kind == text && !v.object.Exists() }
+
 // asNumber also reads the numbers that GitLab sends as text, such as a coverage or "1000+" changes.
 func (v value) asNumber() (float64, bool) {
 	if v.kind == text {
@@ -128,54 +128,4 @@ func compareValues(a, b value) int {
 		return a.time.Compare(b.time)
 	}
 	return strings.Compare(strings.ToLower(a.text), strings.ToLower(b.text))
-}
-
-// A literal is a value in an expression, with each meaning that it could have.
-type literal struct {
-	text     string
-	null     bool
-	none     bool // it is the word none, which is null or that very text
-	number   *float64
-	duration *time.Duration
-	span     *dates.Span
-	me       string // the caller's username, if it is the word me
-	field    path   // if it could name another field of the item
-}
-
-func newLiteral(written string, quoted bool, env Env) literal {
-	word := strings.ToLower(written)
-	l := literal{text: written, null: written == "", none: word == "none"}
-	if !quoted && slices.Contains([]string{"null", "nil", "empty"}, word) {
-		l.null = true
-	}
-	if n, ok := parseNumber(written); ok {
-		l.number = &n
-	} else if level, ok := env.Constants[word]; ok {
-		l.number = new(float64(level))
-	} else if d, ok := dates.ParseDuration(word); ok {
-		l.duration = &d
-	}
-	if span, err := dates.Parse(withoutNow(word), env.Now); err == nil {
-		l.span = &span
-	}
-	isName := strings.TrimFunc(written, func(r rune) bool { return isNameRune(r) || r == '.' }) == ""
-	if !quoted && isName && l.number == nil && strings.ContainsAny(written, "_.") {
-		l.field = parsePath(written)
-	}
-	return l
-}
-
-// withoutNow turns SQL's "now() - interval '14 days'" into "-14 days".
-func withoutNow(word string) string {
-	for _, now := range [...]string{"now()", "now", "current_date", "current_timestamp", "today"} {
-		offset, ok := strings.CutPrefix(word, now)
-		offset = strings.NewReplacer("interval", "", "'", "", `"`, "", " ", "").Replace(offset)
-		switch {
-		case ok && offset == "" && now != "today":
-			return "now"
-		case ok && strings.IndexAny(offset, "+-") == 0:
-			return offset
-		}
-	}
-	return word
 }

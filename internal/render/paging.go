@@ -66,6 +66,8 @@ func (p *page) pagination() (fields []node) {
 			add("next_page", strconv.Itoa(p.next.Int("page")))
 		}
 		add("prev_page", strconv.Itoa(pg.PrevPage))
+	} else if byNumber { // GitLab did not number this page
+		add("next_page", strconv.Itoa(p.next.Int("page")))
 	}
 	add("has_more", strconv.FormatBool(p.next != nil))
 	if p.next != nil && (!byNumber || len(p.next) > 1) {

@@ -26,29 +26,46 @@ func (e *Each) takeFrom(given jsonobj.Object) error {
 	// What stands beside params can only be meant for the list too.
 	e.FromParams = given.Without("from", "action", "params").Merged(params)
 	for _, name := range [...]string{"each", "plan", "reveal", "resume", "group_by", "stats"} {
-		if e.FromParams.Has(name) {
-			return fmt.Errorf(
-				"the params of each cannot have %s: they choose the targets, with where, sort_by and top",
-				name,
-			)
+		if !isUnset(e.FromParams.Get(name)) {
+			return fmt.Errorf("the params of each choose the targets, with where, sort_by and top, and cannot have %s", name)
 		}
+		delete(e.FromParams, name)
 	}
 	e.FromParams = e.FromParams.Without("fields", "confirm")
 	return nil
 }
 
-// ListParams returns the arguments of the list. It is of the call's own project or group unless it names one.
+// List returns the action that From names, or nil. A name without a domain is one of the call's own domain.
+func (e *Each) List() (*catalog.Action, []catalog.Setting) {
+	list, preset := catalog.Lookup(e.From)
+	if list == nil {
+		return catalog.Lookup(e.Action.Domain + "." + e.From)
+	}
+	return list, preset
+}
+
+// ListParams returns the arguments of the list. It is of the call's own project, group, merge request
+// and so on, unless it names another.
 func (e *Each) ListParams(list *catalog.Action) jsonobj.Object {
 	params := canonical(list, e.FromParams)
-	if len(params.Pick("url", "id", "project_id", "group_id")) > 0 {
+	gives := func(name string) bool { return params.String(name) != "" }
+	if slices.ContainsFunc([]string{"url", "id", "project_id", "group_id"}, gives) {
 		return params
 	}
-	for _, name := range [...]string{"project_id", "group_id"} {
-		if p := list.Params().Find(name); p != nil && p.Required && e.Shared.Has(name) {
-			params[name] = e.Shared[name]
+	for _, p := range list.Params() {
+		if p.Required && isID(&p) && !gives(p.Name) && e.Shared.String(p.Name) != "" {
+			params[p.Name] = e.Shared[p.Name]
 		}
 	}
+	if e.hasURL() && list.Options().Find("url") != nil {
+		params["url"] = e.Shared["url"]
+	}
 	return params
+}
+
+// hasURL reports whether the call names its place by a page of GitLab, unlike a hook's own url.
+func (e *Each) hasURL() bool {
+	return e.Shared.String("url") != "" && e.Action.Options().Find("url") != nil
 }
 
 // Source is the list that supplies targets, with its checked arguments.
@@ -60,28 +77,33 @@ type Source struct {
 // Of returns the target that an item of the list stands for.
 func (e *Each) Of(source Source, item gjson.Result) (Target, error) {
 	own := jsonobj.Object{}
-	supplied := false
 	params := e.Action.Params()
 	for i := range params {
 		p := &params[i]
-		if e.has(p.Name) || !isNeeded(e.Action, p) || e.hasAlternative(own, p) {
-			continue
+		var value gjson.Result
+		switch {
+		case e.has(p.Name) || e.hasAlternative(own, p):
+		case isNeeded(e.Action, p):
+			value = source.idFor(p, item)
+		case e.Action.Effect == catalog.Read:
+			value = source.filterFor(p, item)
 		}
-		if value := source.idFor(p, item); value.Exists() && value.Type != gjson.Null {
+		if value.Type != gjson.Null {
 			own[p.Name] = strings.Clone(value.Raw)
-			supplied = true
 		}
 	}
-	if !supplied {
+	if len(own) == 0 {
 		return Target{}, fmt.Errorf("the items of %s supply none of the ids that %s still needs; "+
 			"leave the target's own id out of the call, or take another list", source.Action.ID, e.Action.ID)
 	}
-	target := Target{Own: own}
+	target := Target{Own: own, listed: true, project: strings.Clone(projectPathOf(item))}
 	if isItself(own, item) {
 		target.Label = strings.Clone(labelOf(item))
 		target.Title = strings.Clone(cmp.Or(item.Get("title").Str, item.Get("name").Str))
+		target.name = strings.Clone(nameOf(own, item))
 	}
 	e.addPlace(own, source, item)
+	e.addScope(own, source, item)
 	return target, nil
 }
 
@@ -117,7 +139,7 @@ func (e *Each) addPlace(own jsonobj.Object, source Source, item gjson.Result) {
 	if numbered && project.Exists() && e.Action.Params().Find("project_id") != nil {
 		own["project_id"] = strings.Clone(project.Raw)
 	}
-	if e.Shared.Has("url") {
+	if e.hasURL() {
 		return
 	}
 	for _, p := range e.Action.Params() {
@@ -125,6 +147,33 @@ func (e *Each) addPlace(own jsonobj.Object, source Source, item gjson.Result) {
 			own[p.Name] = source.Args[p.Name]
 		}
 	}
+}
+
+// addScope says which of the things of one name an item is: a variable's environment, or the ref of a file.
+func (e *Each) addScope(own jsonobj.Object, source Source, item gjson.Result) {
+	params := e.Action.Params()
+	filter := params.Find("filter")
+	scope := item.Get("environment_scope")
+	choosesScope := filter != nil && filter.Fields.Find("environment_scope") != nil
+	if choosesScope && own.Has("key") && scope.Exists() && !e.has("filter") {
+		own.Set("filter", jsonobj.Object{"environment_scope": scope.Raw}.JSON())
+	}
+	ref := cmp.Or(source.Args["ref"], item.Get("ref").Raw)
+	if own.Has("file_path") && ref != "" && params.Find("ref") != nil && !own.Has("ref") && !e.has("ref") {
+		own["ref"] = strings.Clone(ref)
+	}
+}
+
+// filterFor returns what the item has for an optional parameter of a read, as a branch has for the ref of a list.
+func (s Source) filterFor(p *catalog.Param, item gjson.Result) gjson.Result {
+	isRef := p.Name == "ref" || p.Name == "ref_name"
+	switch {
+	case isRef && (s.lists("branch") || s.lists("tag")), p.Name == "labels" && s.lists("label"):
+		return item.Get("name")
+	case p.Name == "milestone" && s.lists("milestone"):
+		return item.Get("title")
+	}
+	return gjson.Result{}
 }
 
 // idFor returns what the item has for a parameter, or nothing.
@@ -151,10 +200,12 @@ func (s Source) idFor(p *catalog.Param, item gjson.Result) gjson.Result {
 	case p.Name == "file_path":
 		return first("file_path", "path", "new_path")
 	case slices.Contains([]string{"branch", "branch_name", "ref"}, p.Name) && s.lists("branch"),
-		(p.Name == "ref" || p.Name == "tag_name") && s.lists("tag"):
+		slices.Contains([]string{"tag_name", "ref", "sha"}, p.Name) && s.lists("tag"):
 		return first("name")
 	case !isID(p):
 		return gjson.Result{}
+	case kind == "name" && item.Get(p.Name).Exists(): // a release's own name is only its title
+		return first(p.Name)
 	case s.lists(stem) || s.listsAt(p):
 		return first(kind, p.Name, "name")
 	case p.InPath || kind == "id" || kind == "iid":

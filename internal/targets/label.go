@@ -24,6 +24,24 @@ func labelOf(item gjson.Result) string {
 	return ""
 }
 
+// nameOf returns what people call an item that the ids give by its number, or "".
+func nameOf(ids jsonobj.Object, item gjson.Result) string {
+	id := item.Get("id")
+	if id.Type != gjson.Number || !slices.Contains(slices.Collect(maps.Values(ids)), id.Raw) {
+		return ""
+	}
+	return cmp.Or(item.Get("name").Str, item.Get("title").Str)
+}
+
+// projectPathOf returns the path of the project that an item is in, if the item tells it.
+func projectPathOf(item gjson.Result) string {
+	reference := item.Get("references.full").Str
+	if end := strings.IndexAny(reference, "#!"); end > 0 {
+		return reference[:end]
+	}
+	return item.Get("project.path_with_namespace").Str
+}
+
 // signs stand between a project and a number in a reference.
 var signs = map[string]string{"issue_iid": "#", "work_item_iid": "#", "merge_request_iid": "!", "epic_iid": "&"}
 
@@ -51,13 +69,19 @@ func Label(a *catalog.Action, all []Target, bound []jsonobj.Object) {
 	if ids == nil {
 		ids = names[:min(len(names), 1)]
 	}
+	if len(all) == 1 && all[0].listed && len(ids) > 1 { // its list has said where it is
+		ids = ids[len(ids)-1:]
+	}
 	for i := range all {
-		all[i].Label = cmp.Or(all[i].Label, labelFrom(ids, bound[i]), "item "+strconv.Itoa(i+1))
+		all[i].Label = cmp.Or(all[i].Label, all[i].labelFrom(ids, bound[i]), "item "+strconv.Itoa(i+1))
 	}
 }
 
-func labelFrom(ids []string, args jsonobj.Object) string {
+func (t Target) labelFrom(ids []string, args jsonobj.Object) string {
 	const maxLength = 200
+	if t.project != "" && t.Own.Has("project_id") {
+		args = args.With("project_id", t.project)
+	}
 	var words []string
 	for _, name := range ids {
 		word := args.String(name)
@@ -69,6 +93,9 @@ func labelFrom(ids []string, args jsonobj.Object) string {
 		if word != "" {
 			words = append(words, word)
 		}
+	}
+	if last := len(words) - 1; t.name != "" && last >= 0 {
+		words[last] = t.name + " (" + words[last] + ")"
 	}
 	label := strings.Join(words, " ")
 	return strings.ToValidUTF8(label[:min(len(label), maxLength)], "")

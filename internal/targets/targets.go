@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,6 +43,10 @@ type Target struct {
 	Own   jsonobj.Object // its arguments, which replace shared ones
 	Label string         // as people write it; empty if only its arguments can tell
 	Title string
+
+	name    string // of an item whose id is a number
+	project string // the path of a project that Own gives by its number
+	listed  bool   // it is an item of a list
 }
 
 // wholeCall are the options that hold for all targets alike.
@@ -53,17 +58,17 @@ var wholeCall = []string{
 // Parse returns nil if the call is for one target. A list where one id belongs means the same as each.
 func Parse(a *catalog.Action, loose jsonobj.Object) (*Each, error) {
 	given := decoded(loose.Get("each"))
-	hasEach := given.Exists() && given.Type != gjson.Null && !slices.Contains([]string{"{}", `""`}, given.Raw)
+	hasEach := !isUnset(given)
 	name, _, err := listForOneID(a, loose)
 	switch {
 	case err != nil:
 		return nil, err
-	case given.Raw == "[]" && name == "" && isComplete(a, loose): // from a client that fills every field
-		return nil, nil
+	case given.Raw == "[]" && name == "" && !isComplete(a, loose):
+		return nil, errors.New("each is an empty list, so there is nothing to do")
 	case !hasEach && name == "":
 		return nil, nil
-	case hasEach && name != "" && given.Raw != "[]":
-		return nil, fmt.Errorf("%s is a list and each is given too; put all targets in each", name)
+	case hasEach && name != "":
+		return nil, fmt.Errorf("%s is a list and each is given too; leave %[1]s out, and put all targets in each", name)
 	}
 	e := &Each{Action: a, Shared: canonical(a, loose.Without("each", name))}
 	switch {
@@ -73,6 +78,8 @@ func Parse(a *catalog.Action, loose jsonobj.Object) (*Each, error) {
 		err = e.takeList(given.Array())
 	case given.IsObject():
 		err = e.takeFrom(jsonobj.Of(given))
+	case strings.Contains(given.Str, "."): // a list action's id alone
+		err = e.takeFrom(jsonobj.Object{"from": given.Raw})
 	default:
 		err = errors.New(example)
 	}
@@ -80,6 +87,19 @@ func Parse(a *catalog.Action, loose jsonobj.Object) (*Each, error) {
 		return nil, ErrTooMany
 	}
 	return e, err
+}
+
+// isUnset reports whether a value is what a client that fills every field sends for nothing.
+func isUnset(value gjson.Result) bool {
+	if !value.IsObject() {
+		return value.Type == gjson.Null || slices.Contains([]string{`""`, "false", "0", "[]"}, value.Raw)
+	}
+	for _, member := range value.ForEach {
+		if !isUnset(member) {
+			return false
+		}
+	}
+	return true
 }
 
 // decoded opens a list or object that came as text, as it does from a command line.
@@ -179,9 +199,6 @@ func (e *Each) has(param string) bool {
 }
 
 func (e *Each) takeList(items []gjson.Result) error {
-	if len(items) == 0 {
-		return errors.New("each is an empty list, so there is nothing to do")
-	}
 	for i, item := range items[:min(len(items), Max+1)] {
 		item = decoded(item)
 		var own jsonobj.Object
@@ -193,13 +210,10 @@ func (e *Each) takeList(items []gjson.Result) error {
 		default:
 			return fmt.Errorf("item %d of each is %s; %s", i+1, spelling.Quote(item.Raw), example)
 		}
+		maps.DeleteFunc(own, e.saysNothing)
 		for _, name := range wholeCall {
 			if own.Has(name) && e.Action.Params().Find(name) == nil {
-				return fmt.Errorf(
-					"item %d of each has %s, which holds for the whole call; give it beside each",
-					i+1,
-					name,
-				)
+				return fmt.Errorf("item %d of each has %s, which holds for the whole call; give it beside each", i+1, name)
 			}
 		}
 		if err := e.add(own); err != nil {
@@ -207,6 +221,15 @@ func (e *Each) takeList(items []gjson.Result) error {
 		}
 	}
 	return nil
+}
+
+// saysNothing reports whether a target's own argument is an unset id or option, which must not replace a shared one.
+func (e *Each) saysNothing(name, raw string) bool {
+	p := e.Action.Params().Find(name)
+	if p == nil {
+		return isUnset(gjson.Parse(raw)) && (name == "url" || slices.Contains(wholeCall, name))
+	}
+	return raw == "null" || isID(p) && raw == `""`
 }
 
 // add takes one target, or several that differ only in an id that was given as a list.
