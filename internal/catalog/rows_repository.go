@@ -235,7 +235,7 @@ func repositoryCommitRows() rows {
 			via("arrange_diffs").
 			via("withheld_diffs").
 			paramSince("16.5", "unidiff").
-			words("patch show files touched modify"),
+			words("patch show files touched modify files-changed-by most-changed-file most-often-changed churn"),
 		write("commit_cherry_pick", "POST "+commit+"/cherry_pick", "Cherry-pick a commit onto a branch").
 			shows(commitReceiptView).
 			common("dry_run").

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/describe"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/find"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 )
 
 // offered returns the tier and the actions that the settings allow, without asking GitLab.
@@ -52,11 +52,7 @@ type findResult struct {
 
 func (a *app) find(query string, limit int, asJSON bool) error {
 	tier, allowed := a.offered()
-	actions, weak := find.Search(query, limit, allowed)
-	hits := make([]describe.Hit, len(actions))
-	for i, action := range actions {
-		hits[i] = describe.HitOf(action, tier)
-	}
+	hits, weak := describe.Search(query, limit, tier, allowed)
 	if asJSON {
 		return a.printJSON(findResult{Count: len(hits), Query: query, Results: hits})
 	}
@@ -70,10 +66,15 @@ func (a *app) find(query string, limit int, asJSON bool) error {
 	for i, hit := range hits {
 		rows[i] = [2]string{hit.ID, strings.TrimSuffix(hit.Effect+", "+hit.Tier, ", ") + ": " + hit.Summary}
 		if isTerminal(a.out) {
-			rows[i][0] = commandOf(actions[i])
+			rows[i][0] = commandOf(catalog.Get(hit.ID))
 		}
 	}
 	a.printColumns("", rows)
+	for _, hit := range hits {
+		if example := hit.Example; example != nil { // it has no quote of its own
+			fmt.Fprintf(a.out, "\nExample:\n  gitlab-mcp call %s '%s'\n", example.Action, jsonobj.Encode(example.Params))
+		}
+	}
 	return nil
 }
 

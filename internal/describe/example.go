@@ -52,6 +52,8 @@ func leastArguments(a *catalog.Action, wish find.Wish) arguments {
 		params["edits"] = []arguments{{"path": "PATH", "old_text": "OLD", "new_text": "NEW"}}
 		params["start_branch"] = "main"
 		params["create_merge_request"] = true
+	case a.Domain == "search" && own.Find("group_id") != nil: // not every GitLab can search everywhere
+		params["group_id"] = "my-group"
 	case a.Updates() && a.AnyOf == nil && own.Find("description") != nil:
 		params["description"] = "TEXT"
 	}
@@ -171,7 +173,7 @@ func listOfTargets(a *catalog.Action, id string, wish find.Wish) *catalog.Action
 	switch {
 	case !ofManyProjects || numbered || project == nil || !project.Required:
 		return nil
-	case wish.Mentions("user") && id == "project_id" && !wish.Mentions("group"):
+	case (wish.Mentions("user") || wish.Mentions("person")) && id == "project_id" && !wish.Mentions("group"):
 		return catalog.Get("project.list_user_projects")
 	}
 	return catalog.Get("group.projects")

@@ -34,6 +34,7 @@ func filledIn(example *describe.Example) string {
 		"my-group", "acme/platform",
 		`"USERNAME","ANOTHER"`, `"acme-21","acme-22"`,
 		"USERNAME", "acme-01",
+		"QUERY", "func",
 	).Replace(jsonobj.Encode(example.Params))
 }
 
@@ -53,6 +54,10 @@ func TestExamplesShowWhatWasAskedAndRun(t *testing.T) {
 		"which project that I contributed to has the most stars": `"sort_by":"star_count desc"`,
 		"closed issues for each label":                           `"group_by":"labels"`,
 		"commits per person over all projects":                   `"group_by":"author"`,
+		"the file changed most in the last 100 commits":          `"from":"repository.commit_list"`,
+		"fork a person's 12 projects":                            `"from":"project.list_user_projects"`,
+		"which files hold this text":                             `"group_by":"path"`,
+		"which open merge requests have a failed pipeline":       `"where":"pipeline_status = failed"`,
 		"median time to merge":                                   `median(merged_at - created_at)`,
 		"total weight of issues per assignee":                    `"group_by":"assignees"`,
 		"merged PRs per week":                                    `"group_by":"merged_at:week"`,
@@ -73,7 +78,6 @@ func TestExamplesShowWhatWasAskedAndRun(t *testing.T) {
 			continue
 		}
 		params := filledIn(example)
-		t.Log(query, ":", example.Action, jsonobj.Encode(example.Params))
 		if !strings.Contains(params, want) {
 			t.Errorf("%q: %s %s lacks %s", query, example.Action, params, want)
 		}
@@ -104,7 +108,6 @@ func TestTheExamplesForAllTasksAreTaken(t *testing.T) {
 		seen[jsonobj.Encode(example)] = true
 		params := strings.ReplaceAll(jsonobj.Encode(example.Params), "USERNAME", "demo-developer")
 		_, err := s.Try(example.Action, params)
-		t.Log(query, ":", example.Action, jsonobj.Encode(example.Params))
 		if err == nil {
 			ran++
 		} else if !lacking.MatchString(err.Error()) {
@@ -114,6 +117,33 @@ func TestTheExamplesForAllTasksAreTaken(t *testing.T) {
 	if ran < len(seen)*3/4 {
 		t.Errorf("only %d of %d examples ran", ran, len(seen))
 	}
+}
+
+func TestOnlyTheFirstHitsListOptionalParameters(t *testing.T) {
+	hits, _ := describe.Search("list merge requests", 0, catalog.Free, everything)
+	if len(hits) != 5 || hits[0].Optional == nil || hits[1].Optional == nil {
+		t.Fatalf("got %+v", hits)
+	}
+	for _, hit := range hits[2:] {
+		line := hit.Markdown()
+		if strings.Count(line, "\n") != 1 || !strings.Contains(line, strings.Join(hit.Required, ", ")) {
+			t.Errorf("want one line with the required parameters, got %q", line)
+		}
+	}
+}
+
+func FuzzSearch(f *testing.F) {
+	for _, seed := range []string{"most issues per", "in all of our projects", "group by", "for each", "across repos"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, query string) {
+		hits, _ := describe.Search(query, 0, catalog.Ultimate, everything)
+		for _, hit := range hits {
+			if strings.Contains(jsonobj.Encode(hit.Example), "'") {
+				t.Errorf("%q: the command line could not quote the example of %s", query, hit.ID)
+			}
+		}
+	})
 }
 
 func TestNoExampleWhereNoneHelps(t *testing.T) {

@@ -53,18 +53,31 @@ func Search(query string, limit int, tier catalog.Tier, allowed func(*catalog.Ac
 		}
 		hits[i] = hitOf(a, tier, room)
 	}
-	wish := find.WishOf(query)
-	for i, a := range actions {
-		hits[i].Example = exampleFor(a, wish, allowed)
-		if hits[i].Example != nil || i+1 == wholeHits && !wish.Bare {
-			break
-		}
-	}
+	addExample(hits, find.WishOf(query), tier, allowed)
 	return hits, weak
 }
 
-// HitOf describes an action in short, for a caller on that tier.
-func HitOf(a *catalog.Action, tier catalog.Tier) Hit { return hitOf(a, tier, hitBytes) }
+// addExample gives an example to the first of the leading hits that has one.
+func addExample(hits []Hit, wish find.Wish, tier catalog.Tier, allowed func(*catalog.Action) bool) {
+	for i := range hits[:min(len(hits), wholeHits)] {
+		a := catalog.Get(hits[i].ID)
+		hits[i].Example = exampleFor(a, wish, allowed)
+		if hits[i].Example != nil {
+			return
+		}
+		spansProjects := wish.Projects && a.Params().Find("group_id") != nil
+		if spansProjects {
+			break
+		}
+	}
+	// "All projects" alone finds their lists. The last hit then shows what can be done for each of them.
+	audit := catalog.Get("branch.list_protected")
+	if wish.Bare && wish.Projects && len(hits) > 1 && allowed(audit) {
+		last := &hits[len(hits)-1]
+		*last = hitOf(audit, tier, 0)
+		last.Example = exampleFor(audit, wish, allowed)
+	}
+}
 
 // hitOf describes an action in short, with as many optional parameters as fit the room.
 func hitOf(a *catalog.Action, tier catalog.Tier, room int) Hit {

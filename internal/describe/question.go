@@ -21,7 +21,7 @@ type kind struct {
 // A cued expression suits a query that has one of its words.
 type cued struct{ words, expression string }
 
-const stale = "stale old older idle inactive abandoned untouched touched updated"
+const stale = "stale old older idle inactive abandoned untouched touched"
 
 var kinds = []kind{
 	{
@@ -45,7 +45,11 @@ var kinds = []kind{
 			{"comment", "user_notes_count"},
 			{"emoji", "upvotes"},
 		},
-		filters: []cued{{stale, "updated_at < -90d"}, {"conflict", "has_conflicts"}},
+		filters: []cued{
+			{stale, "updated_at < -90d"},
+			{"conflict", "has_conflicts"},
+			{"fail", "pipeline_status = failed"},
+		},
 	},
 	{
 		name:     "project",
@@ -116,7 +120,7 @@ func questionFor(a *catalog.Action, wish find.Wish) arguments {
 	counted := wish.Groups || wish.Mentions("who") && k.name != "contributor"
 	question := arguments{}
 	switch {
-	case wish.Measures && measure != "":
+	case wish.Measures && measure != "", key != "" && !wish.Ranks && named:
 		question["stats"] = "count, " + statisticFor(wish) + "(" + measure + ")"
 	case wish.Ranks && wish.Mentions("oldest") && k.time != "":
 		question["sort_by"] = strings.Replace(k.time, "merged_at", "created_at", 1)
@@ -161,6 +165,7 @@ func (k kind) keyFor(a *catalog.Action, wish find.Wish) string {
 	for _, field := range a.View.Fields(false) {
 		asked := wish.GroupsBy(field.Name) ||
 			field.Name == "author" && (wish.GroupsBy("person") || wish.GroupsBy("user")) ||
+			k.name == "match" && field.Name == "path" && wish.IsAboutMany("file") ||
 			field.Name == "ref" && wish.GroupsBy("branch")
 		if asked {
 			return field.Name
@@ -182,7 +187,7 @@ func pick(choices []cued, wish find.Wish) (expression string, named bool) {
 
 func statisticFor(wish find.Wish) string {
 	switch {
-	case wish.Mentions("sum"), wish.Mentions("total"):
+	case wish.Mentions("sum"), wish.Mentions("total"), wish.Mentions("weight"):
 		return "sum"
 	case wish.Mentions("average"), wish.Mentions("mean"):
 		return "avg"

@@ -1,6 +1,7 @@
 package find_test
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -61,6 +62,21 @@ func TestWeakMatchSaysSo(t *testing.T) {
 	} {
 		if _, weak := find.Search(query, 5, everything); weak != want {
 			t.Errorf("%q: weak is %v", query, weak)
+		}
+	}
+}
+
+func TestAQuestionNeverRanksAWriteFirst(t *testing.T) {
+	forms := []string{"how many times did we %s", "who can %s?", "when did Ana %s", "which bots %s most often"}
+	for _, a := range catalog.All() {
+		if a.Effect == catalog.Read || !a.Is(catalog.Everyday) {
+			continue
+		}
+		for _, form := range forms {
+			query := fmt.Sprintf(form, strings.ToLower(a.Summary))
+			if hits, _ := find.Search(query, 1, everything); hits[0].Effect != catalog.Read {
+				t.Errorf("%q gives %s", query, hits[0].ID)
+			}
 		}
 	}
 }

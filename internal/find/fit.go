@@ -45,18 +45,25 @@ func (q *query) excess(d *doc) (cost float64) {
 		cost += when(q.lacks(t) && (!t.is(routine) || !t.is(intents)), otherWord+when(t.is(thing|rare), otherThing))
 	}
 	for _, t := range d.given {
-		cost += when(q.lacks(t), ungiven+when(q.tallies || q.asks && q.dated, ungivenForMany))
+		cost += when(q.lacks(t) || q.hasAsKey(t), ungiven+when(q.tallies || q.asks && q.dated, ungivenForMany))
 	}
 	if q.head.is(thing) && d.takes(q.head) {
 		cost += when(q.asks && q.plural, takesOne) + when(q.fresh, takesOld)
 	}
-	cost += when(q.asks && q.plural && q.head.is(thing) && d.items != nil && !q.head.means(d.items), listsOthers)
+	if q.plural && q.head.is(thing) && d.items != nil && !q.head.means(d.items) {
+		cost += when(q.asks || q.bare, listsOthers+when(q.head.is(routine), sameProject))
+	}
 	return cost + when(d.object != nil && q.lacks(d.object), otherObject)
 }
 
 // lacks reports whether the query has neither the term nor a word related to it.
 func (q *query) lacks(t *term) bool {
 	return !t.is(filler|boundary) && !slices.ContainsFunc(q.words, func(w word) bool { return w.means(t) })
+}
+
+// hasAsKey reports whether the query only groups or filters by the thing, so names none in particular.
+func (q *query) hasAsKey(t *term) bool {
+	return slices.ContainsFunc(q.words, func(w word) bool { return w.term == t && w.role == key })
 }
 
 // says reports whether the query holds the whole phrase, in any order.

@@ -25,7 +25,8 @@ type query struct {
 	tallies        bool    // it wants a figure about a list, or its top
 	keys           []*term // what the figure is grouped by
 	acrossProjects bool
-	bare           bool // it only names a way to ask, as "per author" or "bulk" do
+	numerous       *term // what a number counts, as in "12 threads"
+	bare           bool  // it only names a way to ask, as "per author" or "bulk" do
 }
 
 func (x *index) parse(text string) query {
@@ -44,10 +45,13 @@ func (x *index) parse(text string) query {
 		q.acrossProjects = q.acrossProjects || w.role == spread
 	}
 
+	q.numerous = numerousIn(words)
+
 	verb := x.readIntent(&q, words, strings.HasSuffix(text, "?"))
 	if q.tallies {
 		q.keys = markKeys(words)
 	}
+	markAbsent(words)
 	head := headOf(words[verb+1:])
 	if head == nil && verb > 0 { // as in an id: issue create
 		head = headOf(words[:verb])
@@ -182,6 +186,21 @@ func headOf(words []word) (head *word) {
 	return head
 }
 
+// numerousIn returns the first plural thing that follows a number, if there is one.
+func numerousIn(words []word) *term {
+	const longestPhrase = 3
+	for i, w := range words {
+		if w.spelled != value {
+			continue
+		}
+		counted := firstPluralThing(words[i+1 : min(i+1+longestPhrase, len(words))])
+		if counted != nil {
+			return counted.term
+		}
+	}
+	return nil
+}
+
 func firstPluralThing(words []word) *word {
 	for i, w := range words {
 		if w.is(thing) && w.plural() && (w.role == topic || w.role == key) {
@@ -218,6 +237,8 @@ func (x *index) intentIn(words []word) (intent class, verb int) {
 		case !opening, w.is(filler | boundary):
 		case x.isVerb(w, rest) && (i == 0 || !words[i-1].is(article) || w.spelled == "new"):
 			return w.class & intents, i
+		case w.starts && w.is(counting):
+			return keywords, -1
 		case len(words) > shortQuery && isUnknownVerb(w, rest):
 			return act, i
 		default:

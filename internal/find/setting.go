@@ -135,8 +135,25 @@ func (x *index) hasTopic(words []word) bool {
 	})
 }
 
+// markAbsent marks what the items lack, as in "issues without a milestone". It is a filter, not their home.
+func markAbsent(words []word) {
+	itemsNamed, lacking := false, false
+	for i, w := range words {
+		switch {
+		case w.spelled == "no" || w.spelled == "without":
+			lacking = itemsNamed
+		case w.is(filler):
+		case lacking:
+			words[i].role = key
+			lacking = false
+		default:
+			itemsNamed = itemsNamed || w.is(thing) && w.plural()
+		}
+	}
+}
+
 // markKeys marks what a figure is grouped or ranked by: the word after "per",
-// or after "most" or "no" once the items are named.
+// or after "most" once the items are named.
 func markKeys(words []word) (keys []*term) {
 	itemsNamed := false
 	for i := range words {
@@ -147,11 +164,10 @@ func markKeys(words []word) (keys []*term) {
 		}
 		before := words[i-1]
 		groups := before.is(grouping) || before.spelled == "by" || before.spelled == "each"
-		narrows := before.is(ranking) || before.spelled == "no"
 		if groups && !w.is(quantifier) {
 			keys = append(keys, w.term)
 		}
-		if groups && !w.is(quantifier) && itemsNamed || narrows && itemsNamed && w.is(thing) {
+		if groups && !w.is(quantifier) && itemsNamed || before.is(ranking) && itemsNamed && w.is(thing) {
 			w.role = key
 		}
 		itemsNamed = itemsNamed || w.is(thing) && w.role == topic

@@ -45,7 +45,8 @@ func (w Wish) GroupsBy(spelled string) bool {
 	return slices.Contains(w.query.keys, t)
 }
 
-// IsAboutMany reports whether the query's first noun phrase is about several such things.
+// IsAboutMany reports whether the query is about several such things.
 func (w Wish) IsAboutMany(spelled string) bool {
-	return w.query.plural && w.query.head.means(w.index.lookUp(spelled, false))
+	t := w.index.lookUp(spelled, false)
+	return w.query.plural && w.query.head.means(t) || w.query.numerous == t
 }

@@ -176,6 +176,8 @@ func kindOf(token string) (kind string, isValue bool) {
 		return "", true
 	case len(extension) > 1 && len(extension) <= 5 && !isAction(lower):
 		return "file", true
+	case hasSlash && (token[0] == '.' || strings.HasSuffix(token, "/")):
+		return "file", true
 	case hasSlash:
 		return "project", true
 	}
