@@ -59,6 +59,7 @@ func noteFamily(prefix, base, noun string) rows {
 			paramSince("19.0", "activity_filter=only_comments", filteredBy("not system")).
 			paramSince("19.0", "activity_filter=only_activity", filteredBy("system")).
 			common("sort activity_filter").
+			newestFirst("created_at").
 			words("history said latest saying people"),
 		read(prefix+"get", "GET "+note, "Get one comment on "+noun).shows(noteView),
 		write(prefix+"create", "POST "+notes, "Comment on "+noun).

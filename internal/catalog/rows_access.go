@@ -58,6 +58,7 @@ func accessRows() rows {
 				is(ShowsSecret|Anywhere).
 				common("expires_at").
 				paramSince("16.6", "expires_at").
+				via("keep_personal_expiry").
 				words("pat renew my"),
 			destroy("token_personal_rotate_self", "POST "+own+"/rotate", "Replace the personal access token in use").
 				shows(tokenView).
@@ -65,6 +66,7 @@ func accessRows() rows {
 				common("expires_at").
 				hint(rotatesOwnToken).
 				since("16.10").
+				via("keep_personal_expiry").
 				words("my renew expire current"),
 			destroy("token_personal_revoke", "DELETE "+token, "Revoke a personal access token by its id").is(Anywhere).
 				words("leaked compromised kill my"),
@@ -89,7 +91,8 @@ func accessRows() rows {
 			read("deploy_key_list_all", "GET /deploy_keys", "List every deploy key on the instance").
 				shows(deployKeyView),
 			destroy("deploy_key_add_instance", "POST /deploy_keys", "Add a deploy key that any project can enable").
-				shows(deployKeyView),
+				shows(deployKeyView).
+				since("17.5"),
 			read("deploy_key_list_user_project", "GET /users/:user_id/project_deploy_keys",
 				"List deploy keys of projects shared with a user").
 				shows(deployKeyView),
@@ -117,16 +120,16 @@ func ownerAccessRows(owner string, base Route) rows {
 			paged().
 			common("state").
 			with(tokenExpiryFilters).
-			paramSince("17.2", "state=active", omitted()).
-			words("expiring"). // before, only active tokens were listed
-			paramSince("17.2", "state=inactive").
+			paramSince("17.2", "state=active", omitted()). // before, only active tokens were listed
+			paramSince("17.2", "state=inactive revoked=true").
 			paramSince("17.10", "sort").
 			paramSince("18.0", "created_after", filteredBy("created_at >= $value")).
 			paramSince("18.0", "created_before", filteredBy("created_at <= $value")).
 			paramSince("18.0", "last_used_after", filteredBy("last_used_at >= $value")).
 			paramSince("18.0", "last_used_before", filteredBy("last_used_at <= $value")).
 			paramSince("18.0", "revoked", filteredBy("revoked = $value")).
-			paramSince("18.0", "search", filteredBy("name ~ $value")),
+			paramSince("18.0", "search", filteredBy("name ~ $value")).
+			words("expiring"),
 		read(token+"_get", "GET "+tokens+"/:token_id", "Get a "+owner+" access token's scopes and expiry").
 			shows(tokenView),
 		destroy(token+"_create", "POST "+tokens, "Issue a "+owner+" access token").
@@ -140,6 +143,7 @@ func ownerAccessRows(owner string, base Route) rows {
 			is(ShowsSecret).
 			common("expires_at").
 			paramSince("16.6", "expires_at").
+			via(Hook("keep_" + owner + "_expiry")).
 			words("renew regenerate expire leaked"),
 		destroy(token+"_rotate_self", "POST "+tokens+"/self/rotate", "Replace the "+owner+" access token in use").
 			shows(tokenView).
@@ -147,6 +151,7 @@ func ownerAccessRows(owner string, base Route) rows {
 			common("expires_at").
 			hint(rotatesOwnToken).
 			since("17.9").
+			via("keep_personal_expiry").
 			words("renew current"),
 		destroy(token+"_revoke", "DELETE "+tokens+"/:token_id", "Revoke one of a "+owner+"'s access tokens").
 			words("leaked"),
@@ -180,13 +185,16 @@ func ownerAccessRows(owner string, base Route) rows {
 			takes("user_id:[int]").
 			without("invite_source").
 			anyOf("email user_id").
+			paramSince("16.6", "member_role_id").
+			with(plannerRole).
 			words("external contractor guest"),
 		read("invite_list_"+owner, "GET "+invitations, "List a "+owner+"'s pending invitations").shows(invitation).
 			words("outstanding accepted never joined"),
 		write("invite_update_"+owner, "PUT "+invitations+"/:email",
 			"Change the role or expiry of a "+owner+" invitation").
 			shows(invitation).
-			common("access_level expires_at"),
+			common("access_level expires_at").
+			with(plannerRole),
 		destroy("invite_delete_"+owner, "DELETE "+invitations+"/:email", "Withdraw an invitation to a "+owner).
 			words("cancel rescind uninvite"),
 	}

@@ -46,6 +46,7 @@ func instanceRows() rows {
 			"Replace an OAuth application's secret").
 			shows(application).
 			is(ShowsSecret).
+			since("16.11").
 			words("rotate"),
 		destroy("application_delete", "DELETE /applications/:application_id", "Remove an OAuth application"),
 		// Its gates look like variables.
@@ -107,9 +108,11 @@ func noticeRows() rows {
 		read("broadcast_message_get", "GET "+message, "Get one announcement").shows(messageView),
 		write("broadcast_message_create", "POST "+messages, "Show an announcement to all users").shows(messageView).
 			common("starts_at ends_at broadcast_type").
+			paramSince("17.6", "theme").
 			words("banner maintenance everyone notice downtime warn tell announce"),
 		write("broadcast_message_update", "PUT "+message, "Change an announcement").shows(messageView).
-			common("message ends_at"),
+			common("message ends_at").
+			paramSince("17.6", "theme"),
 		destroy("broadcast_message_delete", "DELETE "+message, "Take down an announcement").words("banner maintenance"),
 		read("topic_list", "GET /topics", "List or search project topics").shows(topicView).common("search"),
 		read("topic_get", "GET "+topic, "Get one project topic").shows(topicView),
@@ -158,8 +161,11 @@ func systemHookRows() rows {
 		read("system_hook_list", "GET /hooks", "List the instance-wide webhooks").shows(view),
 		read("system_hook_get", "GET "+hook, "Get one instance-wide webhook").shows(view),
 		destroy("system_hook_add", "POST /hooks", "Send the instance's events to a URL").shows(view).
+			paramSince("17.1", "name description").
 			words("webhook create global"),
-		write("system_hook_edit", "PUT "+hook, "Change an instance-wide webhook").shows(view),
+		write("system_hook_edit", "PUT "+hook, "Change an instance-wide webhook").shows(view).
+			paramSince("17.1", "name description").
+			via("webhook_secrets"),
 		write("system_hook_test", "POST "+hook, "Fire an instance-wide webhook with sample data"),
 		destroy("system_hook_delete", "DELETE "+hook, "Remove an instance-wide webhook"),
 		destroy("system_hook_set_url_variable", "PUT "+hook+"/url_variables/:key",
@@ -212,6 +218,7 @@ func importRows() rows {
 			shows(view).
 			words("air-gapped"),
 		write("import_github", "POST /import/github", "Import a repository from GitHub").common("new_name").
+			paramSince("16.5", "timeout_strategy").
 			words("migrate move"),
 		write("import_cancel_github", "POST /import/github/cancel", "Stop a running import from GitHub"),
 		write("import_gists", "POST /import/github/gists", "Import your GitHub gists as snippets"),
@@ -326,7 +333,8 @@ func clusterRows(prefix string, all, adding Route, owner string) rows {
 		destroy(prefix+"add", "POST "+all+adding, "Connect a Kubernetes cluster to "+owner+" by certificate").
 			shows(view),
 		write(prefix+"update", "PUT "+all+"/:cluster_id", "Change a certificate-based cluster of "+owner).shows(view).
-			confirmIf("platform_kubernetes_attributes"),
+			confirmIf("platform_kubernetes_attributes").
+			via("keep_namespaces"),
 		destroy(prefix+"delete", "DELETE "+all+"/:cluster_id", "Disconnect a certificate-based cluster from "+owner),
 	}
 }

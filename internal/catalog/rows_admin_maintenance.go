@@ -31,7 +31,8 @@ func maintenanceRows() rows {
 			"List database migrations that have not run").
 			shows(migration),
 		destroy("db_migration_mark", "POST /admin/migrations/:version/mark",
-			"Skip a database migration by marking it done"),
+			"Skip a database migration by marking it done").
+			since("16.2"),
 		read("background_migration_list", "GET "+batched, "List batched background migrations with their progress").
 			shows(migration).
 			is(List).
@@ -80,10 +81,12 @@ func searchIndexRows() rows {
 			"List the migrations of the advanced search index").
 			shows(migration).
 			is(List).
+			since("16.1").
 			words("elasticsearch"),
 		read("search_migration_get", "GET /admin/search/migrations/:migration_id",
 			"Get one search index migration by version or name").
-			shows(migration),
+			shows(migration).
+			since("16.1"),
 		read("zoekt_node_list", "GET /admin/zoekt/shards", "List the nodes of exact code search").
 			shows(&View{Name: "node"}).
 			is(List),

@@ -37,6 +37,7 @@ func branchRows() rows {
 			with(tokenPaging).
 			common("search sort").
 			then("get create protect").
+			via("first_ref_page").
 			words("stale active merged old all"),
 		read("get", "GET "+branches+"/:branch_name", "Get a branch and its last commit").
 			shows(branchView).

@@ -7,11 +7,13 @@ var ciVariableView = &View{
 	Row:  "key value environment_scope variable_type protected masked hidden:flag raw:flag description",
 }
 
+const instanceCI = "/admin/ci"
+
 func ciVariableRows() rows {
 	return slices.Concat(
 		scopedByEnvironment(ownedVariableRows("", "/projects/:project_id", "a project's", Everyday)),
 		groupScopeHistory(scopedByEnvironment(ownedVariableRows("group_", "/groups/:group_id", "a group's", 0))),
-		ownedVariableRows("instance_", "/admin/ci", "the instance's", 0),
+		ownedVariableRows("instance_", instanceCI, "the instance's", 0),
 	)
 }
 
@@ -19,14 +21,18 @@ func ownedVariableRows(prefix string, base Route, whose string, traits Trait) ro
 	const words = "secret env environment"
 	all := base + "/variables"
 	one := base + "/variables/:key"
+	described := "16.2"
+	if base == instanceCI {
+		described = "16.8"
+	}
 	return rows{
 		read(prefix+"list", "GET "+all, "List "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
-			fieldSince("16.2", "description").
+			fieldSince(described, "description").
 			fieldSince("17.4", "hidden").
 			words(words),
 		read(prefix+"get", "GET "+one, "Get one of "+whose+" CI/CD variables").shows(ciVariableView).is(traits).
 			accepts("key=name").
-			fieldSince("16.2", "description").
+			fieldSince(described, "description").
 			fieldSince("17.4", "hidden").
 			words(words + " value"),
 		write(prefix+"create", "POST "+all, "Add to "+whose+" CI/CD variables").
@@ -35,14 +41,14 @@ func ownedVariableRows(prefix string, base Route, whose string, traits Trait) ro
 			accepts("key=name").
 			takes("value:text!").
 			common("masked protected").
-			paramSince("16.2", "description").
+			paramSince(described, "description").
 			words(words + " set store save password credential"),
 		write(prefix+"update", "PUT "+one, "Change one of "+whose+" CI/CD variables").
 			shows(ciVariableView).
 			is(traits).
 			accepts("key=name").
 			common("value masked protected").
-			paramSince("16.2", "description").
+			paramSince(described, "description").
 			words(words + " mask protect rotate new-value"),
 		destroy(prefix+"delete", "DELETE "+one, "Delete one of "+whose+" CI/CD variables").
 			is(traits).

@@ -91,6 +91,7 @@ func environmentRows() rows {
 			shows(deployed).
 			without("approved").
 			with(mergeRequestFilterHistory).
+			newestFirst("created_at").
 			words("included went-out"),
 		read("freeze_list", "GET "+freezes, "List a project's deploy freezes").shows(freezeView).
 			words("window period blackout"),

@@ -61,8 +61,8 @@ func workItemFilters(a *Action) *Action {
 	return a.
 		via("older_order").
 		local("closed_after:time closed_before:time due_after:time due_before:time").
-		ignores("closed_after", filteredBy("closed_at >= $value")).
-		ignores("closed_before", filteredBy("closed_at <= $value")).
+		ignores("closed_after", filteredBy("closed_at >= $value").narrowedBy("updated_after state=closed")).
+		ignores("closed_before", filteredBy("closed_at <= $value").narrowedBy("created_before state=closed")).
 		ignores("due_after", filteredBy("due_date >= $value")).
 		ignores("due_before", filteredBy("due_date <= $value"))
 }

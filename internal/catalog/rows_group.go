@@ -77,6 +77,9 @@ func groupLifeRows() rows {
 			with(groupSettingHistory).
 			paramSince("17.4", "allowed_email_domains_list").
 			paramSince("18.4", "step_up_auth_required_oauth_provider").
+			paramSince("16.10", "duo_features_enabled lock_duo_features_enabled").
+			paramSince("18.2", "web_based_commit_signing_enabled").
+			paramSince("18.5", "allow_personal_snippets").
 			words("rename organization public private visibility require-2fa"),
 		destroy("delete", "DELETE "+group, "Delete a group with all its subgroups and projects").
 			takes("permanently_remove:bool full_path").
@@ -172,18 +175,21 @@ func groupListRows() rows {
 			newestFirst("created_at").
 			paramSince("18.8", "active", notArchived()).
 			via("with_subgroups").
+			with(bySimilarity).
 			words("repositories repos organization under in-group team-repo"),
 		read("issues", "GET "+group+"/issues", "List a group's issues").shows(issueAnywhereView).
 			common("state labels search assignee_username milestone").
 			gates(Premium, "weight epic_id iteration_id iteration_title").
 			gates(Ultimate, "health_status").
 			then("issue.get").
-			with(issueFilterHistory),
+			with(issueFilterHistory).
+			newestFirst("created_at"),
 		read("release_list", "GET "+group+"/releases", "List the releases of all projects in a group").
 			shows(releaseView).
 			words("versions"),
 		read("shared_projects", "GET "+group+"/projects/shared", "List the outside projects shared with a group").
-			shows(projectView),
+			shows(projectView).
+			newestFirst("created_at"),
 		read("shared_with", "GET "+group+"/groups/shared", "List the groups that a group was invited to").
 			shows(groupView).
 			since("17.2"),
@@ -204,5 +210,8 @@ func groupFilters(a *Action) *Action {
 }
 
 func groupSettingHistory(a *Action) *Action {
-	return a.with(emailsEnabled).paramSince("17.0", "default_branch_protection_defaults")
+	return a.with(emailsEnabled).
+		paramSince("16.9", "enabled_git_access_protocol").
+		paramSince("16.11", "default_branch").
+		paramSince("17.0", "default_branch_protection_defaults")
 }

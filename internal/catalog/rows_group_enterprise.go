@@ -38,7 +38,8 @@ func groupSeatRows() rows {
 			shows(seatSourceView),
 		read("group_billable_member_indirect_list", "GET "+billable+"/:user_id/indirect",
 			"List a billable user's access through invited groups").
-			shows(seatSourceView),
+			shows(seatSourceView).
+			since("16.11"),
 		destroy("group_billable_member_remove", "DELETE "+billable+"/:user_id",
 			"Free a seat: remove a user from a whole group tree").
 			words("offboard"),
@@ -63,6 +64,8 @@ func groupDefaultRows() rows {
 	wiki := wikiFamily("wiki_", groupOwner.path, "a group")
 	// The published name of this one differs from the project's.
 	rowNamed(wiki, "wiki_update").aka("wiki_update").Name = "wiki_edit"
+	environments := protectedEnvironmentRows("protected_env_", groupOwner.path, "group")
+	rowNamed(environments, "protected_env_update").via("keep_approval_count")
 	return slices.Concat(
 		wiki,
 		protectedBranchFamily(
@@ -74,7 +77,7 @@ func groupDefaultRows() rows {
 			groupOwner.path,
 			"a group",
 		),
-		protectedEnvironmentRows("protected_env_", groupOwner.path, "group"),
+		environments,
 	)
 }
 
@@ -115,16 +118,20 @@ func groupIdentityRows() rows {
 		destroy("saml_identity_delete", "DELETE "+group+"/saml/:uid", "Unlink a user's SAML identity"),
 		read("saml_users_list", "GET "+group+"/saml_users", "List the users who sign in through a group's SAML").
 			shows(userView).
+			since("18.1").
 			words("sso"),
 		read("list_provisioned_users", "GET "+group+"/provisioned_users",
 			"List the accounts that a group's SAML or SCIM created").
 			shows(userView).
 			words("sso"),
-		read("ssh_cert_list", "GET "+certificates, "List a group's SSH certificate authorities").shows(authorityView),
+		read("ssh_cert_list", "GET "+certificates, "List a group's SSH certificate authorities").shows(authorityView).
+			since("16.4"),
 		destroy("ssh_cert_create", "POST "+certificates, "Trust an SSH certificate authority in a group").
-			shows(authorityView),
+			shows(authorityView).
+			since("16.4"),
 		destroy("ssh_cert_delete", "DELETE "+certificates+"/:certificate_id",
-			"Stop trusting an SSH certificate authority"),
+			"Stop trusting an SSH certificate authority").
+			since("16.4"),
 	}
 }
 

@@ -56,7 +56,11 @@ func issueRows() rows {
 
 // issueFilterHistory says what stands in for the filters of issue lists that came after 16.0.
 func issueFilterHistory(a *Action) *Action {
-	return a.paramSince("19.0", "closed_by_id", filteredBy("closed_by.id = $value"))
+	return a.paramSince("19.0", "closed_by_id", filteredBy("closed_by.id = $value").narrowedBy("state=closed"))
+}
+
+func iterationFilterHistory(a *Action) *Action {
+	return a.paramSince("16.2", "in").paramSince("16.7", "include_descendants=true")
 }
 
 func issueListRows() rows {
@@ -69,7 +73,10 @@ func issueListRows() rows {
 			accepts("assignee_username=assignee author_username=author")
 	}
 	list := func(name string, route Route, summary string) *Action {
-		return issueFilterHistory(filtered(name, route, summary)).common("state").then("get")
+		return issueFilterHistory(filtered(name, route, summary)).
+			newestFirst("created_at").
+			common("state").
+			then("get")
 	}
 	count := func(name string, route Route, summary string) *Action {
 		return filtered(name, route, summary).root("statistics.counts").words("how many")
@@ -102,11 +109,13 @@ func issueListRows() rows {
 			shows(iterationView).
 			tier(Premium).
 			common("state search").
+			with(iterationFilterHistory).
 			words("sprints cadence current upcoming current-sprint which-sprint"),
 		read("iteration_list_group", "GET /groups/:group_id/iterations", "List a group's iterations").
 			shows(iterationView).
 			tier(Premium).
 			common("state search").
+			with(iterationFilterHistory).
 			words("sprints"),
 	}
 }

@@ -18,7 +18,7 @@ func memberRoleRows() rows {
 	}
 	return slices.Concat(
 		family("group", "/groups/:group_id/member_roles", "roles of a group"),
-		family("instance", "/member_roles", "roles of the instance"),
+		addedIn("16.9", family("instance", "/member_roles", "roles of the instance")),
 		family("admin", "/admin_member_roles", "roles for the Admin area"),
 	)
 }

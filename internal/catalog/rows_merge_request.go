@@ -71,12 +71,13 @@ func mergeRequestRows() rows {
 
 // mergeRequestFilterHistory says what stands in for the filters of merge requests that came after 16.0.
 func mergeRequestFilterHistory(a *Action) *Action {
+	const merged = " state=merged"
 	return a.takes("draft:bool merged_after:time merged_before:time").
 		paramSince("19.4", "draft", sentAs("wip", "true=yes", "false=no")).
-		paramSince("19.4", "merged_after", filteredBy("merged_at >= $value").narrowedBy("updated_after")).
-		paramSince("19.4", "merged_before", filteredBy("merged_at <= $value").narrowedBy("created_before")).
-		paramSince("17.0", "merge_user_id", filteredBy("merge_user.id = $value")).
-		paramSince("17.0", "merge_user_username", filteredBy("merge_user.username = $value")).
+		paramSince("19.4", "merged_after", filteredBy("merged_at >= $value").narrowedBy("updated_after"+merged)).
+		paramSince("19.4", "merged_before", filteredBy("merged_at <= $value").narrowedBy("created_before"+merged)).
+		paramSince("17.0", "merge_user_id", filteredBy("merge_user.id = $value").narrowedBy(merged)).
+		paramSince("17.0", "merge_user_username", filteredBy("merge_user.username = $value").narrowedBy(merged)).
 		paramSince("17.2", "order_by=merged_at")
 }
 
@@ -84,6 +85,7 @@ func mergeRequestListRows() rows {
 	list := func(name string, route Route, summary string) *Action {
 		return mergeRequestFilterHistory(read(name, route, summary)).
 			via("list_merge_requests").
+			newestFirst("created_at").
 			without("approved"). // GitLab's own filter is behind a feature flag that is off
 			local("approved:(yes|no) with_pipeline:bool").
 			local("pipeline_status:(failed|success|running|pending|canceled|skipped|manual|none)").

@@ -4,17 +4,16 @@ import "slices"
 
 func packageRows() rows {
 	const project = "/projects/:project_id"
+	packageRules := registryProtectionRows("protection_rule_", project+"/packages/protection/rules", "packages")
+	imageRules := registryProtectionRows("registry_rule_", project+"/registry/protection/repository/rules",
+		"container repositories")
 	tagRules := registryProtectionRows("registry_tag_rule_", project+"/registry/protection/tag/rules", "image tags")
 	return slices.Concat(
 		packageFileRows(),
 		genericPackageRows(),
 		containerRegistryRows(),
-		registryProtectionRows("protection_rule_", project+"/packages/protection/rules", "packages"),
-		registryProtectionRows(
-			"registry_rule_",
-			project+"/registry/protection/repository/rules",
-			"container repositories",
-		),
+		addedIn("17.1", packageRules),
+		addedIn("17.2", imageRules),
 		addedIn("18.7", tagRules),
 		debianRows("debian_distribution_", project, "project"),
 		debianRows("group_debian_distribution_", "/groups/:group_id/-", "group"),

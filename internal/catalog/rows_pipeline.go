@@ -49,9 +49,10 @@ func pipelineRows() rows {
 			newestFirst("created_at").
 			paramSince("16.9", "name").
 			paramSince("17.0", "source=parent_pipeline").
-			paramSince("18.4", "created_after", filteredBy("created_at >= $value")).
+			paramSince("18.4", "created_after", filteredBy("created_at >= $value").narrowedBy("updated_after")).
 			paramSince("18.4", "created_before", filteredBy("created_at <= $value")).
 			fieldSince("16.3", "name").
+			via("whole_commit_id").
 			words("recent history failed running").
 			then("get job.list"),
 		read("get", "GET "+pipeline, "Get a pipeline's status and timing").
@@ -187,7 +188,8 @@ func pipelineScheduleRows() rows {
 			paramSince("19.0", "updated_before", filteredBy("updated_at <= $value")).
 			paramSince("17.10", "scope sort"),
 		read("schedule_get_variable", "GET "+variable, "Get a pipeline schedule's variable").
-			shows(pipelineVariableView),
+			shows(pipelineVariableView).
+			since("18.7"),
 		write("schedule_create_variable", "POST "+schedule+"/variables", "Add a variable to a pipeline schedule").
 			shows(pipelineVariableView),
 		write("schedule_edit_variable", "PUT "+variable, "Change a pipeline schedule's variable").

@@ -67,6 +67,7 @@ func projectLifeRows() rows {
 			takes(settingsAfterCreation).
 			via("project_settings").
 			with(projectSettingHistory).
+			paramSince("16.9", "repository_object_format=sha256").
 			accepts("topics=tag_list namespace_id=namespace,namespace_path,group_id,group").
 			common("namespace_id description visibility initialize_with_readme").
 			confirmIf("import_url").
@@ -114,6 +115,8 @@ func projectLifeRows() rows {
 			paramSince("16.8", "ci_restrict_pipeline_cancellation_role").
 			paramSince("17.1", "ci_pipeline_variables_minimum_override_role").
 			paramSince("17.2", "ci_push_repository_for_job_token_allowed").
+			paramSince("17.10", "ci_id_token_sub_claim_components").
+			paramSince("18.2", "web_based_commit_signing_enabled").
 			words(`rename configure public private internal visibility squash topics default-branch merge-method
 				fast-forward enable-wiki disable-wiki require-pipeline delete-source-branch enable-issue
 				disable-issue`),
@@ -179,7 +182,7 @@ func projectListRows() rows {
 			then("get").
 			hint("Without a filter such as search or starred, it lists the projects that you are a member of.").
 			with(projectFilters).
-			newestFirst("created_at").
+			ignores("updated_after updated_before", onlyWith("order_by=updated_at")).
 			via("own_projects").
 			words("my own member accessible starred inactive archived"),
 		read("list_forks", "GET "+project+"/forks", "List a project's forks").
@@ -195,6 +198,8 @@ func projectListRows() rows {
 		read("list_user_contributed", "GET "+user+"/contributed_projects",
 			"List the projects a user has contributed to").
 			shows(projectView).
+			newestFirst("created_at").
+			via("project_storage").
 			words("contributions my contributed-to worked-on"),
 		read("list_user_starred", "GET "+user+"/starred_projects", "List the projects a user has starred").
 			shows(projectView).
@@ -243,6 +248,7 @@ func projectTransferRows() rows {
 			shows(importView).
 			without("namespace").
 			takes("override_params:{}").
+			paramSince("18.7", "namespace_id namespace_path", sentAs("namespace")).
 			accepts("namespace_id=namespace,group_id").
 			common("namespace_id name").
 			then("import_status")
@@ -302,7 +308,9 @@ const (
 func SettingsAfterCreation() Params { return mustParse(settingsAfterCreation) }
 
 func projectSettingHistory(a *Action) *Action {
-	return a.with(emailsEnabled).paramSince("16.7", "model_registry_access_level")
+	return a.with(emailsEnabled).
+		paramSince("16.7", "model_registry_access_level").
+		paramSince("18.5", "package_registry_access_level")
 }
 
 func emailsEnabled(a *Action) *Action {
@@ -311,8 +319,13 @@ func emailsEnabled(a *Action) *Action {
 
 func projectFilters(a *Action) *Action {
 	return a.paramSince("17.1", "marked_for_deletion_on", filteredBy("marked_for_deletion_on = $value")).
-		paramSince("18.0", "active", notArchived())
+		paramSince("18.0", "active", notArchived()).
+		with(bySimilarity).
+		newestFirst("created_at").
+		via("project_storage")
 }
+
+func bySimilarity(a *Action) *Action { return a.ignores("order_by=similarity", onlyWith("search")) }
 
 // notArchived stands in for active: an older GitLab archives a project when it marks it for deletion.
 func notArchived() StandIn { return sentAs("archived", "true=false", "false=true") }

@@ -39,7 +39,8 @@ func (o owner) webhookRows() rows {
 			aka("hook_update").
 			common("url "+usual).
 			paramSince("17.1", "name description custom_headers").
-			hint("A new url resets the secret token: send token with it.").
+			hint("A new url erases the secret token and custom headers: send them with it.").
+			via("webhook_secrets").
 			words("point enable disable secret"),
 		destroy("hook_delete", "DELETE "+hook, o.say("Delete a % webhook")),
 		write("hook_test", "POST "+hook+"/test/:trigger", o.say("Send a test event to a % webhook")).
@@ -88,14 +89,19 @@ func (o owner) pushRuleRows() rows {
 func (o owner) approvalRuleRows() rows {
 	rules := o.path + "/approval_rules"
 	repeated := either(o, "users groups", "")
+	branches := func(a *Action) *Action {
+		return a.ignores("protected_branch_ids", notWith("applies_to_all_protected_branches=true"))
+	}
 	return onTier(Premium, rows{
 		read("approval_rule_list", "GET "+rules, o.say("List a %'s merge request approval rules")).
 			shows(projectRuleView).
+			with(either(o, unchanged, since("16.10"))).
 			words("required reviewers approvers"),
 		write("approval_rule_create", "POST "+rules, o.say("Require approvals on a %'s merge requests")).
 			shows(projectRuleView).
 			without(repeated).
 			common("user_ids group_ids").
+			with(either(o, branches, since("16.7"))).
 			words("reviewers approvers two minimum mandatory"),
 		write("approval_rule_update", "PUT "+rules+"/:approval_rule_id", o.say("Change a %'s approval rule")).
 			shows(projectRuleView).
@@ -103,6 +109,7 @@ func (o owner) approvalRuleRows() rows {
 			common("approvals_required user_ids group_ids").
 			confirmIf("approvals_required=0").
 			hint("user_ids and group_ids replace the rule's approvers.").
+			with(either(o, branches, since("16.7"))).
 			words("number required"),
 	})
 }
@@ -111,39 +118,45 @@ func (o owner) serviceAccountRows() rows {
 	accounts := o.path + "/service_accounts"
 	account := accounts + "/:user_id"
 	tokens := account + "/personal_access_tokens"
+	// from takes the version of a group's route. A project's all came at once.
+	from := func(version string) string { return either(o, "18.9", version) }
 	return rows{
 		read("service_account_list", "GET "+accounts, o.say("List a %'s service accounts")).
 			shows(serviceAccountUser).
-			since("17.1").
+			since(from("17.1")).
 			words("bots machine"),
 		read("service_account_get", "GET "+account, o.say("Get a %'s service account")).shows(serviceAccountUser).
 			declares(""),
 		write("service_account_create", "POST "+accounts, o.say("Create a service account in a %")).
 			shows(serviceAccountUser).
 			common("name username").
-			since("16.1").
+			since(from("16.1")).
 			paramSince("17.9", "email").
 			words("bot machine user"),
 		write("service_account_update", "PATCH "+account, o.say("Rename a %'s service account or change its email")).
 			shows(serviceAccountUser).
 			common("name username email").
 			with(either(o, unchanged, externalAccount)).
-			since("17.10").
+			since(from("17.10")).
 			paramSince("18.2", "email"),
-		destroy("service_account_delete", "DELETE "+account, o.say("Delete a %'s service account")).since("17.1"),
+		destroy("service_account_delete", "DELETE "+account, o.say("Delete a %'s service account")).since(from("17.1")),
 		read("service_account_pat_list", "GET "+tokens, o.say("List the tokens of a %'s service account")).
-			shows(tokenView),
+			shows(tokenView).
+			since(from("17.11")),
 		destroy("service_account_pat_create", "POST "+tokens, o.say("Create a token for a %'s service account")).
 			shows(tokenView).
 			is(ShowsSecret).
 			common("expires_at").
-			since("16.1"),
+			since(from("16.1")),
 		destroy("service_account_pat_rotate", "POST "+tokens+"/:token_id/rotate",
 			o.say("Replace a token of a %'s service account")).
 			shows(tokenView).
-			is(ShowsSecret),
+			is(ShowsSecret).
+			since(from("16.1")).
+			paramSince("17.9", "expires_at"),
 		destroy("service_account_pat_revoke", "DELETE "+tokens+"/:token_id",
-			o.say("Revoke a token of a %'s service account")),
+			o.say("Revoke a token of a %'s service account")).
+			since(from("17.11")),
 	}
 }
 

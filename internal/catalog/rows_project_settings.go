@@ -68,19 +68,25 @@ func mirrorRows() rows {
 		read("mirror_list", "GET "+push, "List a project's push mirrors").shows(mirrorView).words("remote status"),
 		read("mirror_get", "GET "+push+"/:mirror_id", "Get a push mirror and its last outcome").shows(mirrorView).
 			words("error"),
-		read("mirror_get_public_key", "GET "+push+"/:mirror_id/public_key", "Get the SSH public key of a push mirror"),
+		read("mirror_get_public_key", "GET "+push+"/:mirror_id/public_key", "Get the SSH public key of a push mirror").
+			since("17.9"),
 		destroy("mirror_add", "POST "+push, "Mirror a project's repository to another remote").shows(mirrorView).
 			common("enabled").
 			gates(Premium, "mirror_branch_regex").
+			paramSince("16.10", "auth_method").
+			paramSince("18.4", "host_keys").
 			words("push github replicate sync backup copy-sync server"),
 		write("mirror_edit", "PUT "+push+"/:mirror_id", "Change, enable or disable a push mirror").shows(mirrorView).
 			common("enabled").
 			gates(Premium, "mirror_branch_regex").
 			confirmIf("enabled keep_divergent_refs=false").
+			paramSince("16.10", "auth_method").
+			paramSince("18.4", "host_keys").
 			words("pause"),
 		destroy("mirror_delete", "DELETE "+push+"/:mirror_id", "Delete a push mirror"),
 		destroy("mirror_force_push", "POST "+push+"/:mirror_id/sync",
 			"Update a push mirror now, overwriting the remote").
+			since("16.11").
 			words("sync trigger now"),
 		read("pull_mirror_get", "GET "+pull, "Get a project's pull mirror and its last outcome").shows(mirrorView).
 			tier(Premium),
@@ -104,7 +110,10 @@ func pagesRows() rows {
 		read("pages_get", "GET "+pages, "Get a project's Pages address, settings and deployments").
 			since("16.8").
 			words("static site website url hosted"),
-		write("pages_update", "PATCH "+pages, "Change a project's Pages settings").words("https site redirect domain"),
+		write("pages_update", "PATCH "+pages, "Change a project's Pages settings").
+			since("17.0").
+			paramSince("17.8", "pages_primary_domain").
+			words("https site redirect domain"),
 		destroy("pages_unpublish", "DELETE "+pages, "Take a project's Pages site down").words("website offline"),
 		read("pages_domain_list", "GET "+pages+"/domains", "List a project's custom Pages domains").
 			shows(pagesDomainView),
@@ -119,6 +128,7 @@ func pagesRows() rows {
 			words("tls ssl"),
 		write("pages_domain_verify", "PUT "+domain+"/verify", "Check a Pages domain's DNS record now").
 			shows(pagesDomainView).
+			since("17.7").
 			words("ownership"),
 		destroy("pages_domain_delete", "DELETE "+domain, "Remove a custom Pages domain"),
 	}

@@ -222,6 +222,7 @@ func (o owner) milestoneRows() rows {
 			without("include_ancestors").
 			rename("include_parent_milestones=include_ancestors"). // every version takes the older name
 			with(milestoneFilters).
+			ignores("iids", notWith("include_ancestors=true")).
 			with(either(o, unchanged, groupMilestoneFilters)).
 			common("state search include_ancestors").
 			words("sprints due roadmap upcoming active").

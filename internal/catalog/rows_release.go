@@ -25,6 +25,7 @@ func releaseRows() rows {
 		read("list", "GET "+releases, "List a project's releases").
 			shows(releaseView).
 			is(Everyday).
+			newestFirst("released_at").
 			words("versions history").
 			then("get create"),
 		read("get", "GET "+release, "Get a release with its notes and assets").
@@ -43,6 +44,7 @@ func releaseRows() rows {
 			takes("milestone_ids:[int] assets:{links:" + link + "}").
 			accepts("description=body,notes name=title").
 			common("name description ref milestones").
+			via("release_ref").
 			words("cut ship version tag-release").
 			hint("A tag that does not exist yet needs ref."),
 		write("update", "PUT "+release, "Edit a release's name, notes or date").
@@ -69,7 +71,8 @@ func releaseRows() rows {
 			shows(&View{Name: "link", Row: releaseLinkView.Row + " error"}),
 		write("link_update", "PUT "+links+"/:link_id", "Change a release's asset link").
 			shows(releaseLinkView).
-			common("name url"),
+			common("name url").
+			via("keep_link_type"),
 		destroy("link_delete", "DELETE "+links+"/:link_id", "Remove an asset link from a release").
 			shows(releaseLinkView),
 	})

@@ -23,6 +23,7 @@ func tagRows() rows {
 			common("search order_by").
 			fieldSince("16.11", "created_at"). // doc/api/tags.md
 			then("get create").
+			via("first_ref_page").
 			words("versions latest"),
 		read("get", "GET "+tags+"/:tag_name", "Get a git tag and its commit").shows(tagView),
 		write("create", "POST "+tags, "Tag a commit or branch").

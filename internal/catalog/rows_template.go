@@ -32,10 +32,11 @@ func templateRows() rows {
 	return slices.Concat(builtIn, rows{
 		read("lint", "POST "+lint, "Validate CI/CD YAML that you pass in").
 			shows(verdict).
-			is(FullScope | Everyday).
+			is(FullScope|Everyday).
 			common("dry_run include_jobs").
 			accepts("content=yaml").
 			hint(merged).
+			ignores("ref", onlyWith("dry_run=true")).
 			words("valid errors check syntax pipeline config paste content before works"),
 		read("lint_project", "GET "+lint, "Validate a project's committed .gitlab-ci.yml").
 			shows(verdict).
@@ -44,6 +45,11 @@ func templateRows() rows {
 			accepts("content_ref=ref,sha,branch").
 			common("content_ref dry_run include_jobs").
 			hint(merged).
+			paramSince("16.5", "content_ref").
+			paramSince("16.10", "content_ref", sentAs("sha")).
+			paramSince("16.10", "dry_run_ref", sentAs("ref")).
+			ignores("dry_run_ref", onlyWith("dry_run=true")).
+			via("simulated_ref").
 			words("valid errors check syntax pipeline config yaml merged expanded"),
 		read("project_template_list", "GET "+templates, "List a project's issue, merge request or file templates").
 			shows(view).

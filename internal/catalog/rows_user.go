@@ -81,6 +81,7 @@ func peopleRows() rows {
 			paramSince("17.9", "exclude_active=true", filteredBy("state != active")).
 			paramSince("17.3", "humans=true exclude_humans=true").
 			paramSince("18.2", "public_email", sentAs("search")).
+			via("user_filters").
 			words("find lookup username email accounts blocked admins find-user"),
 		read("get", "GET "+user, "Get a user's profile").shows(userView).is(Everyday).
 			without("custom_attributes").
@@ -125,9 +126,11 @@ func accountRows() rows {
 			words("photo"),
 		read("preferences_get", "GET /user/preferences", "Get your diff and CI preferences"),
 		write("preferences_update", "PUT /user/preferences", "Change your diff and CI preferences").words("whitespace"),
-		read("support_pin_get", "GET /user/support_pin", "Get your PIN for GitLab Support").shows(supportPINView),
+		read("support_pin_get", "GET /user/support_pin", "Get your PIN for GitLab Support").shows(supportPINView).
+			since("17.8"),
 		destroy("support_pin_create", "POST /user/support_pin", "Issue yourself a new PIN for GitLab Support").
-			is(ShowsSecret),
+			is(ShowsSecret).
+			since("17.8"),
 		read("get_email", "GET /user/emails/:email_id", "Get one of your email addresses"),
 		destroy("create_current_user_pat", "POST /user/personal_access_tokens",
 			"Create a personal access token for yourself").
@@ -175,6 +178,7 @@ func userAdminRows() rows {
 	const impersonation = "/users/:user_id/impersonation_tokens"
 	return rows{
 		destroy("create", "POST /users", "Create a user account").shows(userView).common("password reset_password").
+			ignores("password", notWith("reset_password=true")).
 			words("onboard employee hire"),
 		write("modify", "PUT "+user, "Change a user's account").shows(userView).common("name username email admin").
 			aka("update").
@@ -202,8 +206,10 @@ func userAdminRows() rows {
 		read("associations_count", "GET "+user+"/associations_count",
 			"Count a user's projects, groups, issues and merge requests"),
 		read("support_pin_get_for_user", "GET "+user+"/support_pin", "Get a user's PIN for GitLab Support").
-			shows(supportPINView),
-		destroy("support_pin_revoke", "POST "+user+"/support_pin/revoke", "Revoke a user's PIN for GitLab Support"),
+			shows(supportPINView).
+			since("17.8"),
+		destroy("support_pin_revoke", "POST "+user+"/support_pin/revoke", "Revoke a user's PIN for GitLab Support").
+			since("17.11"),
 		destroy("create_personal_access_token", "POST "+user+"/personal_access_tokens",
 			"Create a personal access token for another user").
 			shows(tokenView).
@@ -232,6 +238,7 @@ func userAdminRows() rows {
 			since("16.1").
 			paramSince("17.9", "email").
 			with(externalAccount).
+			paramSince("16.10", "name username").
 			words("bot"),
 		write("update_service_account", "PATCH /service_accounts/:user_id", "Change an instance-wide service account").
 			shows(serviceAccountUser).
@@ -242,7 +249,6 @@ func userAdminRows() rows {
 
 // namespacedUserRows reach into projects and groups, or tell of them.
 func namespacedUserRows() rows {
-	const events = "action target_type after before"
 	return rows{
 		read("todo_list", "GET /todos", "List your to-do items").
 			shows(todoView).
@@ -257,22 +263,21 @@ func namespacedUserRows() rows {
 			words("dismiss complete read tick finished"),
 		write("todo_mark_all_done", "POST /todos/mark_as_done", "Mark all your to-do items as done").is(Anywhere).
 			words("clear read dismiss"),
-		read("event_list_contributions", "GET /events", "List your recent activity").shows(eventView).common(events).
+		read("event_list_contributions", "GET /events", "List your recent activity").
+			with(eventList).
 			words("contributions history did yesterday week did-my"),
 		read("contribution_events", "GET /users/:user_id/events", "List a user's recent activity").
-			shows(eventView).
-			common(events).
-			takes("scope:(all)").
+			with(eventList).
 			words("contributions history working lately doing done did been-doing did-do week"),
 		read("event_list_project", "GET /projects/:project_id/events", "List a project's recent activity").
-			shows(eventView).
-			common(events).
+			with(eventList).
 			words("feed history happened going-on lately changes"),
 		read("memberships", "GET /users/:user_id/memberships", "List the projects and groups that a user belongs to").
 			shows(&View{Name: "membership"}).
 			words("member part"),
 		read("namespace_list", "GET /namespaces", "List your namespaces").shows(namespaceView).
-			common("search owned_only"),
+			common("search owned_only").
+			paramSince("16.8", "top_level_only=true", filteredBy("not parent_id")),
 		read("namespace_search", "GET /namespaces", "Search namespaces by name or path").shows(namespaceView).
 			requires("search").
 			rename("search=query"),
@@ -296,6 +301,18 @@ func namespacedUserRows() rows {
 	}
 }
 
+// eventList names the actions, since GitLab lists everything for a word that it does not know. That includes two
+// by which its answers call them (app/finders/events_finder.rb, app/models/event.rb).
+func eventList(a *Action) *Action {
+	return a.shows(eventView).
+		takes("action:(created|opened|updated|closed|reopened|pushed|commented|merged|accepted|approved|"+
+			"joined|left|expired|destroyed|transferred)").
+		takes("target_type:(issue|milestone|merge_request|note|project|snippet|user|wiki|design|epic)").
+		ignores("action=opened action=accepted", sentAs("action", "opened=created", "accepted=merged")).
+		paramSince("17.3", "target_type=epic").
+		common("action target_type after before")
+}
+
 func notificationRows(level string, base Route, where string) rows {
 	family := rows{
 		read("notification_"+level+"_get", "GET "+base+"/notification_settings",
@@ -305,6 +322,7 @@ func notificationRows(level string, base Route, where string) rows {
 			"Choose which notifications you receive "+where).
 			takes("level:(disabled|participating|watch|global|mention|custom)").
 			common("level").
+			via("notification_events").
 			words("watch mute email subscribe level stop unsubscribe unwatch mentioned stop-email"),
 	}
 	if base == "" {

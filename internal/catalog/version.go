@@ -43,21 +43,28 @@ const (
 	Omit
 	InHook
 	UseAction
+	OnlyWith
+	NotWith
 )
 
 func (r Remedy) String() string {
-	return [...]string{"refused", "sent as", "filtered by", "omitted", "in a hook", "action"}[r]
+	return [...]string{"refused", "sent as", "filtered by", "omitted", "in a hook", "action", "only with", "not with"}[r]
 }
 
 // A StandIn is a remedy with what it needs.
 type StandIn struct {
 	Remedy Remedy
-	Target string // the older name, the where expression or the action's id
-	// NarrowedBy is a parameter that every version has, and that with the same value keeps at least the items that
-	// a Filter wants.
-	NarrowedBy string
-	values     string
+	Target string // the older name, the where expression, the action's id or the other parameter
+	values string
+	wider  string
 }
+
+// Narrowing returns the parameters that every version has, and that keep at least the items that a Filter wants.
+// One without a value takes the filter's own.
+func (s StandIn) Narrowing() []Setting { return settings(s.wider) }
+
+// Other returns the parameter of OnlyWith or NotWith, with the value if the row names one.
+func (s StandIn) Other() Setting { return settings(s.Target)[0] }
 
 // OlderValue returns what an older instance calls a value of the parameter.
 func (s StandIn) OlderValue(value string) string {
@@ -84,11 +91,21 @@ func sentAs(name string, values ...string) StandIn {
 //	paramSince("19.0", "merged_after", filteredBy("merged_at >= $value"))
 func filteredBy(expression string) StandIn { return StandIn{Remedy: Filter, Target: expression} }
 
-// narrowedBy also gives the value to a parameter that GitLab does apply, so that less is read and filtered here.
-func (s StandIn) narrowedBy(param string) StandIn {
-	s.NarrowedBy = param
+// narrowedBy also sends parameters that GitLab does apply, so that less is read and filtered here. Each is
+// name=value, or a name that takes the filter's value. The caller's own arguments stay.
+func (s StandIn) narrowedBy(params string) StandIn {
+	s.wider = params
 	return s
 }
+
+// onlyWith is for a parameter that GitLab ignores or refuses without another. A name=value is added to the call,
+// which is refused if it has another value; a bare name must be given by the caller.
+//
+//	ignores("updated_after", onlyWith("order_by=updated_at"))
+func onlyWith(other string) StandIn { return StandIn{Remedy: OnlyWith, Target: other} }
+
+// notWith refuses a call that also has the other name=value, beside which GitLab ignores the parameter.
+func notWith(other string) StandIn { return StandIn{Remedy: NotWith, Target: other} }
 
 // omitted keeps the parameter back. It is only for one without which an older instance does what was asked anyway.
 func omitted() StandIn { return StandIn{Remedy: Omit} }

@@ -103,6 +103,9 @@ func recorder(t *testing.T) (*gitlabtest.Server, *gitlabtest.Session) {
 		}
 		gitlabtest.SampleAnswer(w, r)
 	})
+	server.Reply("GET /user", http.StatusOK, `{"id":1,"username":"sample","is_admin":true}`)
+	server.Reply("GET /projects/1/jobs/1", http.StatusOK, `{"id":1,"status":"success"}`)
+	server.Reply("GET /projects/1/pipelines/1", http.StatusOK, `{"id":1,"status":"success"}`)
 	rules := policy.Rules{Yolo: true, IgnoreScopes: true, Tier: new(catalog.Ultimate)}
 	return server, server.Session(engine.Options{Rules: rules, AllowedDirs: []string{dir}})
 }
@@ -137,7 +140,7 @@ func callsOf(a *catalog.Action, all bool) (calls []call) {
 		return calls
 	}
 	if len(a.Routes) == 1 || !all {
-		return []call{{a, sentArgs(a, all)}}
+		return apart(a, sentArgs(a, all))
 	}
 	for _, route := range a.Routes {
 		args := sentArgs(a, all)
@@ -150,6 +153,18 @@ func callsOf(a *catalog.Action, all bool) (calls []call) {
 		calls = append(calls, call{a, args})
 	}
 	return calls
+}
+
+// apart gives a call of its own to each parameter that the row allows only with or without another.
+func apart(a *catalog.Action, args jsonobj.Object) (calls []call) {
+	for _, added := range a.Additions() {
+		depends := added.StandIn.Remedy == catalog.OnlyWith || added.StandIn.Remedy == catalog.NotWith
+		if depends && added.Value == "" && args.Has(added.Name) {
+			calls = append(calls, call{a, sentArgs(a, false).Merged(args.Pick(added.Name))})
+			args = args.Without(added.Name)
+		}
+	}
+	return append(calls, call{a, args})
 }
 
 // checkCall holds every request of a call to the description, those of its hooks too.

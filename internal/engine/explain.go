@@ -118,6 +118,10 @@ func (s *step) adviceOn(refusal *gitlab.Error) string {
 	case status == http.StatusConflict && says(refusal, "does not match", "changed"),
 		status == http.StatusPreconditionFailed:
 		return "It changed since you read it. Read it again before you retry."
+	case says(refusal, "maximum allowed offset"): // lib/api/helpers/pagination_strategies.rb
+		return "Page numbers reach no further. Narrow the list, reverse its sort, or start over with pagination=keyset."
+	case says(refusal, "keyset pagination is not"):
+		return "GitLab cannot page this order by keyset. Repeat the call without pagination, or with order_by=id."
 	case status == http.StatusMethodNotAllowed || status == http.StatusNotAcceptable:
 		return "The object's present state does not allow this. Read it to see why."
 	case status == http.StatusRequestEntityTooLarge:

@@ -55,12 +55,15 @@ func (s *step) usedAdditions() []catalog.Addition {
 	return used
 }
 
-// dependsOnVersion reports whether the probe is worth waiting for. A read of a route that may be missing is just
-// tried, and explainVersion says what came of it.
+// dependsOnVersion reports whether the probe is worth waiting for.
 func (s *step) dependsOnVersion(added catalog.Addition) bool {
-	tried := added.Part == catalog.RoutePart && added.StandIn.Remedy == catalog.Refuse &&
-		s.Action.Effect == catalog.Read
-	return !tried && added.Since != catalog.Never
+	return !s.isTried(added) && added.Since != catalog.Never
+}
+
+// isTried reports whether this is a read of a route that may be missing. It is just sent, and explainVersion says
+// what came of it.
+func (s *step) isTried(added catalog.Addition) bool {
+	return added.Part == catalog.RoutePart && added.StandIn.Remedy == catalog.Refuse && s.Action.Effect == catalog.Read
 }
 
 // gives reports whether the call sets or clears the parameter or, if a value is named, gives that value.
@@ -107,10 +110,15 @@ func (s *step) fitTo(have release, used []catalog.Addition) error {
 			s.warn("GitLab %s does not report %s; that takes %s or later.", have, added.Name, added.Since)
 		case remedy == catalog.UseAction:
 			return s.useAction(have, added)
+		case s.isTried(added) && s.top && s.Action.Hooks == nil: // the row's version may be too late
 		case added.Part == catalog.RoutePart:
 			return s.tooOld(have, []catalog.Addition{added})
 		case remedy == catalog.SendAs:
 			err = s.sendAs(added)
+		case remedy == catalog.OnlyWith:
+			err = s.pair(added)
+		case remedy == catalog.NotWith:
+			err = s.checkApart(added)
 		case remedy == catalog.Omit, s.isDefault(added.Name):
 			s.removeArgument(added.Name)
 		default:
@@ -135,10 +143,46 @@ func (s *step) filterHere(added catalog.Addition) error {
 		literal = "(" + literal[1:len(literal)-1] + ")"
 	}
 	s.removeArgument(added.Name)
-	if wider := added.StandIn.NarrowedBy; wider != "" && !s.Args.Has(wider) {
-		s.Args[wider] = value.Raw
+	for _, wider := range added.StandIn.Narrowing() {
+		switch {
+		case s.Args.Has(wider.Name):
+		case wider.Value == "":
+			s.Args[wider.Name] = value.Raw
+		default:
+			s.Args[wider.Name] = literalOf(wider.Value)
+		}
 	}
 	return s.addFilter(strings.ReplaceAll(added.StandIn.Target, "$value", literal))
+}
+
+// literalOf returns the JSON for a value that a row names.
+func literalOf(value string) string {
+	if value == "true" || value == "false" {
+		return value
+	}
+	return jsonobj.Encode(value)
+}
+
+// pair adds the argument without which GitLab would not apply a parameter.
+func (s *step) pair(added catalog.Addition) error {
+	other := added.StandIn.Other()
+	switch {
+	case s.gives(other.Name, other.Value):
+	case other.Value != "" && !s.Args.Has(other.Name):
+		s.Args[other.Name] = literalOf(other.Value)
+	default:
+		return fmt.Errorf("%s: GitLab applies %s only with %s", s.Action.ID, added.Subject(), added.StandIn.Target)
+	}
+	return nil
+}
+
+func (s *step) checkApart(added catalog.Addition) error {
+	other := added.StandIn.Other()
+	if !s.gives(other.Name, other.Value) {
+		return nil
+	}
+	return fmt.Errorf("%s: GitLab ignores %s beside %s; give only one of the two",
+		s.Action.ID, added.Subject(), added.StandIn.Target)
 }
 
 func (s *step) sendAs(added catalog.Addition) error {
@@ -146,10 +190,7 @@ func (s *step) sendAs(added catalog.Addition) error {
 	given := s.Args.Get(added.Name)
 	value := given.Raw
 	if translated := added.StandIn.OlderValue(given.String()); translated != given.String() {
-		value = jsonobj.Encode(translated)
-		if translated == "true" || translated == "false" {
-			value = translated
-		}
+		value = literalOf(translated)
 	}
 	switch {
 	case older == added.Name:
@@ -214,14 +255,15 @@ func (r release) is() string {
 func (s *step) explainVersion(ctx context.Context, err error) error {
 	route := catalog.Addition{Since: s.Action.Since()}
 	notFound := gitlab.StatusOf(err) == http.StatusNotFound || errors.Is(err, ErrNotInSchema)
-	if route.Since == "" || !notFound {
+	misread := gitlab.StatusOf(err) == http.StatusBadRequest // an older route took a word of the path for its id
+	if route.Since == "" || !notFound && !misread {
 		return err
 	}
 	have := release(s.Profile(ctx).Version)
 	switch {
 	case have.lacks(route):
 		return &failure{s.tooOld(have, []catalog.Addition{route}).Error(), err}
-	case have == "":
+	case have == "" && notFound:
 		return &failure{fmt.Sprintf("%v\nIt also needs GitLab %s or later.", err, route.Since), err}
 	}
 	return err

@@ -74,12 +74,6 @@ func blockMarkOf(line string) string {
 	return ""
 }
 
-// readEdited reads what the call is about to change.
-func readEdited(ctx context.Context, c *engine.Call) (gjson.Result, error) {
-	get := c.Action.Reader().ID
-	return c.Get(ctx, get, c.Args.Pick(c.Action.Routes[0].Placeholders()...))
-}
-
 // editDescription turns a change to part of a description into the whole that GitLab takes.
 func editDescription(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	edit, err := textEditOf(c, "description")
@@ -89,7 +83,7 @@ func editDescription(ctx context.Context, c *engine.Call) (*engine.Reply, error)
 	if !edit.given() {
 		return c.Send(ctx)
 	}
-	current, err := readEdited(ctx, c)
+	current, err := c.Edited(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +105,7 @@ func markDraft(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return c.Send(ctx)
 	}
 	if keepsState || keepsTitle {
-		current, err := readEdited(ctx, c)
+		current, err := c.Edited(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -144,7 +138,7 @@ func withoutDraftMark(title string) string {
 
 // editPeople turns add_ and remove_ of assignees and reviewers into the whole lists that GitLab takes.
 func editPeople(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	read := sync.OnceValues(func() (gjson.Result, error) { return readEdited(ctx, c) })
+	read := sync.OnceValues(func() (gjson.Result, error) { return c.Edited(ctx) })
 	for _, role := range []string{"assignee", "reviewer"} {
 		add := c.Args.Strings("add_" + role + "s")
 		remove := c.Args.Strings("remove_" + role + "s")
@@ -197,7 +191,7 @@ func editWikiPage(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	page, err := readEdited(ctx, c)
+	page, err := c.Edited(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -71,8 +71,18 @@ func checkAddition(a *catalog.Action, added catalog.Addition) error {
 	}
 	standIn := added.StandIn
 	replacesRoute := standIn.Remedy == catalog.UseAction
+	pairs := standIn.Remedy == catalog.OnlyWith || standIn.Remedy == catalog.NotWith
 	changesParam := standIn.Remedy == catalog.SendAs || standIn.Remedy == catalog.Filter ||
-		standIn.Remedy == catalog.Omit
+		standIn.Remedy == catalog.Omit || pairs
+	others := standIn.Narrowing()
+	if pairs {
+		others = append(others, standIn.Other())
+	}
+	for _, other := range others {
+		if a.Params().Find(other.Name) == nil {
+			return errors.New("there is no parameter " + other.Name)
+		}
+	}
 	switch {
 	case replacesRoute && added.Part != catalog.RoutePart, changesParam && added.Part != catalog.ParamPart:
 		return errors.New("that stand-in is for another part of an action")
@@ -80,8 +90,6 @@ func checkAddition(a *catalog.Action, added catalog.Addition) error {
 		return errors.New("there is no action " + standIn.Target)
 	case standIn.Remedy == catalog.Filter && !a.IsList():
 		return errors.New("only a list can be filtered")
-	case standIn.NarrowedBy != "" && a.Params().Find(standIn.NarrowedBy) == nil:
-		return errors.New("there is no parameter " + standIn.NarrowedBy)
 	case added.Part != catalog.ParamPart:
 		return nil
 	}
