@@ -1,8 +1,10 @@
 package describe_test
 
 import (
+	"math/rand/v2"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -128,6 +130,23 @@ func TestOnlyTheFirstHitsListOptionalParameters(t *testing.T) {
 		line := hit.Markdown()
 		if strings.Count(line, "\n") != 1 || !strings.Contains(line, strings.Join(hit.Required, ", ")) {
 			t.Errorf("want one line with the required parameters, got %q", line)
+		}
+	}
+}
+
+func TestWordsInAnyOrderGiveAtMostOneExample(t *testing.T) {
+	words := strings.Fields(`all across of in the a my every each for per by most which no without last week group
+		project repos issues mrs 12 Ana close open and asking how many median , ? !7 a/b`)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		query := make([]string, 1+random.IntN(7))
+		for i := range query {
+			query[i] = words[random.IntN(len(words))]
+		}
+		hits, _ := describe.Search(strings.Join(query, " "), 0, catalog.Ultimate, everything)
+		shown := slices.DeleteFunc(slices.Clone(hits), func(hit describe.Hit) bool { return hit.Example == nil })
+		if len(shown) > 1 || len(shown) == 1 && shown[0].Example.Action != shown[0].ID {
+			t.Fatalf("%q: %+v", query, hits)
 		}
 	}
 }

@@ -83,7 +83,12 @@ var kinds = []kind{
 	{name: "diff", key: "new_path"},
 	{name: "match", key: "path"},
 	{name: "protected_branch", key: "name", filters: []cued{{"force", "allow_force_push"}}},
-	{name: "token", key: "access_level", time: "expires_at", filters: []cued{{"expire", "active and expires_at < +30d"}}},
+	{
+		name:    "token",
+		key:     "access_level",
+		time:    "expires_at",
+		filters: []cued{{"expire", "active and expires_at < +30d"}},
+	},
 	{name: "release", key: "released_at:month", time: "released_at"},
 	{name: "member", key: "role", filters: []cued{{"expire", "expires_at < +30d"}}},
 }

@@ -145,11 +145,12 @@ func (q *query) keep(words []word) {
 			secondTask = true
 		}
 		quotesContent = quotesContent || q.fresh && w.is(aside) && w.participle()
-		if quotesContent {
+		switch {
+		case quotesContent:
 			emphasis = contentWeight
-		} else if secondTask {
+		case secondTask:
 			emphasis = asideWeight
-		} else if w.starts {
+		case w.starts:
 			emphasis = 1
 		}
 		w.weight *= emphasis * roleWeights[w.role]

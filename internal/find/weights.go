@@ -7,7 +7,7 @@ const (
 	summaryWeight = 2.3
 	wordsWeight   = 2.6
 	phraseWeight  = 1.5
-	paramsWeight  = 0.6
+	paramsWeight  = 1.1
 	saturation    = 2.0
 	rarest        = 6.0
 	thingBonus    = 1.3
