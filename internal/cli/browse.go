@@ -72,7 +72,8 @@ func (a *app) find(query string, limit int, asJSON bool) error {
 	a.printColumns("", rows)
 	for _, hit := range hits {
 		if example := hit.Example; example != nil { // it has no quote of its own
-			fmt.Fprintf(a.out, "\nExample:\n  gitlab-mcp call %s '%s'\n", example.Action, jsonobj.Encode(example.Params))
+			params := jsonobj.Encode(example.Params)
+			fmt.Fprintf(a.out, "\nExample:\n  gitlab-mcp call %s '%s'\n", example.Action, params)
 		}
 	}
 	return nil

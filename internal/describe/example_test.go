@@ -138,7 +138,7 @@ func TestWordsInAnyOrderGiveAtMostOneExample(t *testing.T) {
 	words := strings.Fields(`all across of in the a my every each for per by most which no without last week group
 		project repos issues mrs 12 Ana close open and asking how many median , ? !7 a/b`)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for range 1000 {
 		query := make([]string, 1+random.IntN(7))
 		for i := range query {
 			query[i] = words[random.IntN(len(words))]

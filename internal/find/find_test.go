@@ -130,4 +130,5 @@ func TestHeldOutQueries(t *testing.T) { measure(t, "testdata/heldout.tsv", 80, 9
 func TestTasks(t *testing.T) { measure(t, "testdata/tasks.tsv", 85, 98) }
 
 // More of that kind, written without sight of the ranking. Nothing is tuned on them.
-func TestHeldOutTasks(t *testing.T) { measure(t, "testdata/tasks_heldout.tsv", 73, 93) }
+// The bounds guard against a fall; the aim is 85 and 98.
+func TestHeldOutTasks(t *testing.T) { measure(t, "testdata/tasks_heldout.tsv", 83, 97) }

@@ -224,7 +224,8 @@ func leadOf(words []word, head *word) (lead word) {
 	return lead
 }
 
-// intentIn goes by the verb that opens a clause: other verbs tend to describe the object, as in "issues that I created".
+// intentIn goes by the verb that opens a clause.
+// Other verbs tend to describe the object, as in "issues that I created".
 func (x *index) intentIn(words []word) (intent class, verb int) {
 	opening := true
 	for i, w := range words {
