@@ -21,7 +21,7 @@ const (
 )
 
 func (g *GitLab) pipelineRoutes() {
-	g.list(inProject+"/pipelines", listPipelines)
+	g.handle("GET "+inProject+"/pipelines", listPipelines)
 	g.handle("POST "+inProject+"/pipeline", createPipeline)
 	g.handle("GET "+inProject+"/pipelines/latest", latestPipeline)
 	g.handle("GET "+inPipeline, func(c *call) any { return c.owner })
@@ -51,7 +51,7 @@ func (g *GitLab) pipelineRoutes() {
 }
 
 // listPipelines has child pipelines only when they are asked for, from 17.0 (app/finders/ci/pipelines_finder.rb).
-func listPipelines(c *call) []object {
+func listPipelines(c *call) any {
 	pipelines := c.pipelines()
 	if c.param("source") == childSource && c.since("17.0") {
 		pipelines = reversed(c.project.list(".pipelines"))
@@ -59,7 +59,7 @@ func listPipelines(c *call) []object {
 	if c.param("scope") == "finished" {
 		pipelines = where(pipelines, func(p object) bool { return p.str("status") != "running" })
 	}
-	return each(pipelines, func(p object) object { return p.only(pipelineBasics) })
+	return each(c.page(pipelines), func(p object) object { return p.only(pipelineBasics) })
 }
 
 func createPipeline(c *call) any {

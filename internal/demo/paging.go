@@ -21,7 +21,17 @@ func (g *GitLab) list(route string, items func(c *call) []object) {
 }
 
 // page filters and sorts items as the query asks, and cuts out one page.
-func (c *call) page(items []object) []object { return c.cut(c.sorted(c.filter(items))) }
+func (c *call) page(items []object) []object {
+	matches := c.sorted(c.filter(items))
+	// lib/gitlab/pagination/gitaly_keyset_pager.rb: the first page of a search for refs has all the matches,
+	// under the headers of all refs.
+	isRefs := c.routeEndsWith("/repository/branches") || c.routeEndsWith("/repository/tags")
+	if isRefs && c.param("search") != "" && c.params.num("page") <= 1 {
+		c.cut(items)
+		return matches
+	}
+	return c.cut(matches)
+}
 
 func (c *call) sorted(items []object) []object {
 	by := c.param("order_by")

@@ -100,3 +100,11 @@ func TestBareDateEndsAtMidnight(t *testing.T) {
 	c.want(project+"/issues?iids[]=1&created_before="+created, "#", "1")
 	c.do(400, "GET "+project+"/issues?created_before=yesterday")
 }
+
+func TestSearchForRefsIsNotPaged(t *testing.T) {
+	c := newClient(t)
+	c.want(project+"/repository/branches?search=feature&per_page=1", "#", "2")
+	if total := c.header.Get("X-Total"); total != "4" {
+		t.Errorf("the total is %s, not that of all branches", total)
+	}
+}
