@@ -46,12 +46,14 @@ func environmentRows() rows {
 			without("slug").
 			common("external_url tier").
 			paramSince("17.8", "auto_stop_setting").
+			via("known_description").
 			words("new"),
 		write("update", "PUT "+environment, "Change an environment's URL, tier or description").
 			shows(environmentView).
 			without("slug").
 			common("external_url tier description").
 			paramSince("17.8", "auto_stop_setting").
+			via("known_description").
 			words("external"),
 		destroy("stop", "POST "+environment+"/stop", "Stop an environment, running its teardown job").
 			shows(environmentView).

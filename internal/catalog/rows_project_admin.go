@@ -33,6 +33,7 @@ func (o owner) webhookRows() rows {
 			aka("hook_create").
 			common(usual).
 			paramSince("17.1", "name description custom_headers").
+			via("webhook_settings").
 			words("callback notify url endpoint post events call whenever new"),
 		write("hook_edit", "PUT "+hook, o.say("Change a % webhook's URL or triggers")).
 			shows(hookView).
@@ -41,6 +42,7 @@ func (o owner) webhookRows() rows {
 			paramSince("17.1", "name description custom_headers").
 			hint("A new url erases the secret token and custom headers: send them with it.").
 			via("webhook_secrets").
+			via("webhook_settings").
 			words("point enable disable secret"),
 		destroy("hook_delete", "DELETE "+hook, o.say("Delete a % webhook")),
 		write("hook_test", "POST "+hook+"/test/:trigger", o.say("Send a test event to a % webhook")).

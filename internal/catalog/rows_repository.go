@@ -288,6 +288,7 @@ func repositoryCommitRows() rows {
 			accepts("ref_name=ref,branch,branch_name").
 			common("ref_name since until author path").
 			then("commit_diff").
+			ignores("ref_name", notWith("all=true")).
 			words("git log history recent latest author since pushed by-author last"),
 		write("commit_create", "POST "+commits, "Commit changes to several files at once").
 			shows(commitReceiptView).

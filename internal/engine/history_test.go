@@ -83,6 +83,7 @@ func TestParametersThatGitLabWouldDropTogetherAreRefused(t *testing.T) {
 		{"project.milestone_list", `{"project_id":1,"iids":[3],"include_ancestors":true}`, "ignores iids"},
 		{"group.group_milestone_list", `{"group_id":1,"iids":[3],"include_ancestors":true}`, "ignores iids"},
 		{"project.list", `{"updated_after":"2026-03-04","order_by":"name"}`, "only with order_by=updated_at"},
+		{"repository.commit_list", `{"project_id":1,"ref_name":"fix","all":true}`, "ignores ref_name"},
 		{"project.list", `{"order_by":"similarity"}`, "only with search"},
 		{"template.lint", `{"project_id":1,"content":"a: b","ref":"fix","dry_run":false}`, "only with dry_run=true"},
 		{"user.create", `{"name":"n","username":"u","email":"a@b.c","password":"p","reset_password":true}`,

@@ -61,6 +61,30 @@ func forAdministrators(c *engine.Call, param string) error {
 	return fmt.Errorf("%s: GitLab applies %s only for administrators, and ignores it for you", c.Action.ID, param)
 }
 
+// repeating serves a write whose answer always repeats the parameters with these endings, if the instance knows
+// them. It is for those that no history note dates.
+func repeating(endings ...string) engine.Hook {
+	return func(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+		reply, err := c.Send(ctx)
+		if err != nil || !reply.JSON.Get("id").Exists() {
+			return reply, err
+		}
+		var unknown []string
+		for _, p := range c.Action.Params() {
+			repeated := slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(p.Name, end) })
+			set := c.Args.Has(p.Name) && c.Args.Get(p.Name).Type != gjson.False
+			if repeated && set && !reply.JSON.Get(p.Name).Exists() {
+				unknown = append(unknown, p.Name)
+			}
+		}
+		if unknown != nil {
+			c.Warn("This instance does not know %s, and saved only the rest. That takes a newer version or a "+
+				"higher tier.", strings.Join(unknown, ", "))
+		}
+		return reply, nil
+	}
+}
+
 // firstRefPage corrects the headers that GitLab makes up for the first page of branches or tags. They count all
 // refs, although a search has all its matches on that page, and older versions always name a second page
 // (lib/gitlab/pagination/gitaly_keyset_pager.rb).

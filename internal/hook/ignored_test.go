@@ -116,3 +116,23 @@ func TestAReleaseIsNotMadeOfAnotherCommitThanItsRef(t *testing.T) {
 		}
 	}
 }
+
+// No history note dates these, but an instance that knows one has it in every answer.
+func TestASettingThatTheAnswerLacksIsNotCalledDone(t *testing.T) {
+	for _, c := range []struct{ action, params, field string }{
+		{"project.hook_add", `{"project_id":1,"url":"https://a.example","milestone_events":true}`, "milestone_events"},
+		{"group.hook_edit", `{"group_id":1,"hook_id":2,"emoji_events":true}`, "emoji_events"},
+		{"project.hook_edit", `{"project_id":1,"hook_id":2,"custom_webhook_template":"true"}`, "custom_webhook_template"},
+		{"environment.update", `{"project_id":1,"environment_id":2,"description":"true"}`, "description"},
+	} {
+		for answer, warns := range map[string]bool{`{"id":2}`: true, `{"id":2,"` + c.field + `":true}`: false} {
+			server := gitlabtest.New(t)
+			session := unaskedSession(server)
+			server.Fallback = gitlabtest.Answer(http.StatusOK, answer)
+			text := session.Call(c.action, c.params).Markdown
+			if strings.Contains(text, "does not know "+c.field) != warns {
+				t.Errorf("%s answered with %s: %s", c.action, answer, text)
+			}
+		}
+	}
+}
