@@ -16,7 +16,12 @@ func (g *GitLab) settingRoutes() {
 		required: "url",
 		lacks:    "updated_at",
 		fields: `{"url":"", "name":null, "push_events":true, "tag_push_events":false, "merge_requests_events":false,
-			"issues_events":false, "note_events":false, "pipeline_events":false, "enable_ssl_verification":true}`,
+			"issues_events":false, "note_events":false, "pipeline_events":false, "enable_ssl_verification":true,
+			"job_events":false, "confidential_issues_events":false, "confidential_note_events":false,
+			"wiki_page_events":false, "deployment_events":false, "releases_events":false, "feature_flag_events":false,
+			"emoji_events":false, "resource_access_token_events":false, "resource_deploy_token_events":false,
+			"milestone_events":false, "vulnerability_events":false, "custom_webhook_template":null,
+			"branch_filter_strategy":"wildcard"}`,
 	}, inProject+"/hooks")
 	g.collect(collection{
 		noun:     "Deploy Key",
