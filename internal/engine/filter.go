@@ -45,6 +45,7 @@ func (s *step) applyFilters(reply *Reply) error {
 	}
 	reply.JSON = jsonobj.List(items)
 	if reply.Paging != nil {
+		reply.unfiltered = new(*reply.Paging)
 		reply.Paging.Total = nil
 		reply.Paging.TotalPages = nil
 	}

@@ -169,9 +169,14 @@ func quotaOf(header http.Header, now time.Time) *quota {
 	told := &quota{remaining: remaining, reset: now.Add(usualPeriod)}
 	told.limit, _ = strconv.Atoi(header.Get("Ratelimit-Limit"))
 	reset, err := strconv.ParseInt(header.Get("Ratelimit-Reset"), 10, 64)
-	if err == nil {
-		told.reset = time.Unix(reset, 0)
+	if err != nil {
+		return told
 	}
+	theirNow, err := http.ParseTime(header.Get("Date")) // their clock may differ from ours
+	if err != nil {
+		theirNow = now
+	}
+	told.reset = now.Add(time.Unix(reset, 0).Sub(theirNow))
 	return told
 }
 

@@ -79,6 +79,19 @@ func TestACallLeavesTheUserSomeOfTheirRateLimit(t *testing.T) {
 	}
 }
 
+func TestTheRateLimitEndsByGitLabsClock(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	behind := time.Now().Add(-time.Hour)
+	server.Fallback = gitlabtest.Answer(http.StatusOK, `{"id":1}`,
+		"Date", behind.UTC().Format(http.TimeFormat),
+		"RateLimit-Remaining", "1",
+		"RateLimit-Reset", strconv.FormatInt(behind.Add(time.Minute).Unix(), 10))
+	s.Call("project.get", `{"project_id":`+numbers(100)+`}`)
+	if sent := len(server.Requests()); sent > 8 {
+		t.Errorf("%d requests", sent)
+	}
+}
+
 func TestRetryAfterHoldsBackEveryStep(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	server.Fallback = gitlabtest.Answer(http.StatusTooManyRequests, `{"message":"slow down"}`, "Retry-After", "3600")

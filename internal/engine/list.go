@@ -122,17 +122,6 @@ func (l *list) all(ctx context.Context) iter.Seq2[page, error] {
 
 func (l *list) rereads() bool { return l.passes > 1 }
 
-// hasAll reports whether GitLab's total shows that no item was passed over.
-func (l *list) hasAll() bool { return l.maxTotal > 0 && len(l.seen) >= l.maxTotal }
-
-// newestFirst returns the time field by which the list descends, or "".
-func (s *step) newestFirst() string {
-	if s.Args.Has("order_by") || s.Args.Has("sort") || s.Args.Has("order") {
-		return ""
-	}
-	return s.Action.NewestFirst
-}
-
 // A pendingPage has been asked for.
 type pendingPage struct {
 	*Task[*Reply]
@@ -195,7 +184,7 @@ func (l *list) pass(ctx context.Context, yield func(page, error) bool) bool {
 			discard(queue[1:])
 			queue = []pendingPage{l.request(ctx, next)}
 		} else {
-			queue = l.readAhead(ctx, queue[1:], next, reply.Paging, index)
+			queue = l.readAhead(ctx, queue[1:], next, cmp.Or(reply.unfiltered, reply.Paging), index)
 		}
 		previous = reply
 	}
@@ -242,67 +231,4 @@ func (l *list) readAhead(
 		queue = append(queue, l.request(ctx, next.With("page", next.Int("page")+len(queue))))
 	}
 	return queue
-}
-
-// unseen returns a page's new items, and how many of its others this very pass has met before.
-func (l *list) unseen(reply *Reply) (fresh []gjson.Result, repeated int) {
-	if !reply.JSON.IsArray() {
-		return nil, 0
-	}
-	l.maxTotal = max(l.maxTotal, totalOf(reply))
-	var keys []uint64
-	for _, item := range reply.JSON.ForEach {
-		key := l.keyOf(item)
-		keys = append(keys, key)
-		switch l.seen[key] {
-		case 0:
-			fresh = append(fresh, item)
-		case l.passes:
-			repeated++
-		}
-	}
-	// Equal items within one page are the list's own doing, so they count as seen only now.
-	for _, key := range keys {
-		l.seen[key] = l.passes
-	}
-	return fresh, repeated
-}
-
-// noteShift reports whether items moved between two numbered pages, and notes if any may be lost by it.
-// Items that repeat are harmless as far as new ones account for them.
-func (l *list) noteShift(reply, previous *Reply, repeated int) (moved bool) {
-	if !previous.Paging.Next.Has("page") {
-		return false
-	}
-	added := 0
-	switch {
-	case totalOf(reply) > 0 && totalOf(previous) > 0:
-		added = totalOf(reply) - totalOf(previous)
-	case l.step.newestFirst() != "": // nothing else moves such a list on
-		added = repeated
-	}
-	l.shifted = l.shifted || repeated > added
-	return repeated > 0 || added != 0
-}
-
-func totalOf(reply *Reply) int {
-	if reply.Paging == nil || reply.Paging.Total == nil {
-		return 0
-	}
-	return *reply.Paging.Total
-}
-
-// keyOf tells an item from the others of its list, and stays the same when the item is edited.
-func (l *list) keyOf(item gjson.Result) uint64 {
-	id := item.Get("id")
-	switch id.Type {
-	case gjson.Number:
-		return maphash.String(l.seed, id.Raw)
-	case gjson.String: // a Git object, which may be at several paths and in several projects
-		return maphash.String(l.seed, id.Raw+item.Get("path").Raw+item.Get("project_id").Raw)
-	}
-	if item.Get("commit").IsObject() && item.Get("name").Exists() { // a branch or a tag, which a push changes
-		return maphash.String(l.seed, item.Get("name").Raw+item.Get("tag_name").Raw+item.Get("web_url").Raw)
-	}
-	return maphash.String(l.seed, item.Raw)
 }

@@ -217,3 +217,55 @@ func TestResumeFindsItsItemWhenEarlierOnesHaveGone(t *testing.T) {
 	list.ids = append(slices.DeleteFunc(list.ids, func(id int) bool { return id == shown+1 }), shown+1)
 	s.Refused("issue.list", again, "has changed")
 }
+
+func TestAFilteredListReadsNoPagePastItsLast(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	server.Handle("GET /projects/1/milestones", newShelf(152).ServeHTTP)
+	s.Call("project.milestone_list", `{"project_id":1,"start_date":"2026-01-01","stats":"count"}`)
+	if sent := sentLines(server); strings.Count(sent, "/milestones") != 2 {
+		t.Error(sent)
+	}
+}
+
+func TestABranchThatIsPushedToBetweenPagesCountsOnce(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	server.Handle("GET /projects/1/repository/branches", func(w http.ResponseWriter, r *http.Request) {
+		page := cmp.Or(r.FormValue("page"), "1")
+		branches := fmt.Sprintf(`[{"name":"busy","commit":{"id":"%s"}},{"name":"b%[1]s","commit":{}}]`, page)
+		next := map[string]string{"1": "2"}[page]
+		gitlabtest.Answer(http.StatusOK, branches, "X-Page", page, "X-Next-Page", next)(w, r)
+	})
+	if result := s.Call("branch.list", `{"project_id":1,"stats":"count"}`); result.JSON.Get("rows.0.count").Int() != 3 {
+		t.Error(result.Structured)
+	}
+}
+
+func TestManyShortTextsThatWereAskedForMakeATable(t *testing.T) {
+	for text, table := range map[string]bool{`a | b`: true, `a\nb`: false} {
+		server, s := agreeable(t, engine.Options{})
+		items := strings.Repeat(`{"iid":1,"description":"short"},`, 10) + `{"iid":2,"description":"` + text + `"}`
+		server.Reply(issuesRoute, http.StatusOK, "["+items+"]")
+		result := s.Call("issue.list", `{"project_id":1,"fields":"iid,description"}`)
+		if strings.Contains(result.Markdown, "|iid|description|") != table ||
+			strings.Contains(result.Markdown, "a | b") {
+			t.Error(result.Markdown)
+		}
+	}
+}
+
+func TestAQuestionKnowsAnItemsProjectAndARulesRole(t *testing.T) {
+	server, s := agreeable(t, engine.Options{})
+	server.Reply("GET /groups/1/issues", http.StatusOK,
+		`[{"id":1,"references":{"full":"a/b#1"}},{"id":2,"references":{"full":"a/c#1"}}]`)
+	server.Reply("GET /projects/1/protected_branches", http.StatusOK,
+		`[{"id":1,"name":"main","push_access_levels":[{"id":7,"access_level":40}]}]`)
+	for _, c := range [][3]string{
+		{"issue.list_group", `{"group_id":1,"group_by":"project"}`, `{"project":"a/c","count":1}`},
+		{"issue.list_group", `{"group_id":1,"where":"project = a/b"}`, `{"scan":{"scanned":2,"matched":1`},
+		{"branch.list_protected", `{"project_id":1,"where":"push_access_levels = maintainer"}`, `"matched":1`},
+	} {
+		if result := s.Call(c[0], c[1]); !strings.Contains(result.Structured, c[2]) {
+			t.Errorf("%s: %s", c[1], result.Structured)
+		}
+	}
+}

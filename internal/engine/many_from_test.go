@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/demo"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
@@ -72,7 +73,10 @@ func TestAPlanNamesItemsAsPeopleDo(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	server.Reply("GET /projects/1/labels", http.StatusOK, `[{"id":8,"name":"bug"},{"id":9,"name":"docs"}]`)
 	server.Reply("GET /projects/1/pipelines", http.StatusOK, `[{"id":70,"project_id":1}]`)
+	server.Reply("GET /projects/1/variables", http.StatusOK,
+		`[{"key":"A","environment_scope":"*"},{"key":"A","environment_scope":"live"}]`)
 	for _, c := range [][3]string{
+		{"ci_variable.delete", "ci_variable.list", `["A","A (live)"]`},
 		{"project.label_delete", "project.label_list", `["bug (8)","docs (9)"]`},
 		{"pipeline.delete", "pipeline.list", `["70"]`},
 	} {
@@ -176,10 +180,16 @@ func TestAClientMayFillEveryOptionalField(t *testing.T) {
 		{"issue.list", `{"project_id":1,"max_items":0,"author_id":0,"assignee_id":0}`, "GET /projects/1/issues"},
 		{"issue.list", `{"project_id":1,"each":{"from":"","params":{}},"stats":false}`, "GET /projects/1/issues"},
 		{"issue.list", `{"project_id":1,"each":false,"plan":null}`, "GET /projects/1/issues"},
-		{"issue.get", `{"project_id":1,"each":[{"issue_iid":2,"project_id":"","fields":[]}]}`, "GET /projects/1/issues/2"},
+		{
+			"issue.get", `{"project_id":1,"each":[{"issue_iid":2,"project_id":"","fields":[]}]}`,
+			"GET /projects/1/issues/2",
+		},
 		{"issue.create", `{"project_id":1,"title":"t","milestone_id":0}`, `POST /projects/1/issues {"title":"t"}`},
 		// In an update, 0 is GitLab's own way to take something off.
-		{"issue.update", `{"project_id":1,"issue_iid":2,"milestone_id":0}`, `PUT /projects/1/issues/2 {"milestone_id":0}`},
+		{
+			"issue.update", `{"project_id":1,"issue_iid":2,"milestone_id":0}`,
+			`PUT /projects/1/issues/2 {"milestone_id":0}`,
+		},
 	} {
 		server, s := agreeable(t, engine.Options{})
 		_, err := s.Try(c[0], c[1])
@@ -187,6 +197,14 @@ func TestAClientMayFillEveryOptionalField(t *testing.T) {
 			t.Errorf("%s %s: %v\n%s", c[0], c[1], err, sent)
 		}
 	}
+}
+
+func TestAZeroAsksForNoPaidFeature(t *testing.T) {
+	server := gitlabtest.Sample(t, demo.Newest).Server
+	server.Reply("GET /license", http.StatusOK, `{"plan":"free"}`)
+	s := server.Session(engine.Options{})
+	s.Refused("issue.update", `{"project_id":42,"issue_iid":1,"title":"t","weight":1}`, "needs the premium tier")
+	s.Call("issue.update", `{"project_id":42,"issue_iid":1,"title":"t","weight":0}`)
 }
 
 func TestAMisspeltOptionIsNeverDropped(t *testing.T) {

@@ -152,11 +152,17 @@ func (s *step) planQuestion(ctx context.Context, risk policy.Risk, all []*target
 
 // describe names a target as a person knows it, with whatever is asked of it alone.
 func (t *target) describe(ctx context.Context, shared []string) string {
+	if t.Title != "" && strings.Contains(t.Label, t.Title) {
+		return t.step.quote(t.Label)
+	}
 	if t.Title != "" { // from a list, which gives ids only
 		return t.step.quote(t.Label) + " " + t.step.quote(t.Title)
 	}
-	own := slices.DeleteFunc(t.step.with(t.step.Args.Without("confirm")).describeArguments(ctx), func(line string) bool {
-		return slices.Contains(shared, "- "+line)
-	})
+	own := slices.DeleteFunc(
+		t.step.with(t.step.Args.Without("confirm")).describeArguments(ctx),
+		func(line string) bool {
+			return slices.Contains(shared, "- "+line)
+		},
+	)
 	return strings.Join(own, "; ")
 }

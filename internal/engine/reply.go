@@ -25,6 +25,8 @@ type Reply struct {
 	AllFields bool          // show the JSON as it is, unless the caller chose fields
 	NextSteps []NextStep    // in place of the row's, unless nil; empty for none
 
+	unfiltered *render.Paging // with GitLab's totals, if a filter of ours has taken them from Paging
+
 	made  any          // what ReplyOf was given
 	table *table       // for a question or many targets
 	list  *render.List // in place of JSON, for the pages that max_items joined

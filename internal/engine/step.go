@@ -128,8 +128,8 @@ func (s *step) execute(ctx context.Context) (reply *Reply, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if inspect := s.engine.options.Inspect; inspect != nil && reply.made != nil && s.top &&
-		reply.JSON.Type == gjson.JSON {
+	inspect := s.engine.options.Inspect
+	if inspect != nil && reply.made != nil && s.top && reply.JSON.Type == gjson.JSON {
 		inspect(s.viewOf(reply), reply.made)
 	}
 	if s.Action.Effect != catalog.Read {

@@ -136,7 +136,8 @@ func (c comparison) holdsFor(v value) (bool, error) {
 	if c.operator == contains {
 		return containsFold(v.text, c.right.text) || containsFold(v.object.Get("name").Str, c.right.text), nil
 	}
-	if c.operator == equal && (v.kind == text || v.object.Exists()) {
+	isNamed := v.kind == text || v.object.Exists() && (v.kind != number || c.right.number == nil)
+	if c.operator == equal && isNamed {
 		return c.right.names(v), nil
 	}
 	order, ok := c.order(v)

@@ -29,10 +29,11 @@ func TestFormsFromOtherLanguages(t *testing.T) {
 		}
 	}
 	for spec, want := range map[query.Spec]string{
-		{GroupBy: "month(created_at)"}:                         `[{"month(created_at)":"2026-03","count":3}]`,
-		{GroupBy: "state", Stats: "COUNT(*)", SortBy: "count"}: `[{"state":"opened","COUNT(*)":1},{"state":"merged","COUNT(*)":2}]`,
-		{SortBy: "iid", Descending: true}:                      "[10,2,1]",
-		{SortBy: "iid asc", Descending: true}:                  "[1,2,10]",
+		{GroupBy: "month(created_at)"}: `[{"month(created_at)":"2026-03","count":3}]`,
+		{GroupBy: "state", Stats: "COUNT(*)", SortBy: "count"}: `[{"state":"opened","COUNT(*)":1},` +
+			`{"state":"merged","COUNT(*)":2}]`,
+		{SortBy: "iid", Descending: true}:     "[10,2,1]",
+		{SortBy: "iid asc", Descending: true}: "[1,2,10]",
 	} {
 		got, err := answer(spec, items)
 		if got != want {
@@ -56,8 +57,9 @@ func TestARegularExpressionIsCheckedAndBounded(t *testing.T) {
 
 func TestAnAnswerSaysWhyItMayNotBeTheOneMeant(t *testing.T) {
 	for where, want := range map[string]string{
-		"state = done":               `No item has state = "done"; its values are "opened", "merged".`,
-		"title !~ '^wip'":            `"^wip" was taken as plain text; for a pattern, use =~ with a regular expression.`,
+		"state = done": `No item has state = "done"; its values are "opened", "merged".`,
+		"title !~ '^wip'": `"^wip" was taken as plain text; ` +
+			`for a pattern, use =~ with a regular expression.`,
 		"state = merged and iid = 1": "",
 		"state = done or iid = 1":    "",
 		"title ~ 100%":               "",

@@ -49,7 +49,10 @@ func (s *Scan[T]) Hints() (hints []string) {
 			hints = append(hints, written+" was taken as plain text; for a pattern, use =~ with a regular expression.")
 		case s.Matched == 0 && !seen.held && len(seen.values) > 0 && len(seen.values) <= maxHinted:
 			values := strings.Join(seen.values, ", ")
-			hints = append(hints, fmt.Sprintf("No item has %s = %s; its values are %s.", test.left.text, written, values))
+			hints = append(
+				hints,
+				fmt.Sprintf("No item has %s = %s; its values are %s.", test.left.text, written, values),
+			)
 		}
 	}
 	return hints[:min(len(hints), maxHints)]

@@ -73,8 +73,11 @@ func TestWhereAsModelsWriteIt(t *testing.T) {
 			`title = 'It''s "fine"'`, "merged_at - created_at > 2d", "(merged_at - created_at) >= 72",
 			"author = merged_by", "author = @user-b", "author = 'User B'", "iid between 2 and 9",
 		},
-		"[10]":   {"title ~ échec", "created_at = 2026-03-16", "created_at > 2026-03-15", "weight > 3"},
-		"[1,10]": {"author = me", "labels.name = bug", "iid in [1, 10]", "iid = 1 || iid = 10", "title !~ fine", "weight"},
+		"[10]": {"title ~ échec", "created_at = 2026-03-16", "created_at > 2026-03-15", "weight > 3"},
+		"[1,10]": {
+			"author = me", "labels.name = bug", "iid in [1, 10]", "iid = 1 || iid = 10",
+			"title !~ fine", "weight",
+		},
 		"[2,10]": {"draft != true", "milestone = null", "iid = 2 or iid = 10 and state = merged"},
 		"[]":     {"title = crash", "milestone.title = nothing"},
 	} {
@@ -100,7 +103,8 @@ func TestOrderAndFigures(t *testing.T) {
 		{Stats: "sum(weight) as w, distinct(author)"}:   `[{"w":8,"distinct(author)":2}]`,
 		{Stats: "max(due_date)"}:                        `[{"max(due_date)":"2026-04-01"}]`,
 		{Stats: "median(merged_at - created_at)"}:       `[{"median(merged_at - created_at)":37}]`,
-		{GroupBy: "labels"}:                             `[{"labels":"bug","count":2},{"labels":"type::fix","count":1},{"labels":null,"count":1}]`,
+		{GroupBy: "labels"}: `[{"labels":"bug","count":2},` +
+			`{"labels":"type::fix","count":1},{"labels":null,"count":1}]`,
 		{GroupBy: "created_at:week", SortBy: "created_at:week desc", Top: 2}: `[{"created_at:week":"2026-03-16",` +
 			`"count":1},{"created_at:week":"2026-03-09","count":1}]`,
 		{GroupBy: "author", Stats: "count(iid in (1, 2)), avg(weight)", SortBy: "-AVG( weight )"}: `[{"author":"user-a",` +
@@ -125,7 +129,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		{Where: "created_at > 7d"}:                     "-14d for 14 days ago",
 		{Where: "iid = one"}:                           "use a number",
 		{Where: "title > 3"}:                           "it is text",
-		{Where: "autor = me"}:                          "unknown [autor]",
+		{Where: "athr = me"}:                           "unknown [athr]",
 		{Where: "milestone.titel = x"}:                 "unknown [milestone.titel]",
 		{Where: strings.Repeat("(", 40)}:               "nested more than",
 		{Where: strings.Repeat("a or ", 500)}:          "more than 2000 characters",

@@ -230,7 +230,8 @@ func (s *Scan[T]) notePaths(item gjson.Result) {
 	}
 }
 
-// Unknown returns the paths that no item so far has. One that only nulls and empty lists stood before is not among them.
+// Unknown returns the paths that no item so far has.
+// One that only nulls and empty lists stood before is not among them.
 func (s *Scan[T]) Unknown() (paths []string) {
 	for _, p := range s.query.paths {
 		if name := p.String(); s.missing[name] && !s.reached[name] && !slices.Contains(paths, name) {

@@ -116,18 +116,19 @@ func isPathRune(r rune) bool { return isNameRune(r) || r == '.' }
 
 // dottedName reads a path, in which labels[0] is labels.0, and labels[] or labels[*] is just labels.
 func (s *scanner) dottedName() string {
-	name := s.takeWhile(isPathRune)
+	var name strings.Builder
+	name.WriteString(s.takeWhile(isPathRune))
 	for strings.HasPrefix(s.text[s.at:], "[") {
 		s.take("[*", "[")
 		if index := s.takeWhile(unicode.IsDigit); index != "" {
-			name += "." + index
+			name.WriteString("." + index)
 		}
 		s.expect("]")
 		if strings.HasPrefix(s.text[s.at:], ".") {
-			name += s.takeWhile(isPathRune)
+			name.WriteString(s.takeWhile(isPathRune))
 		}
 	}
-	return name
+	return name.String()
 }
 
 // quoted reads a text in quotes, in which a quote is escaped by a backslash or by doubling it.

@@ -61,14 +61,7 @@ type tally struct {
 
 func (s *statistic) add(t *tally, item gjson.Result) error {
 	if s.function == count {
-		holds, err := true, error(nil)
-		if s.condition != nil {
-			holds, err = s.condition.holds(item)
-		}
-		if holds {
-			t.count++
-		}
-		return err
+		return s.countIfHolds(t, item)
 	}
 	values, err := s.operand.values(item)
 	if err != nil {
@@ -80,6 +73,17 @@ func (s *statistic) add(t *tally, item gjson.Result) error {
 		}
 		t.count++
 	}
+	return nil
+}
+
+func (s *statistic) countIfHolds(t *tally, item gjson.Result) error {
+	if s.condition != nil {
+		holds, err := s.condition.holds(item)
+		if !holds || err != nil {
+			return err
+		}
+	}
+	t.count++
 	return nil
 }
 

@@ -32,7 +32,9 @@ type value struct {
 }
 
 // standIns are the fields that stand for an object, the first that it has.
-var standIns = [...]string{"username", "user.username", "title", "path_with_namespace", "full_path", "name", "id"}
+var standIns = [...]string{
+	"username", "user.username", "title", "path_with_namespace", "full_path", "name", "access_level", "id",
+}
 
 func valueOf(field gjson.Result) value {
 	switch field.Type {

@@ -33,7 +33,8 @@ func (l *List) Add(items []gjson.Result) (size int) {
 }
 
 func detach(n *node) {
-	n.name, n.text = strings.Clone(n.name), strings.Clone(n.text)
+	n.name = strings.Clone(n.name)
+	n.text = strings.Clone(n.text)
 	for i := range n.children {
 		detach(&n.children[i])
 	}

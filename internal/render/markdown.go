@@ -46,6 +46,9 @@ func (p *page) markdown() string {
 		}
 	}
 	root := plainCells(p.root, p.Fields)
+	if p.Fields != nil {
+		root = withTextCells(root)
+	}
 	if p.KnownTargets && len(p.Warnings) == 0 && faredAlike(root.children) {
 		w.sharedCells(columnsOf(root.children), targetField)
 	} else {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // Masker gives a question the fields of an item that it reads, just as fields=["*"] would show them.
@@ -35,6 +36,8 @@ func (m *Masker) Mask(item gjson.Result, target string) gjson.Result {
 			field = leaf(word, secret.MaskText(target), catalog.Plain)
 		case value.Exists():
 			field = p.generic(member{key, value, item.Raw}, p.styleOf(key))
+		case key == "project" && item.Get("references.full").Exists(): // GitLab itself gives only the id
+			field = leaf(word, secret.MaskText(spelling.ProjectOf(item.Get("references.full").Str)), catalog.Plain)
 		default:
 			field = m.viewField(item, key)
 		}

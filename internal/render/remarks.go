@@ -40,10 +40,8 @@ func (d *Document) fitRemarks(room int) []string {
 
 func leftOut(warnings, remarks int) string {
 	if warnings > 0 {
-		return fmt.Sprintf(
-			"Incomplete in %d more places, which do not fit the size limit; ask for less at once.",
-			warnings,
-		)
+		const remedy = "ask for less at once"
+		return fmt.Sprintf("Incomplete in %d more places, which do not fit the size limit; %s.", warnings, remedy)
 	}
 	return fmt.Sprintf("%d more notices do not fit the size limit.", remarks)
 }

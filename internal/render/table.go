@@ -3,10 +3,41 @@ package render
 import (
 	"slices"
 	"strings"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
 
 // minRowsToShare is where saying a value once, above the table, begins to save room.
 const minRowsToShare = 3
+
+// From so many rows on, texts of at most one such line are cheaper as cells than as quotations under headings.
+const (
+	minRowsForTextCells = 10
+	longestTextCell     = 120
+)
+
+// withTextCells makes cells of a list's texts, if that lets the whole list be a table.
+func withTextCells(items node) node {
+	if items.kind != list || len(items.children) < minRowsForTextCells {
+		return items
+	}
+	rows := slices.Clone(items.children)
+	for i := range rows {
+		rows[i].children = slices.Clone(rows[i].children)
+		for j := range rows[i].children {
+			field := &rows[i].children[j]
+			isLine := len(field.text) <= longestTextCell && !strings.ContainsAny(field.text, "\r\n")
+			if field.kind == passage && field.style == catalog.Prose && isLine {
+				field.kind = word
+			}
+		}
+		if rows[i].kind != object || rows[i].blocks() > 0 {
+			return items
+		}
+	}
+	items.children = rows
+	return items
+}
 
 // A column holds one field of every row; a row that lacks it has nil.
 type column struct {

@@ -73,7 +73,8 @@ func (c *cutter) shortFields(n node) []bool {
 	if n.kind != object {
 		return nil
 	}
-	short, total := make([]bool, len(n.children)), 0
+	short := make([]bool, len(n.children))
+	total := 0
 	for i := range n.children {
 		if child := &n.children[i]; child.kind < passage || child.kind > passage && child.size < shortField {
 			short[i] = true

@@ -27,7 +27,10 @@ func (e *Each) takeFrom(given jsonobj.Object) error {
 	e.FromParams = given.Without("from", "action", "params").Merged(params)
 	for _, name := range [...]string{"each", "plan", "reveal", "resume", "group_by", "stats"} {
 		if !isUnset(e.FromParams.Get(name)) {
-			return fmt.Errorf("the params of each choose the targets, with where, sort_by and top, and cannot have %s", name)
+			return fmt.Errorf(
+				"the params of each choose the targets, with where, sort_by and top, and cannot have %s",
+				name,
+			)
 		}
 		delete(e.FromParams, name)
 	}
@@ -53,7 +56,7 @@ func (e *Each) ListParams(list *catalog.Action) jsonobj.Object {
 		return params
 	}
 	for _, p := range list.Params() {
-		if p.Required && isID(&p) && !gives(p.Name) && e.Shared.String(p.Name) != "" {
+		if p.Required && p.IsID() && !gives(p.Name) && e.Shared.String(p.Name) != "" {
 			params[p.Name] = e.Shared[p.Name]
 		}
 	}
@@ -66,12 +69,6 @@ func (e *Each) ListParams(list *catalog.Action) jsonobj.Object {
 // hasURL reports whether the call names its place by a page of GitLab, unlike a hook's own url.
 func (e *Each) hasURL() bool {
 	return e.Shared.String("url") != "" && e.Action.Options().Find("url") != nil
-}
-
-// Source is the list that supplies targets, with its checked arguments.
-type Source struct {
-	Action *catalog.Action
-	Args   jsonobj.Object
 }
 
 // Of returns the target that an item of the list stands for.
@@ -103,7 +100,7 @@ func (e *Each) Of(source Source, item gjson.Result) (Target, error) {
 		target.name = strings.Clone(nameOf(own, item))
 	}
 	e.addPlace(own, source, item)
-	e.addScope(own, source, item)
+	e.addScope(&target, source, item)
 	return target, nil
 }
 
@@ -143,111 +140,25 @@ func (e *Each) addPlace(own jsonobj.Object, source Source, item gjson.Result) {
 		return
 	}
 	for _, p := range e.Action.Params() {
-		if p.Required && isID(&p) && !own.Has(p.Name) && !e.has(p.Name) && source.Args.Has(p.Name) {
+		if p.Required && p.IsID() && !own.Has(p.Name) && !e.has(p.Name) && source.Args.Has(p.Name) {
 			own[p.Name] = source.Args[p.Name]
 		}
 	}
 }
 
 // addScope says which of the things of one name an item is: a variable's environment, or the ref of a file.
-func (e *Each) addScope(own jsonobj.Object, source Source, item gjson.Result) {
+func (e *Each) addScope(target *Target, source Source, item gjson.Result) {
+	own := target.Own
 	params := e.Action.Params()
 	filter := params.Find("filter")
 	scope := item.Get("environment_scope")
 	choosesScope := filter != nil && filter.Fields.Find("environment_scope") != nil
 	if choosesScope && own.Has("key") && scope.Exists() && !e.has("filter") {
 		own.Set("filter", jsonobj.Object{"environment_scope": scope.Raw}.JSON())
+		target.Label = scopedKey(own.String("key"), scope.Str)
 	}
 	ref := cmp.Or(source.Args["ref"], item.Get("ref").Raw)
 	if own.Has("file_path") && ref != "" && params.Find("ref") != nil && !own.Has("ref") && !e.has("ref") {
 		own["ref"] = strings.Clone(ref)
 	}
-}
-
-// filterFor returns what the item has for an optional parameter of a read, as a branch has for the ref of a list.
-func (s Source) filterFor(p *catalog.Param, item gjson.Result) gjson.Result {
-	isRef := p.Name == "ref" || p.Name == "ref_name"
-	switch {
-	case isRef && (s.lists("branch") || s.lists("tag")), p.Name == "labels" && s.lists("label"):
-		return item.Get("name")
-	case p.Name == "milestone" && s.lists("milestone"):
-		return item.Get("title")
-	}
-	return gjson.Result{}
-}
-
-// idFor returns what the item has for a parameter, or nothing.
-func (s Source) idFor(p *catalog.Param, item gjson.Result) gjson.Result {
-	stem, kind := p.Name, ""
-	if at := strings.LastIndexByte(p.Name, '_'); at > 0 {
-		stem, kind = p.Name[:at], p.Name[at+1:]
-	}
-	first := func(paths ...string) gjson.Result {
-		for _, path := range paths {
-			if value := item.Get(path); value.Type == gjson.String || value.Type == gjson.Number {
-				return value
-			}
-		}
-		return gjson.Result{}
-	}
-	switch {
-	case p.Name == "project_id":
-		return projectOf(item)
-	case p.Name == "group_id" && s.lists("group"), p.Name == "full_path":
-		return first("path_with_namespace", "full_path")
-	case p.Name == "sha" && s.lists("commit"):
-		return first("id")
-	case p.Name == "file_path":
-		return first("file_path", "path", "new_path")
-	case slices.Contains([]string{"branch", "branch_name", "ref"}, p.Name) && s.lists("branch"),
-		slices.Contains([]string{"tag_name", "ref", "sha"}, p.Name) && s.lists("tag"):
-		return first("name")
-	case !isID(p):
-		return gjson.Result{}
-	case kind == "name" && item.Get(p.Name).Exists(): // a release's own name is only its title
-		return first(p.Name)
-	case s.lists(stem) || s.listsAt(p):
-		return first(kind, p.Name, "name")
-	case p.InPath || kind == "id" || kind == "iid":
-		return first(p.Name, stem+"."+kind)
-	}
-	return gjson.Result{}
-}
-
-// projectOf prefers a project's path, which is how results name it.
-func projectOf(item gjson.Result) gjson.Result {
-	if path := item.Get("path_with_namespace"); path.Exists() {
-		return path
-	}
-	project := item.Get("project_id")
-	if !project.Exists() {
-		project = item.Get("pipeline.project_id")
-	}
-	return project
-}
-
-// lists reports whether the items are of a kind, such as merge_request, which ids are named after.
-func (s Source) lists(kind string) bool {
-	if s.Action.View == nil {
-		return false
-	}
-	own := s.Action.View.Name
-	switch own {
-	case "member", "participant":
-		own = "user"
-	case "thread":
-		own = "discussion"
-	}
-	return own == kind || strings.HasSuffix(own, "_"+kind)
-}
-
-// listsAt reports whether the parameter stands where the list's own route would go on to one item.
-func (s Source) listsAt(p *catalog.Param) bool {
-	if len(s.Action.Routes) == 0 || !p.InPath {
-		return false
-	}
-	item := s.Action.Routes[0].Path() + "/:" + p.Name
-	return slices.ContainsFunc(catalog.DomainNamed(s.Action.Domain).Actions(), func(a *catalog.Action) bool {
-		return len(a.Routes) > 0 && a.Routes[0].Path() == item
-	})
 }

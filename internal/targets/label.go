@@ -12,6 +12,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // labelOf names an item of a list as people do, or returns "".
@@ -33,13 +34,17 @@ func nameOf(ids jsonobj.Object, item gjson.Result) string {
 	return cmp.Or(item.Get("name").Str, item.Get("title").Str)
 }
 
+// scopedKey names a variable, with its environment unless it is for all.
+func scopedKey(key, scope string) string {
+	if scope == "*" {
+		return key
+	}
+	return key + " (" + scope + ")"
+}
+
 // projectPathOf returns the path of the project that an item is in, if the item tells it.
 func projectPathOf(item gjson.Result) string {
-	reference := item.Get("references.full").Str
-	if end := strings.IndexAny(reference, "#!"); end > 0 {
-		return reference[:end]
-	}
-	return item.Get("project.path_with_namespace").Str
+	return cmp.Or(spelling.ProjectOf(item.Get("references.full").Str), item.Get("project.path_with_namespace").Str)
 }
 
 // signs stand between a project and a number in a reference.
@@ -60,7 +65,7 @@ func Label(a *catalog.Action, all []Target, bound []jsonobj.Object) {
 	for _, p := range a.Params() {
 		switch {
 		case !varies(p.Name):
-		case isID(&p) && (isNeeded(a, &p) || a.Effect == catalog.Read):
+		case p.IsID() && (isNeeded(a, &p) || a.Effect == catalog.Read):
 			ids = append(ids, p.Name)
 		case slices.Contains([]string{"title", "name", "key", "email", "branch", "source_branch"}, p.Name):
 			names = append(names, p.Name)

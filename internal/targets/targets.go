@@ -118,7 +118,7 @@ func decoded(value gjson.Result) gjson.Result {
 func isComplete(a *catalog.Action, loose jsonobj.Object) bool {
 	given := canonical(a, loose)
 	return given.Has("url") || !slices.ContainsFunc(a.Params(), func(p catalog.Param) bool {
-		return p.Required && isID(&p) && !given.Has(p.Name)
+		return p.Required && p.IsID() && !given.Has(p.Name)
 	})
 }
 
@@ -144,7 +144,7 @@ func listForOneID(a *catalog.Action, loose jsonobj.Object) (name string, values 
 func idsIn(a *catalog.Action, name string, value gjson.Result) []gjson.Result {
 	p := bind.ParamNamed(a, name)
 	vague := p == nil && (name == "id" || name == "iid")
-	if !vague && (p == nil || p.Type == catalog.Array || !isID(p) && (p.Name != "url" || !p.Local)) {
+	if !vague && (p == nil || p.Type == catalog.Array || !p.IsID() && (p.Name != "url" || !p.Local)) {
 		return nil
 	}
 	value = decoded(value)
@@ -158,18 +158,6 @@ func idsIn(a *catalog.Action, name string, value gjson.Result) []gjson.Result {
 		return nil
 	}
 	return gjson.Parse(jsonobj.Encode(strings.Split(value.Str, ","))).Array()
-}
-
-// isID reports whether a parameter says which object an action is for.
-func isID(p *catalog.Param) bool {
-	switch {
-	case p.Type == catalog.Array || p.Type == catalog.Object:
-		return false
-	case p.InPath, p.Names != catalog.NoEntity, p.Type == catalog.GID:
-		return true
-	}
-	return strings.HasSuffix(p.Name, "_id") || strings.HasSuffix(p.Name, "_iid") ||
-		slices.Contains([]string{"branch_name", "tag_name", "sha", "ref"}, p.Name)
 }
 
 // canonical gives arguments their own names, so that a target's replace the shared ones however each is spelled.
@@ -213,7 +201,11 @@ func (e *Each) takeList(items []gjson.Result) error {
 		maps.DeleteFunc(own, e.saysNothing)
 		for _, name := range wholeCall {
 			if own.Has(name) && e.Action.Params().Find(name) == nil {
-				return fmt.Errorf("item %d of each has %s, which holds for the whole call; give it beside each", i+1, name)
+				return fmt.Errorf(
+					"item %d of each has %s, which holds for the whole call; give it beside each",
+					i+1,
+					name,
+				)
 			}
 		}
 		if err := e.add(own); err != nil {
@@ -229,7 +221,7 @@ func (e *Each) saysNothing(name, raw string) bool {
 	if p == nil {
 		return isUnset(gjson.Parse(raw)) && (name == "url" || slices.Contains(wholeCall, name))
 	}
-	return raw == "null" || isID(p) && raw == `""`
+	return raw == "null" || p.IsID() && raw == `""`
 }
 
 // add takes one target, or several that differ only in an id that was given as a list.
@@ -255,7 +247,7 @@ func (e *Each) paramFor(value gjson.Result) string {
 	var required, optional string
 	for _, p := range e.Action.Params() {
 		switch {
-		case !isID(&p) || e.has(p.Name) || bind.TakesDefaultBranch(e.Action, &p):
+		case !p.IsID() || e.has(p.Name) || bind.TakesDefaultBranch(e.Action, &p):
 		case p.Required:
 			required = p.Name
 		case optional == "" && isNeeded(e.Action, &p):
