@@ -46,6 +46,7 @@ func jobRows() rows {
 			then("trace"),
 		list("list_project", "GET "+jobs, "List a project's jobs across pipelines").
 			takes(keyset).
+			paramSince("19.0", "ref", filteredBy("ref = $value")). // set late, since filtering here is always right
 			shows(projectJobView).
 			newestFirst("created_at").
 			words("recent running pending queued stuck failed all history often per count-failed").

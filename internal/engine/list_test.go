@@ -269,3 +269,12 @@ func TestAQuestionKnowsAnItemsProjectAndARulesRole(t *testing.T) {
 		}
 	}
 }
+
+func TestJobsAreFilteredByRefWhereGitLabIgnoresIt(t *testing.T) {
+	server := gitlabtest.Sample(t, "16.11").Server
+	server.Reply("GET /projects/42/jobs", http.StatusOK, `[{"id":2,"ref":"main"},{"id":1,"ref":"next"}]`)
+	result := server.Session(engine.Options{}).Call("job.list_project", `{"project_id":42,"ref":"next"}`)
+	if ids := result.JSON.Get("jobs.#.id").Raw; ids != "[1]" {
+		t.Error(ids)
+	}
+}
