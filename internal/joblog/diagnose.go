@@ -20,6 +20,8 @@ const (
 
 	distinctive = 20 // bytes from which the same text is shown only once
 	maxRepeats  = 3  // of a shorter one
+
+	maxCauseLines = 100
 )
 
 // Budget bounds a diagnosis. Its tokens are estimated: mostly a tenth too many, and seldom a tenth too few.
@@ -54,7 +56,7 @@ func (g *gatherer) choose(budget Budget) Excerpt {
 
 	chosen := selection{bytes: budget.Bytes, tokens: budget.Tokens, lines: map[int]Line{}, texts: map[string]int{}}
 	chosen.take(&g.verdict)
-	chosen.take(g.lastCommand)
+	chosen.take(g.lastCommand.line())
 	var ending string
 	for _, c := range g.candidates {
 		if c.position == g.scriptEnd {
@@ -69,12 +71,13 @@ func (g *gatherer) choose(budget Budget) Excerpt {
 			break
 		}
 		chosen.takeCandidate(c)
-		if worth >= essential && c.signs&(messages|1<<location) != 0 && !c.signs.has(tally) {
+		isMessage := c.signs&(messages|1<<location) != 0 && !c.signs.has(tally)
+		if worth >= essential && isMessage && len(cause) < maxCauseLines {
 			cause = append(cause, string(c.text))
 		}
 	}
 	if len(cause) == 0 && g.lastCommand != nil {
-		cause = []string{g.lastCommand.Text, ending}
+		cause = []string{g.lastCommand.line().Text, ending}
 	}
 	lines := slices.SortedFunc(maps.Values(chosen.lines), func(a, b Line) int { return a.Number - b.Number })
 	return Excerpt{Lines: lines, Diagnosed: true, Cause: causeOf(cause, g.verdict.Text)}
@@ -86,11 +89,10 @@ var incidentals = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func causeOf(texts []string, verdict string) string {
-	const maxTexts = 100
 	if len(texts) == 0 {
 		return ""
 	}
-	texts = append(texts[:min(len(texts), maxTexts)], verdict)
+	texts = append(texts, verdict)
 	for i, text := range texts {
 		texts[i] = incidentals().ReplaceAllLiteralString(text, "#")
 	}
@@ -125,7 +127,7 @@ func (s *selection) take(line *Line) bool {
 
 // takeCandidate adds a line with its command.
 func (s *selection) takeCandidate(c candidate) {
-	tooLong := len(c.text) > s.tokens*maxBytesPerToken
+	tooLong := len(c.text) > s.bytes || tokensOf(c.text) > s.tokens
 	shown := s.texts[string(c.text)]
 	if tooLong || shown >= maxRepeats || shown > 0 && len(c.text) >= distinctive {
 		return
@@ -133,6 +135,6 @@ func (s *selection) takeCandidate(c candidate) {
 	line := Line{Number: c.number, Text: strings.ToValidUTF8(string(c.text), replacement)}
 	if s.take(&line) {
 		s.texts[string(c.text)]++
-		s.take(c.command)
+		s.take(c.command.line())
 	}
 }

@@ -8,7 +8,8 @@ import (
 const (
 	recentLines   = 1024 // the latest lines are all candidates
 	olderLines    = 1024 // and so are the best of those before them
-	maxCandidates = olderLines + 2*recentLines
+	siftedLines   = 256  // more than those start a sifting
+	maxCandidates = olderLines + recentLines + siftedLines
 	smallLog      = 256 // lines
 
 	endLines     = 5   // of a command
@@ -21,11 +22,11 @@ type candidate struct {
 	number   int
 	text     []byte
 	signs    signs
-	position int    // among the log's lines of output
-	follows  bool   // the candidate before it is the line before it, of the same command
-	command  *Line  // whose output it is
-	shape    uint64 // shared by lines that differ only in numbers and hashes
-	kind     uint64 // shared by lines that begin with the same words
+	position int      // among the log's lines of output
+	follows  bool     // the candidate before it is the line before it, of the same command
+	command  *command // whose output it is
+	shape    uint64   // shared by lines that differ only in numbers and hashes
+	kind     uint64   // shared by lines that begin with the same words
 }
 
 // width is how many bytes of the line are worth showing.
@@ -39,12 +40,13 @@ func (c candidate) width() int {
 // A gatherer follows a log and holds a bounded number of candidates.
 type gatherer struct {
 	candidates []candidate
+	commands   commandPool
 	ranker     ranker
 
-	verdict     Line  // the runner's
-	command     *Line // the one now running
-	lastCommand *Line // the script's last, which is the one that failed unless the script ignores failures
-	phase       signs // inSetup, inCleanup or neither
+	verdict     Line     // the runner's
+	command     *command // the one now running
+	lastCommand *command // the script's last, which is the one that failed unless the script ignores failures
+	phase       signs    // inSetup, inCleanup or neither
 	position    int
 	scriptEnd   int // the position of the script's last line
 
@@ -84,10 +86,12 @@ func (g *gatherer) read(number int, raw []byte) {
 // begin starts a command, or a step of the runner's own.
 func (g *gatherer) begin(number int, text []byte) {
 	g.endCommand()
-	g.command = new(newLine(number, text, contextWidth))
+	g.commands.release(g.command)
+	g.command = g.commands.make(number, text)
 	g.lastAlarm = 0
 	if !g.phase.has(inCleanup) {
-		g.lastCommand = g.command
+		g.commands.release(g.lastCommand)
+		g.lastCommand = g.command.held()
 	}
 }
 
@@ -127,22 +131,19 @@ func (g *gatherer) add(number int, raw, text []byte) {
 		signs:    signsOf(raw, text, g.folded) | g.phase,
 		position: g.position,
 		follows:  g.position > 1 && g.previous.command == g.command,
-		command:  g.command,
+		command:  g.command.held(),
 	}
 	next.shape, next.kind = fingerprints(g.folded)
 	next.signs |= g.layout(number, text) | g.alarmSigns(next.signs)
 	g.previous = next
 
-	if len(text) > next.width() {
-		text = []byte(newLine(number, text, next.width()).Text)
-	}
 	last := len(g.candidates)
 	if last == smallLog { // growing by steps would leave several times as much garbage
 		g.candidates = slices.Grow(g.candidates, maxCandidates-last)
 	}
 	g.candidates = slices.Grow(g.candidates, 1)[:last+1]
 	next.text = g.candidates[last].text[:0] // the buffer of a line that was sifted out
-	next.text = append(next.text, text...)
+	next.text = appendClipped(next.text, text, next.width())
 	g.candidates[last] = next
 }
 
@@ -174,13 +175,14 @@ func (g *gatherer) alarmSigns(own signs) (found signs) {
 func (g *gatherer) sift() {
 	older := len(g.candidates) - recentLines
 	g.ranker.markRepeats(g.candidates[:older])
-	markNames(g.candidates[:older])
+	g.ranker.markNames(g.candidates[:older])
 	values := g.ranker.values(g.candidates[:older])
 	least := threshold(values, olderLines)
 	kept := 0
 	dropped := false
 	for i := range g.candidates {
 		if i < older && values[i] <= least {
+			g.commands.release(g.candidates[i].command)
 			dropped = true
 			continue
 		}
@@ -217,7 +219,7 @@ func threshold(values []float64, count int) float64 {
 func (g *gatherer) finish() {
 	g.endCommand()
 	g.ranker.markRepeats(g.candidates)
-	markNames(g.candidates)
+	g.ranker.markNames(g.candidates)
 	for i := range g.candidates {
 		c := &g.candidates[i]
 		c.signs.set(lastTwentyOfLog, g.position-c.position < 20)

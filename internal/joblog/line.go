@@ -2,8 +2,10 @@ package joblog
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
@@ -23,23 +25,32 @@ type Line struct {
 	rank   int // in a diagnosis, from 0 for the line that matters most
 }
 
-// newLine keeps about width bytes of a text: both ends, or what surrounds the first of the wanted words.
 func newLine(number int, cleaned []byte, width int, wanted ...[]byte) Line {
-	text := string(cleaned)
-	if len(text) > width {
-		text = secret.MaskText(text) // first, since a secret that is cut may no longer look like one
+	text := appendClipped(nil, cleaned, width, wanted...)
+	return Line{Number: number, Text: strings.ToValidUTF8(string(text), replacement)}
+}
+
+// appendClipped keeps about width bytes of a text: both ends, or what surrounds the first of the wanted words.
+func appendClipped(kept, cleaned []byte, width int, wanted ...[]byte) []byte {
+	if len(cleaned) <= width {
+		return append(kept, cleaned...)
 	}
-	if len(text) > width {
-		head := text[:width/2]
-		rest := text[len(text)-width/2:]
-		match := offsetOfAny(text, wanted)
-		if match > width/4 && match < len(text)-width/2 {
-			rest = strings.TrimRightFunc(text[match-width/8:match+width/2], inWord) + cutMark
-		}
-		// Whole words only: the caller's own credential is masked later, and has no shape to go by.
-		text = strings.TrimRightFunc(head, inWord) + cutMark + strings.TrimLeftFunc(rest, inWord)
+	// A copy of every long line would be as much garbage as the log is large.
+	text := unsafe.String(&cleaned[0], len(cleaned)) //nolint:gosec // nothing keeps it past this function
+	text = secret.MaskText(text)                     // first, since a secret that is cut may no longer look like one
+	if len(text) <= width {
+		return append(kept, text...)
 	}
-	return Line{Number: number, Text: strings.ToValidUTF8(text, replacement)}
+	// Whole words only: the caller's own credential is masked later, and has no shape to go by.
+	kept = slices.Grow(kept, width+len(cutMark))
+	kept = append(kept, strings.TrimRightFunc(text[:width/2], inWord)...)
+	kept = append(kept, cutMark...)
+	match := offsetOfAny(text, wanted)
+	if match > width/4 && match < len(text)-width/2 {
+		kept = append(kept, strings.TrimFunc(text[match-width/8:match+width/2], inWord)...)
+		return append(kept, cutMark...)
+	}
+	return append(kept, strings.TrimLeftFunc(text[len(text)-width/2:], inWord)...)
 }
 
 // offsetOfAny returns where a text first has one of the folded words, or -1.
@@ -81,12 +92,14 @@ func (l Line) bytes() int {
 // size is what a line takes of a budget: its bytes, or three for each token if that is more, as it is for hashes.
 func (l Line) size() int { return max(l.bytes(), 3*l.tokens()) }
 
-// tokens estimates what a line costs a model. A token is a run of characters of one class, up to that class's span.
-func (l Line) tokens() int {
+func (l Line) tokens() int { return tokensOf([]byte(l.Text)) }
+
+// tokensOf estimates what a line costs a model. A token is a run of characters of one class, up to that class's span.
+func tokensOf(text []byte) int {
 	const numberAndEnd = 4
 	tokens := numberAndEnd
 	run, before := 0, byte(0)
-	for _, c := range []byte(l.Text) {
+	for _, c := range text {
 		class, span := classOf(c)
 		continues := class == before && run < span
 		startsWord := class == 'a' && run == 1 && before != '0'
@@ -98,7 +111,7 @@ func (l Line) tokens() int {
 		}
 		before = class
 	}
-	return max(tokens, len(l.Text)/maxBytesPerToken)
+	return max(tokens, len(text)/maxBytesPerToken)
 }
 
 func classOf(c byte) (class byte, span int) {

@@ -1,6 +1,7 @@
 package joblog
 
 import (
+	"hash/maphash"
 	"iter"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ const (
 	chatterLines = 4  // of one shape
 	commonLines  = 30 // of one kind
 	rareLines    = 2
+	maxMentions  = 8 // a word that is used more often is no test's name
 )
 
 // A ranker says what each candidate is worth. It reuses its memory from call to call.
@@ -17,6 +19,7 @@ type ranker struct {
 	shapes, kinds counter
 	effects       map[signs]effect
 	hearts, worth []float64
+	names         map[uint64]mentions // by the hash of a name
 }
 
 // markRepeats adds the signs that come from comparing lines.
@@ -69,37 +72,53 @@ func (c *counter) add(fingerprint uint64) int {
 
 // markNames finds the lines that name a failed test. The list of failures says which tests matter, and the reason
 // stands under the same name elsewhere.
-func markNames(candidates []candidate) {
-	const (
-		maxMentions = 8 // a word that is used more often is no test's name
-		maxNames    = 500
-	)
-	mentions := map[string][]int{}
+func (r *ranker) markNames(candidates []candidate) {
+	const maxNames = 500
+	if r.names == nil {
+		r.names = map[uint64]mentions{}
+	}
+	clear(r.names)
+	seed := maphash.MakeSeed()
 	for _, c := range candidates {
-		if c.signs.has(failedTest) && len(mentions) < maxNames {
+		if c.signs.has(failedTest) && len(r.names) < maxNames {
 			for name := range namesIn(c.text) {
-				mentions[string(name)] = nil
+				r.names[maphash.Bytes(seed, name)] = mentions{}
 			}
 		}
 	}
-	if len(mentions) == 0 {
+	if len(r.names) == 0 {
 		return
 	}
 	for i, c := range candidates {
 		for name := range namesIn(c.text) {
-			if lines, failed := mentions[string(name)]; failed && len(lines) <= maxMentions {
-				mentions[string(name)] = append(lines, i)
+			key := maphash.Bytes(seed, name)
+			if found, failed := r.names[key]; failed {
+				r.names[key] = found.with(i)
 			}
 		}
 	}
-	for _, lines := range mentions {
-		if len(lines) > maxMentions || lines[0] == lines[len(lines)-1] {
+	for _, found := range r.names {
+		if found.count > maxMentions || found.lines[0] == found.lines[found.count-1] {
 			continue
 		}
-		for _, i := range lines {
+		for _, i := range found.lines[:found.count] {
 			candidates[i].signs.set(namesFailure, true)
 		}
 	}
+}
+
+// mentions are the candidates in which a name stands.
+type mentions struct {
+	lines [maxMentions]int
+	count int
+}
+
+func (m mentions) with(line int) mentions {
+	if m.count < maxMentions {
+		m.lines[m.count] = line
+	}
+	m.count++
+	return m
 }
 
 // namesIn yields the words that are long enough to be one test's name.
