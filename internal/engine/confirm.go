@@ -76,10 +76,11 @@ func (s *step) question(ctx context.Context, risk policy.Risk) string {
 func (s *step) risk(ctx context.Context) policy.Risk {
 	rules := s.engine.rules
 	risk := rules.RiskOf(s.Action, s.Args)
-	if rules.Yolo || rules.SafeMode || s.Action.Effect == catalog.Read || len(s.Action.Routes) == 0 {
+	if rules.Yolo || rules.SafeMode || s.Action.Effect == catalog.Read {
 		return risk
 	}
-	if s.copiesToWiderProject(ctx) || s.opensFeature(ctx) {
+	sendsItself := len(s.Action.Routes) > 0 // or else its steps are judged
+	if s.copiesFromNarrowerProject(ctx) || sendsItself && (s.copiesToWiderProject(ctx) || s.opensFeature(ctx)) {
 		risk = risk.With(policy.ReasonOf(catalog.Discloses))
 	}
 	return risk
@@ -90,8 +91,8 @@ var visibilities = []string{"private", "internal", "public"}
 
 // project reads a project for a risk. If GitLab denies it, the write will fail too, and
 // the result is empty. After any other failure it is not known, and the worst is assumed.
-func (s *step) project(ctx context.Context, param string) (project gjson.Result, known bool) {
-	project, err := s.lookup(ctx, "/projects/"+bind.Escape(s.Args.String(param)), nil)
+func (s *step) project(ctx context.Context, id string) (project gjson.Result, known bool) {
+	project, err := s.lookup(ctx, "/projects/"+bind.Escape(id), nil)
 	return project, err == nil || gitlab.StatusOf(err) == http.StatusNotFound
 }
 
@@ -104,12 +105,37 @@ func (s *step) copiesToWiderProject(ctx context.Context) bool {
 	if !s.Args.Has("to_project_id") {
 		return false
 	}
-	target, known := s.project(ctx, "to_project_id")
+	target, known := s.project(ctx, s.Args.String("to_project_id"))
 	if !known || reachOf(target) == 0 {
 		return !known
 	}
-	source, _ := s.project(ctx, "project_id")
+	source, _ := s.project(ctx, s.Args.String("project_id"))
 	return reachOf(target) > reachOf(source)
+}
+
+// copiesFromNarrowerProject reports whether an edit copies a file to where more people can read it.
+func (s *step) copiesFromNarrowerProject(ctx context.Context) bool {
+	codeReach := func(project gjson.Result) int {
+		if project.Get("repository_access_level").Str == "private" {
+			return 0
+		}
+		return reachOf(project)
+	}
+	own := s.Args.String("project_id")
+	for _, id := range s.Args.Get("edits").Get("#.copy_from.project_id").Array() {
+		if id.String() == "" || id.String() == own {
+			continue
+		}
+		target, known := s.project(ctx, own)
+		if !known || codeReach(target) == 0 {
+			return !known
+		}
+		source, _ := s.project(ctx, id.String())
+		if codeReach(target) > codeReach(source) {
+			return true
+		}
+	}
+	return false
 }
 
 // opensFeature reports whether a part of a project that only members see, such as
@@ -122,7 +148,7 @@ func (s *step) opensFeature(ctx context.Context) bool {
 		if !strings.HasSuffix(name, "_access_level") || s.Args.String(name) != "enabled" {
 			continue
 		}
-		project, known := s.project(ctx, "project_id")
+		project, known := s.project(ctx, s.Args.String("project_id"))
 		if !known || reachOf(project) > 0 && project.Get(name).Str == "private" {
 			return true
 		}

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -138,6 +139,12 @@ func TestWhatShowsMoreOnlyInSomeProjectsAsksThere(t *testing.T) {
 		`{"id":1,"visibility":"private","repository_access_level":"private"}`,
 	)
 	server.Reply("GET /projects/2", http.StatusOK, `{"id":2,"visibility":"public","repository_access_level":"private"}`)
+	server.Reply("GET /projects/3", http.StatusOK, `{"id":3,"visibility":"public"}`)
+	copying := func(from, to int) string {
+		server.Reply(fmt.Sprintf("GET /projects/%d/repository/files/a", from), http.StatusOK, `{"content":"YQ=="}`)
+		return fmt.Sprintf(`{"project_id":%d,"branch":"main","commit_message":"Copy","edits":[
+			{"path":"b","overwrite":true,"copy_from":{"project_id":%d,"path":"a"}}]}`, to, from)
+	}
 	s := server.Session(engine.Options{}).Session
 	for _, test := range []struct {
 		action, params string
@@ -146,6 +153,12 @@ func TestWhatShowsMoreOnlyInSomeProjectsAsksThere(t *testing.T) {
 		{"issue.move", `{"project_id":1,"issue_iid":3,"to_project_id":2}`, true},
 		{"issue.clone", `{"project_id":1,"issue_iid":3,"to_project_id":2}`, true},
 		{"issue.move", `{"project_id":2,"issue_iid":3,"to_project_id":1}`, false},
+		{"repository.edit", copying(1, 3), true},
+		{"repository.edit", copying(1, 2), false},
+		{"repository.edit", copying(2, 1), false},
+		{"repository.edit", copying(2, 2), false},
+		{"repository.edit", copying(2, 3), true},
+		{"repository.edit", copying(3, 2), false},
 		{"project.update", `{"project_id":2,"repository_access_level":"enabled"}`, true},
 		{"project.update", `{"project_id":1,"repository_access_level":"enabled"}`, false},
 		{"project.update", `{"project_id":2,"wiki_access_level":"enabled"}`, false},
