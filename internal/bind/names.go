@@ -118,7 +118,9 @@ func guesses(name string) []string {
 		return []string{"project_id", "group_id"}
 	case "milestone_title":
 		return []string{"milestone", "milestone_id"}
-	case "thread_id":
+	case "include_comments", "with_comments":
+		return []string{"comments"}
+	case "thread_id", "note_id":
 		return []string{"discussion_id"}
 	case "old_string", "new_string":
 		return []string{name[:len("old_")] + "text"}

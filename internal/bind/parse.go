@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -58,9 +59,18 @@ func parseJSON(text string) (gjson.Result, error) {
 		return gjson.Result{}, fmt.Errorf("is nested more than %d deep", MaxNesting)
 	}
 	if !gjson.Valid(text) {
-		return gjson.Result{}, fmt.Errorf("is not valid JSON: %s", spelling.Quote(text))
+		return gjson.Result{}, fmt.Errorf("is not valid JSON%s: %s", whereInvalid(text), spelling.Quote(text))
 	}
 	return gjson.Parse(strings.TrimSpace(text)), nil
+}
+
+// whereInvalid names the line and the fault, which a quote of a long text's start would not show.
+func whereInvalid(text string) string {
+	fault, found := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf(" (line %d: %v)", 1+strings.Count(text[:min(int(fault.Offset), len(text))], "\n"), fault)
 }
 
 func nesting(text string) (deepest int) {

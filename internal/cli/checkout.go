@@ -166,12 +166,14 @@ func branchFills(action *catalog.Action, given map[string]bool) string {
 	params := action.Params()
 	requires := func(name string) bool { return params.Find(name) != nil && params.Find(name).Required }
 	showsPipeline := action.View != nil && action.View.Name == "pipeline" && !action.IsList()
+	choosesPipeline := params.Find("pipeline_id") != nil && params.Find("pipeline_id").Local &&
+		!given["since"] && !given["days"] // a period is about the whole project
 	switch {
 	case requires("merge_request_iid") && action.Options().Find("source_branch") != nil:
 		return "source_branch"
 	case requires("pipeline_id") || given["job_name"]:
 		return "pipeline_id"
-	case showsPipeline && params.Find("ref") != nil:
+	case (showsPipeline || choosesPipeline) && params.Find("ref") != nil:
 		return "ref"
 	}
 	return ""

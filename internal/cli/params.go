@@ -72,9 +72,18 @@ func (inv *invocation) placePositional() error {
 		)
 	}
 	for i, value := range values {
-		inv.args = append(inv.args, argument{name: slots[i].Name, value: value})
+		inv.args = append(inv.args, argument{name: inv.nameFor(slots[i], value), value: value})
 	}
 	return nil
+}
+
+// nameFor lets a branch stand in the place of a merge request's number.
+func (inv *invocation) nameFor(slot *catalog.Param, value string) string {
+	isBranch := strings.Trim(value, "0123456789#!,- ") != ""
+	if slot.Name == "merge_request_iid" && isBranch && inv.action.Options().Find("source_branch") != nil {
+		return "source_branch"
+	}
+	return slot.Name
 }
 
 // takesLocator reports whether an address would name the object, rather than be a title or a comment.

@@ -216,6 +216,7 @@ func TestBadInputIsNamedAndNothingIsSent(t *testing.T) {
 		{"issue.get", `{"project_id":1,"issue_iid":7,"sudo":"root"}`, `unknown parameter "sudo"`},
 		{"issue.get", `[1]`, "must be an object"},
 		{"issue.get", `"{\"project_id\":"`, "not valid JSON"},
+		{"issue.get", "{\n\"project_id\": 1,\n}", "line 3: invalid character '}'"},
 		{"issue.get", `{"a":` + strings.Repeat("[", 100) + strings.Repeat("]", 100) + `}`, "nested more than"},
 		{"issue.get", `{"url":"https://elsewhere.example/a/b/-/issues/7"}`, "elsewhere.example"},
 		{"issue.get", `{"url":"a/b!7"}`, "the URL gives merge_request_iid"},
