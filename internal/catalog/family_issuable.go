@@ -14,10 +14,10 @@ var timeStatsView = &View{
 
 // partlyEditable lets the update of an issue or merge request change part of its description or assignees.
 func partlyEditable(update *Action) *Action {
-	return update.via("edit_description").
-		via("edit_people").
+	return update.via("edit_issuable").
 		local(textEdit).
 		local("add_assignees:[int] remove_assignees:[int]").
+		accepts("add_assignees=add_assignee_ids remove_assignees=remove_assignee_ids").
 		naming(User, "add_assignees remove_assignees")
 }
 

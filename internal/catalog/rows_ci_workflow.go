@@ -103,9 +103,9 @@ func pipelineWorkflows() rows {
 			is(Everyday).
 			via("flaky_jobs").
 			shows(flakinessView).
-			local("project_id:id! since:time ref").
-			defaults("since=-14d").
-			accepts("ref=branch since=created_after").
+			local("project_id:id! since:time until:time days:int ref").
+			accepts("ref=branch since=created_after,period until=created_before").
+			hint("The period is the last 14 days, unless since or days is given.").
 			common("since ref").
 			aka("flaky").
 			then("job.trace").
@@ -114,8 +114,9 @@ func pipelineWorkflows() rows {
 			is(Everyday).
 			via("timing").
 			shows(timingView).
-			local(whichPipeline + " compare_to:int since:time").
-			accepts("ref=branch compare_to=baseline,other_pipeline_id since=created_after").
+			local(whichPipeline + " compare_to:int since:time days:int").
+			accepts("ref=branch since=created_after,period").
+			accepts("compare_to=baseline,other_pipeline_id,compare_with,compare_pipeline_id,baseline_pipeline_id").
 			common("pipeline_id merge_request_iid ref compare_to since").
 			hint("compare_to is another pipeline's id; since compares a period with the one before.").
 			aka("compare").

@@ -25,7 +25,7 @@ func editWorkflow() *Action {
 		is(Everyday).
 		via("edit_files").
 		local(`project_id:id! branch merge_request_iid:int commit_message! start_branch
-			create_merge_request:bool title description target_branch
+			create_merge_request:bool title description target_branch overwrite:bool
 			edits:[{path! old_text:text new_text:text replace_all:bool append:text content:text encoding:(text|base64)
 				copy_from:{project_id:id path ref} overwrite:bool move_to delete:bool}]!`).
 		anyOf("branch merge_request_iid").

@@ -123,7 +123,6 @@ func mergeRequestEditRows() rows {
 	edit := func(a *Action) *Action {
 		return a.shows(mergeRequestReceiptView).
 			is(Everyday).
-			via("mark_draft").
 			gates(Premium, "approvals_before_merge approval_rules_attributes").
 			takes("merge_after:time").
 			paramSince("17.8", "merge_after").
@@ -142,6 +141,7 @@ func mergeRequestEditRows() rows {
 			then("review_context mr_review.discussion_list").
 			words("details conflicts mergeable ready state description why blocked blockers"),
 		edit(write("create", "POST /projects/:project_id/merge_requests", "Open a merge request")).
+			via("mark_draft").
 			without("add_labels remove_labels").
 			accepts("source_branch=head target_branch=base").
 			common("description reviewer_ids assignee_ids labels remove_source_branch squash").
@@ -149,6 +149,7 @@ func mergeRequestEditRows() rows {
 			words("propose submit raise draft branch ready for-review want-merge"),
 		partlyEditable(edit(write("update", "PUT "+mr, "Edit, assign, label, close or reopen a merge request"))).
 			local("add_reviewers:[int] remove_reviewers:[int]").
+			accepts("add_reviewers=add_reviewer_ids remove_reviewers=remove_reviewer_ids").
 			naming(User, "add_reviewers remove_reviewers").
 			common("title description state_event add_labels remove_labels add_reviewers add_assignees target_branch").
 			aka("close", "state_event=close").

@@ -53,8 +53,6 @@ func diffRows() rows {
 			shows(diffVersionView).
 			via("withheld_diffs").
 			paramSince("16.5", "unidiff"),
-		read("stored_file", "GET /projects/:project_id/repository/files/:file_path", "Read a file as Git stores it").
-			is(Step),
 	}
 }
 

@@ -66,6 +66,7 @@ func mergeRequestWorkflows() rows {
 			via("review_context").
 			shows(reviewView).
 			local(oneMergeRequest + " paths:[string] since_sha start_file:int sha names_only:bool").
+			accepts("since_sha=since").
 			common("paths since_sha").
 			aka("review").
 			then("mr_review.submit").
@@ -104,7 +105,7 @@ func mergeRequestWorkflows() rows {
 			via("backport").
 			shows(backportView).
 			local(oneMergeRequest + " target_branches:[string]! labels:[string] reviewer_ids:[int] draft:bool").
-			accepts("target_branches=target_branch,branches,branch,to").
+			accepts("target_branches=target_branch,branches,branch,to,targets").
 			then("pipeline.wait").
 			words("cherry-pick-merge-request port stable release-branch maintenance older-version hotfix"),
 		write("request_review", composed, "Ask people to review a merge request, or to review it again").

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"net/http"
 	"reflect"
 	"strings"
 	"time"
@@ -121,9 +122,14 @@ func (c *Call) Warn(format string, a ...any) { c.step.warn(format, a...) }
 
 // Gap warns that a part of the answer, such as "the approvals", could not be read. It ignores a nil error.
 func (c *Call) Gap(what string, err error) {
-	if err != nil {
-		c.Warn("Incomplete: could not read %s: %v", what, err)
+	if err == nil {
+		return
 	}
+	cause := err.Error()
+	if gitlab.StatusOf(err) == http.StatusNotFound { // its advice is about ids, which the rest of the answer proves
+		cause, _, _ = strings.Cut(cause, "\n")
+	}
+	c.Warn("Incomplete: could not read %s: %s", what, cause)
 }
 
 // Progress tells the client how far the call is; total is 0 if unknown.

@@ -31,6 +31,9 @@ const (
 // ErrNotSent is wrapped in the error of a request that the call's bounds kept from leaving.
 var ErrNotSent = errors.New("not sent")
 
+// ErrRateLimit goes with ErrNotSent where the cause will pass, so that a call that waits anyway can go on.
+var ErrRateLimit = errors.New("GitLab's rate limit is reached or nearly so")
+
 // undoKey marks the context of a clean-up, which the request budget and the deadline let through.
 type undoKey struct{}
 
@@ -111,7 +114,7 @@ func (l *limiter) admit(now time.Time, undoes bool) (pause time.Duration, err er
 		pause = max(pause, l.quota.reset.Sub(now))
 	}
 	if pause > maxPause {
-		return 0, fmt.Errorf("GitLab's rate limit is reached or nearly so; wait %s", pause.Round(time.Second))
+		return 0, fmt.Errorf("%w; wait %s", ErrRateLimit, pause.Round(time.Second))
 	}
 	if pause > 0 {
 		return pause, nil

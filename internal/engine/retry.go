@@ -25,6 +25,9 @@ func (s *step) transmitREST(ctx context.Context, request *gitlab.Request) (*Repl
 		if !isPremature(err) || sleep(ctx, pause) != nil {
 			break
 		}
+		if err := gitlab.CheckResend(ctx, err); err != nil {
+			return nil, err
+		}
 		reply, err = s.transmit(ctx, request)
 	}
 	if err != nil {

@@ -137,7 +137,7 @@ func showPath(
 	} else {
 		file, err = repofile.Stream(ctx, c, at)
 	}
-	if repofile.IsMissing(err) {
+	if at.Blob == "" && gitlab.StatusOf(err) == http.StatusNotFound {
 		return showFolder(ctx, c, at, err)
 	}
 	if err != nil {

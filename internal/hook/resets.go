@@ -25,17 +25,16 @@ func keeping(fields ...string) engine.Hook {
 		if len(unnamed) == 0 {
 			return c.Send(ctx)
 		}
-		current, err := c.Edited(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, field := range unnamed {
-			value := current.Get(field)
-			if value.Type != gjson.Null {
-				c.Args[field] = value.Raw
+		return c.Rewrite(ctx, func(read func() (gjson.Result, error)) error {
+			current, err := read()
+			for _, field := range unnamed {
+				value := current.Get(field)
+				if value.Type != gjson.Null {
+					c.Args[field] = value.Raw
+				}
 			}
-		}
-		return c.Send(ctx)
+			return err
+		})
 	}
 }
 

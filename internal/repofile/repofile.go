@@ -109,8 +109,23 @@ func IsMissing(err error) bool {
 	return refused && refusal.Status == http.StatusNotFound && strings.Contains(refusal.Message, "File Not Found")
 }
 
+// lacksRoute tells a bare 404. GitLab names the project, ref or file that it lacks, so this one is about the route,
+// as behind a proxy that lets only some through. The other route may then serve.
+func lacksRoute(err error) bool {
+	refusal, refused := errors.AsType[*gitlab.Error](err)
+	return refused && strings.EqualFold(refusal.Message, "404 Not Found")
+}
+
 // Stream opens a file of which only a part may be needed.
 func Stream(ctx context.Context, c *engine.Call, at Place) (*File, error) {
+	file, err := stream(ctx, c, at)
+	if at.Blob == "" && lacksRoute(err) {
+		return Whole(ctx, c, at)
+	}
+	return file, err
+}
+
+func stream(ctx context.Context, c *engine.Call, at Place) (*File, error) {
 	file, err := download(ctx, c, at, false)
 	if err != nil {
 		return nil, err
@@ -124,10 +139,28 @@ func Whole(ctx context.Context, c *engine.Call, at Place) (*File, error) {
 	return FromReply(ctx, c, at, reply, err)
 }
 
+// Stored returns a file as diffs show it: of an LFS file, the pointer.
+func Stored(ctx context.Context, c *engine.Call, at Place) ([]byte, error) {
+	const limit = 20 << 20
+	reply, err := step(ctx, c, "repository.stored_file", jsonobj.From(at))
+	if err == nil {
+		return base64.StdEncoding.DecodeString(reply.JSON.Get("content").Str)
+	}
+	if !lacksRoute(err) {
+		return nil, err
+	}
+	file, err := download(ctx, c, at, false)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Bytes(ctx, limit)
+}
+
 // FromReply is Whole for a hook that has asked the JSON route itself.
 func FromReply(ctx context.Context, c *engine.Call, at Place, reply *engine.Reply, err error) (*File, error) {
 	if gitlab.IsTooLarge(err) {
-		return Stream(ctx, c, at)
+		return stream(ctx, c, at)
 	}
 	if err != nil {
 		return nil, err

@@ -84,7 +84,7 @@ func backportMergeRequest(ctx context.Context, c *engine.Call) (*engine.Reply, e
 		return nil, errors.Join(faults...)
 	}
 	for _, fault := range faults {
-		c.Warn("Incomplete: %v", fault)
+		c.Warn("Incomplete: %s.", strings.NewReplacer(".\n", ". ", "\n", ". ").Replace(fault.Error()))
 	}
 	return engine.ReplyOf(result), nil
 }

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ type ciJob struct {
 	url                        string
 	description                string // of an external status
 	pipelineStatus             string
-	allowFailure               bool
+	allowFailure, queueKnown   bool
 	created, started, finished time.Time
 	queued, duration           float64      // seconds
 	downstream                 gjson.Result // the pipeline that it triggered
@@ -59,6 +60,7 @@ func ciJobOf(item gjson.Result) (job ciJob) {
 			job.finished = value.Time()
 		case "queued_duration":
 			job.queued = value.Float()
+			job.queueKnown = value.Type == gjson.Number
 		case "duration":
 			job.duration = value.Float()
 		case "pipeline_id":
@@ -72,8 +74,17 @@ func ciJobOf(item gjson.Result) (job ciJob) {
 			job.downstream = jsonobj.Clone(value)
 		}
 	}
+	if job.sha == "" {
+		job.sha = text(item.Get("pipeline.sha"))
+	}
+	if job.duration == 0 && job.ended() {
+		job.duration = job.finished.Sub(job.started).Seconds()
+	}
+	job.created = cmp.Or(job.created, job.started)
 	return job
 }
+
+func (j ciJob) ended() bool { return !j.started.IsZero() && !j.finished.IsZero() }
 
 // listJobs returns what it could read, with the error that ended the list early.
 func listJobs(ctx context.Context, c *engine.Call, id string, args jsonobj.Object) ([]ciJob, error) {
@@ -111,7 +122,9 @@ func scanJobs(ctx context.Context, c *engine.Call, since time.Time, visit func(c
 		}
 		scanned++
 		reached = job.created.Format(time.DateOnly)
-		visit(job)
+		if job.status == ciSuccess || job.status == ciFailed {
+			visit(job)
+		}
 	}
 	return nil
 }

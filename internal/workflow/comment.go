@@ -209,6 +209,10 @@ func (d *commentedDiff) checkLine(ctx context.Context, c *engine.Call, f change,
 			file = fileAt{f.OldPath, d.refs.Base}
 		}
 		text, err := file.text(ctx, c)
+		if isDenied(err) { // a token may comment and yet not read files
+			c.Gap(fmt.Sprintf("whether %s has a line %d", file.path, line), err)
+			return nil
+		}
 		if err != nil {
 			return fmt.Errorf("%s line %d is past the diff of %s, which ends at %d, and the file could not be read: %w",
 				side, line, f.NewPath, length, err)

@@ -60,10 +60,12 @@ func conflicts(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return nil, errors.New("GitLab is still preparing the diff; try again shortly")
 	}
 	both, err := compareBranches(ctx, c, mr)
-	if err != nil {
-		return nil, err
-	}
 	switch {
+	case err != nil && !flagged:
+		return nil, err
+	case err != nil:
+		c.Gap("which files conflict", err)
+		result.HasConflicts = new(true)
 	case len(both.certain) > 0:
 		result.Files = slices.Concat(both.certain, both.undecided)
 		result.HasConflicts = new(true)

@@ -74,9 +74,7 @@ func startNode(ctx context.Context, c *engine.Call, choice pipelineChoice, allow
 			return jobs, err
 		}),
 		triggers: engine.Start(func() ([]ciJob, error) { return listJobs(ctx, c, "job.list_bridges", args) }),
-		summary: engine.Start(func() (gjson.Result, error) {
-			return c.Get(ctx, "pipeline.test_report_summary", args)
-		}),
+		summary:  startGet(ctx, c, "pipeline.test_report_summary", args),
 	}
 }
 
@@ -103,7 +101,7 @@ func (n *pipelineNode) startReading(ctx context.Context, c *engine.Call, maxCoun
 	}
 	summary, err := n.summary.Wait()
 	if err != nil || summary.Get("total.failed").Int()+summary.Get("total.error").Int() > 0 {
-		n.tests = engine.Start(func() (gjson.Result, error) { return c.Get(ctx, "pipeline.test_report", n.args) })
+		n.tests = startGet(ctx, c, "pipeline.test_report", n.args)
 	}
 	return len(n.logs)
 }

@@ -200,12 +200,12 @@ func (f *findings) judge(c *engine.Call, evidence ciEvidence) {
 		job := &f.FailedJobs[i]
 		job.Verdict, job.Evidence = evidence.verdictOn(job.source, job.PipelineID == 0)
 	}
-	if f.jobsLost {
-		return // a job that was not listed would pass for an external status
-	}
 	jobs, _ := f.root.failed.Wait()
 	triggers, _ := f.root.triggers.Wait()
 	for _, status := range evidence.externalFailures(slices.Concat(jobs, triggers)) {
+		if f.jobsLost && status.url == "" { // it may be a job that was not listed; those have no target_url
+			continue
+		}
 		f.FailedStatuses = append(f.FailedStatuses,
 			failedStatus{Name: status.name, Description: status.description, TargetURL: status.url})
 	}
@@ -213,6 +213,7 @@ func (f *findings) judge(c *engine.Call, evidence ciEvidence) {
 	case len(f.FailedJobs) > 0:
 	case len(f.FailedStatuses) > 0:
 		c.Notice("Another CI system failed this pipeline; its log is at the status's target_url.")
+	case f.jobsLost:
 	case evidence.statusesErr != nil && f.Status == ciFailed && f.YAMLErrors == "":
 		c.Gap("the statuses that other CI systems reported", evidence.statusesErr)
 	default:

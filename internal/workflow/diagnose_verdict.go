@@ -112,7 +112,7 @@ func baselineJobs(ctx context.Context, c *engine.Call, root *pipelineNode, targe
 	if target != "" {
 		finished.Set("ref", target)
 	}
-	listing := engine.Start(func() (gjson.Result, error) { return c.Get(ctx, "pipeline.list", finished) })
+	listing := startGet(ctx, c, "pipeline.list", finished)
 	guess := target
 	if guess == "" {
 		guess, _ = c.DefaultBranch(ctx)
@@ -244,7 +244,7 @@ func (e ciEvidence) externalFailures(jobs []ciJob) []ciJob {
 	}
 	var failed []ciJob
 	for _, status := range slices.SortedFunc(slices.Values(e.statuses), newestFirst) {
-		own := status.pipelineID == e.pipelineID || status.pipelineID == 0 && status.ref == e.ref
+		own := status.pipelineID == e.pipelineID || status.pipelineID == 0 && cmp.Or(status.ref, e.ref) == e.ref
 		if !own || seen[status.name] {
 			continue
 		}

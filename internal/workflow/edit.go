@@ -29,6 +29,7 @@ type editInput struct {
 	Title              string     `json:"title"`
 	Description        string     `json:"description"`
 	TargetBranch       string     `json:"target_branch"`
+	Overwrite          bool       `json:"overwrite"` // for every edit
 }
 
 type editResult struct {
@@ -146,6 +147,7 @@ func (in *editInput) check() error {
 		return errors.New("title, description and target_branch need create_merge_request=true")
 	}
 	for i := range in.Edits {
+		in.Edits[i].Overwrite = in.Edits[i].Overwrite || in.Overwrite
 		if err := in.Edits[i].check(); err != nil {
 			return in.Edits[i].failure(i, err)
 		}
@@ -155,7 +157,7 @@ func (in *editInput) check() error {
 
 // aimAtMergeRequest takes the branch from the merge request, and the project too if that is a fork.
 func (in *editInput) aimAtMergeRequest(ctx context.Context, c *engine.Call) (editResult, error) {
-	mr, err := c.Get(ctx, "merge_request.get", c.Args.Pick("project_id", "merge_request_iid"))
+	mr, err := readMergeRequest(ctx, c)
 	if err != nil {
 		return editResult{}, err
 	}

@@ -144,14 +144,11 @@ func (f *editedFile) append(text string, effort *editEffort) error {
 	if err := effort.spend(len(f.content)); err != nil {
 		return err
 	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = withLF(text)
 	if f.content != "" && !strings.HasSuffix(f.content, "\n") && !strings.HasPrefix(text, "\n") {
 		text = "\n" + text
 	}
-	if 2*strings.Count(f.content, "\r\n") > strings.Count(f.content, "\n") {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	f.content += text
+	f.content += lineEndsOf(f.content)(text)
 	return nil
 }
 

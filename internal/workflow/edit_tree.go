@@ -66,6 +66,10 @@ func (e *fileEdit) check() error {
 	if e.CopyFrom != nil && *e.CopyFrom == (copySource{}) {
 		e.CopyFrom = nil
 	}
+	if e.Append == "true" && e.Content != nil && *e.Content != "" { // append was taken for a switch
+		e.Append = *e.Content
+		e.Content = nil
+	}
 	changes := e.changesText() || e.MoveTo != ""
 	if e.Content != nil && *e.Content == "" && (changes || e.Delete || e.CopyFrom != nil) {
 		e.Content = nil

@@ -12,27 +12,51 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 )
 
-const maxFlakyJobs = 20
+const (
+	maxFlakyJobs = 20
+	defaultDays  = 14
+)
 
 // A ciPeriod is the stretch of a project's jobs that a caller asks about.
 type ciPeriod struct {
 	Since time.Time
+	Until time.Time // zero for the present
 	Ref   string
 }
 
 func periodOf(c *engine.Call) (ciPeriod, error) {
 	now := time.Now()
-	since, err := dates.Parse(c.Args.String("since"), now)
-	if err != nil {
-		return ciPeriod{}, err
+	days := cmp.Or(c.Args.Int("days"), defaultDays)
+	period := ciPeriod{Since: now.AddDate(0, 0, -days), Ref: c.Args.String("ref")}
+	if c.Args.Has("since") {
+		since, err := dates.Parse(c.Args.String("since"), now)
+		if err != nil {
+			return period, err
+		}
+		period.Since = since.Start
 	}
-	if since.Start.After(now) {
-		return ciPeriod{}, errors.New("since is in the future; -30d means 30 days ago")
+	if c.Args.Has("until") {
+		until, err := dates.Parse(c.Args.String("until"), now)
+		if err != nil {
+			return period, err
+		}
+		period.Until = until.End
 	}
-	return ciPeriod{Since: since.Start, Ref: c.Args.String("ref")}, nil
+	switch {
+	case c.Args.Has("since") && c.Args.Int("days") != 0:
+		return period, errors.New("give since or days, but not both")
+	case period.Since.After(now):
+		return period, errors.New("the period starts in the future; since=-30d or days=30 means 30 days ago")
+	case !period.Until.IsZero() && period.Until.Before(period.Since):
+		return period, errors.New("until is before the period's start; give an earlier since")
+	}
+	return period, nil
 }
 
-func (p ciPeriod) covers(job ciJob) bool { return p.Ref == "" || job.ref == p.Ref }
+// covers leaves Since to the scan, which may go further back.
+func (p ciPeriod) covers(job ciJob) bool {
+	return (p.Ref == "" || job.ref == p.Ref) && (p.Until.IsZero() || !job.created.After(p.Until))
+}
 
 type flakyResult struct {
 	Since       string     `json:"since"`

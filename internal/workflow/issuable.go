@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -52,6 +51,7 @@ func (e textEdit) apply(text string) (string, error) {
 	if e.Append == "" {
 		return text, nil
 	}
+	spell := lineEndsOf(text)
 	text = strings.TrimRight(text, "\r\n")
 	addition := strings.TrimLeft(e.Append, "\r\n")
 	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
@@ -59,9 +59,9 @@ func (e textEdit) apply(text string) (string, error) {
 	case text == "":
 		return addition, nil
 	case blockMarkOf(lastLine) != "" && blockMarkOf(lastLine) == blockMarkOf(addition):
-		return text + "\n" + addition, nil
+		return text + spell("\n"+addition), nil
 	}
-	return text + "\n\n" + addition, nil
+	return text + spell("\n\n"+addition), nil
 }
 
 // blockMarkOf tells the lines of a list or table, which a blank line would break.
@@ -74,40 +74,67 @@ func blockMarkOf(line string) string {
 	return ""
 }
 
-// editDescription turns a change to part of a description into the whole that GitLab takes.
-func editDescription(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+// An objectReader returns the object that an update is about to change. It sends one request at most.
+type objectReader = func() (gjson.Result, error)
+
+// editIssuable turns changes to part of an issue or merge request into the whole values that GitLab takes.
+func editIssuable(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	edit, err := textEditOf(c, "description")
 	if err != nil {
 		return nil, err
 	}
-	if !edit.given() {
-		return c.Send(ctx)
+	return c.Rewrite(ctx, func(read objectReader) error {
+		if err := edit.set(c, "description", read); err != nil {
+			return err
+		}
+		if err := editPeople(c, read); err != nil {
+			return err
+		}
+		if !c.Args.Has("merge_request_iid") {
+			return nil
+		}
+		return editDraftMark(c, read)
+	})
+}
+
+// set gives the parameter the object's field of that name, with the edit applied.
+func (e textEdit) set(c *engine.Call, name string, read objectReader) error {
+	if !e.given() {
+		return nil
 	}
-	current, err := c.Edited(ctx)
+	current, err := read()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	description, err := edit.apply(current.Get("description").Str)
+	text, err := e.apply(current.Get(name).Str)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c.Args.Set("description", description)
+	c.Args.Set(name, text)
+	return nil
+}
+
+// markDraft gives a new merge request the title by which alone GitLab knows a draft.
+func markDraft(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	if c.Args.Has("draft") {
+		setTitle(c, c.Args.String("title"), c.Args.Bool("draft"))
+	}
 	return c.Send(ctx)
 }
 
-// markDraft sets a merge request's title, by which alone GitLab knows a draft.
-func markDraft(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+// editDraftMark keeps the title under a new state, and the state under a new title.
+func editDraftMark(c *engine.Call, read objectReader) error {
 	title := c.Args.String("title")
 	draft := c.Args.Bool("draft")
 	keepsState := title != "" && !c.Args.Has("draft")
 	keepsTitle := title == "" && c.Args.Has("draft")
-	if keepsState && (!c.Args.Has("merge_request_iid") || withoutDraftMark(title) != title) {
-		return c.Send(ctx)
+	if keepsState && withoutDraftMark(title) != title {
+		return nil
 	}
 	if keepsState || keepsTitle {
-		current, err := c.Edited(ctx)
+		current, err := read()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		old := current.Get("title").Str
 		title = cmp.Or(title, old)
@@ -117,6 +144,11 @@ func markDraft(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			draft = true
 		}
 	}
+	setTitle(c, title, draft)
+	return nil
+}
+
+func setTitle(c *engine.Call, title string, draft bool) {
 	switch {
 	case title == "":
 	case draft:
@@ -124,7 +156,6 @@ func markDraft(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	default:
 		c.Args.Set("title", withoutDraftMark(title))
 	}
-	return c.Send(ctx)
 }
 
 func withoutDraftMark(title string) string {
@@ -137,8 +168,7 @@ func withoutDraftMark(title string) string {
 }
 
 // editPeople turns add_ and remove_ of assignees and reviewers into the whole lists that GitLab takes.
-func editPeople(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	read := sync.OnceValues(func() (gjson.Result, error) { return c.Edited(ctx) })
+func editPeople(c *engine.Call, read objectReader) error {
 	for _, role := range []string{"assignee", "reviewer"} {
 		add := c.Args.Strings("add_" + role + "s")
 		remove := c.Args.Strings("remove_" + role + "s")
@@ -146,11 +176,11 @@ func editPeople(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			continue
 		}
 		if c.Args.Has(role+"_ids") || c.Args.Has(role+"_id") {
-			return nil, fmt.Errorf("give %s_ids, or add_%[1]ss and remove_%[1]ss, but not both", role)
+			return fmt.Errorf("give %s_ids, or add_%[1]ss and remove_%[1]ss, but not both", role)
 		}
 		current, err := read()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		ids := []json.Number{}
 		for _, id := range slices.Concat(textsAt(current, role+"s.#.id"), add) {
@@ -160,7 +190,7 @@ func editPeople(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		}
 		c.Args.Set(role+"_ids", ids)
 	}
-	return c.Send(ctx)
+	return nil
 }
 
 // withComments adds what people wrote to an issue or merge request, oldest first.
@@ -187,28 +217,24 @@ func withComments(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 // editWikiPage changes part of a page, and keeps what GitLab would otherwise reset: it moves a page with a plain title
 // to the top folder, and takes an absent format for Markdown (lib/api/wikis.rb).
 func editWikiPage(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
-	in, err := textEditOf(c, "content")
+	edit, err := textEditOf(c, "content")
 	if err != nil {
 		return nil, err
 	}
-	page, err := c.Edited(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if in.given() {
-		content, err := in.apply(page.Get("content").Str)
+	return c.Rewrite(ctx, func(read objectReader) error {
+		page, err := read()
 		if err != nil {
-			return nil, err
+			return err
 		}
-		c.Args.Set("content", content)
-	}
-	if format := page.Get("format").Str; !c.Args.Has("format") && format != "" && format != "markdown" {
-		c.Args.Set("format", format)
-	}
-	folder, _ := path.Split(cmp.Or(page.Get("slug").Str, c.Args.String("slug")))
-	title := cmp.Or(c.Args.String("title"), page.Get("title").Str)
-	if folder != "" && title != "" && !strings.Contains(title, "/") {
-		c.Args.Set("title", folder+title)
-	}
-	return c.Send(ctx)
+		format := page.Get("format").Str
+		if !c.Args.Has("format") && format != "" && format != "markdown" {
+			c.Args.Set("format", format)
+		}
+		folder, _ := path.Split(cmp.Or(page.Get("slug").Str, c.Args.String("slug")))
+		title := cmp.Or(c.Args.String("title"), page.Get("title").Str)
+		if folder != "" && title != "" && !strings.Contains(title, "/") {
+			c.Args.Set("title", folder+title)
+		}
+		return edit.set(c, "content", read)
+	})
 }

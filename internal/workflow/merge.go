@@ -22,8 +22,7 @@ func mergeSettings(ctx context.Context, c *engine.Call) (gjson.Result, error) {
 	args := c.Args.Pick("project_id")
 	return engine.Once(c, "settings of "+args.String("project_id"), func() (gjson.Result, error) {
 		project, err := c.Get(ctx, "project.get", args)
-		status := gitlab.StatusOf(err)
-		if err == nil || status == http.StatusForbidden || status == http.StatusNotFound {
+		if err == nil || isDenied(err) {
 			return project, nil
 		}
 		return project, fmt.Errorf("not merged: the project's merge settings could not be read: %w", err)

@@ -80,6 +80,9 @@ func filterMergeRequests(ctx context.Context, c *engine.Call, in listInput) (*en
 			c.Gap("all merge requests", err)
 			break
 		}
+		if in.Approved != "" && !mr.Get("approved_by").Exists() {
+			return nil, fmt.Errorf("approved cannot be applied: GitLab does not show who approved !%s", mr.Get("iid"))
+		}
 		scanned++
 		if in.matches(mr) {
 			matches = append(matches, jsonobj.Clone(mr))
@@ -105,6 +108,8 @@ type mergeRequestSummary struct {
 	outdated   bool
 	approvedBy []string
 	empty      bool
+
+	approversHidden bool
 }
 
 type listedPipeline struct {
@@ -151,6 +156,8 @@ func (s mergeRequestSummary) addTo(mr gjson.Result, all bool) gjson.Result {
 		fields.Set("head_pipeline", s.pipeline)
 		fields.Set("pipeline_status", nil)
 		fields.Set("pipeline_outdated", s.outdated)
+	}
+	if all && !s.approversHidden {
 		fields.Set("approved_by", append([]string{}, s.approvedBy...))
 	}
 	if all && s.pipeline != nil {
@@ -209,9 +216,14 @@ func readSummary(ctx context.Context, c *engine.Call, listed gjson.Result) (merg
 	}
 	if pipeline := mr.Get("head_pipeline"); pipeline.IsObject() {
 		summary.pipeline = &listedPipeline{pipeline.Get("id").Int(), pipeline.Get("status").Str}
-		ref := pipeline.Get("ref").Str
-		onMergedResult := strings.HasPrefix(ref, "refs/merge-requests/") && !strings.HasSuffix(ref, "/head")
-		summary.outdated = !onMergedResult && pipeline.Get("sha").Str != mr.Get("sha").Str
+		summary.outdated = !isMergedResult(pipeline.Get("ref").Str) && pipeline.Get("sha").Str != mr.Get("sha").Str
 	}
-	return summary, cmp.Or(err, approvalsErr)
+	summary.approversHidden = isDenied(approvalsErr)
+	if !summary.approversHidden {
+		return summary, cmp.Or(err, approvalsErr)
+	}
+	if c.Options().Mentions("approved_by") {
+		c.Gap("who approved !"+listed.Get("iid").String(), approvalsErr)
+	}
+	return summary, err
 }

@@ -110,35 +110,51 @@ func lastTag(ctx context.Context, c *engine.Call, to string) (string, error) {
 	project := c.Args.Pick("project_id")
 	readHead := startGet(ctx, c, "repository.commit_get", project.With("sha", to).With("stats", false))
 	tags, err := readTags(ctx, c)
-	head, headErr := readHead.Wait()
-	if err := cmp.Or(headErr, err); err != nil {
+	head, _ := readHead.Wait() // it only spares requests; a ref that does not exist fails further on
+	if err != nil {
 		return "", err
 	}
 	dateOf := func(tag gjson.Result) time.Time { return tag.Get("commit.committed_date").Time() }
-	headID := head.Get("id").Str
-	isTag := slices.ContainsFunc(tags, func(tag gjson.Result) bool {
+	own := slices.IndexFunc(tags, func(tag gjson.Result) bool {
 		return tag.Get("name").Str == strings.TrimPrefix(to, "refs/tags/")
 	})
+	if own >= 0 {
+		head = tags[own].Get("commit")
+	}
+	headID := cmp.Or(head.Get("id").Str, to)
 	tags = slices.DeleteFunc(tags, func(tag gjson.Result) bool {
-		return isTag && tag.Get("commit.id").Str == headID || dateOf(tag).After(head.Get("committed_date").Time())
+		later := head.Get("committed_date").Exists() && dateOf(tag).After(head.Get("committed_date").Time())
+		return later || own >= 0 && tag.Get("commit.id").Str == headID
 	})
 	slices.SortStableFunc(tags, func(a, b gjson.Result) int { return dateOf(b).Compare(dateOf(a)) })
 	for i, tag := range tags {
 		if i == maxTagsTried {
 			return "", fmt.Errorf("none of the last %d tags is in the history of %s; give from", maxTagsTried, to)
 		}
-		tagged := tag.Get("commit.id").Str
-		base, err := c.Get(ctx, "repository.merge_base", project.With("refs", []string{tagged, headID}))
-		if err != nil && gitlab.StatusOf(err) != http.StatusNotFound { // which means no common history
+		name := tag.Get("name").Str
+		reached, err := isAncestor(ctx, c, tag.Get("commit.id").Str, headID)
+		switch {
+		case gitlab.StatusOf(err) == http.StatusNotFound:
+			c.Gap("whether "+name+" is in the history of "+to, err)
+		case err != nil:
 			return "", err
+		case !reached:
+			continue
 		}
-		if base.Get("id").Str == tagged {
-			c.Notice("No from was given, so this starts at the last tag, %s.", tag.Get("name").Str)
-			return tag.Get("name").Str, nil
-		}
+		c.Notice("No from was given, so this starts at the last tag, %s.", name)
+		return name, nil
 	}
 	c.Notice("No tag comes before %s, so this starts at the first commit.", to)
 	return "", nil
+}
+
+func isAncestor(ctx context.Context, c *engine.Call, commit, ref string) (bool, error) {
+	base, err := c.Get(ctx, "repository.merge_base", c.Args.Pick("project_id").With("refs", []string{commit, ref}))
+	refusal, _ := errors.AsType[*gitlab.Error](err)
+	if refusal != nil && strings.Contains(refusal.Message, "Merge Base") { // they have no common history
+		return false, nil
+	}
+	return base.Get("id").Str == commit, err
 }
 
 // readTags returns the newest tags, as many as can matter.

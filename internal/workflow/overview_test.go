@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/policy"
 )
 
@@ -47,6 +48,7 @@ func TestBulkUpdate(t *testing.T) {
 		"issue.bulk_update",
 		`{"project_id":42,"issue_iids":[999,1,"#2",1],"add_labels":"triaged","assignee_ids":["demo-reviewer"]}`,
 	)
+	gitlabtest.Golden(t, "bulk_update", result.Markdown)
 	has(t, result.JSON, "issues.#.outcome", `["failed","updated","updated"]`, "updated", "2")
 	has(
 		t,

@@ -39,7 +39,7 @@ func choosePipeline(ctx context.Context, c *engine.Call, thorough bool) (pipelin
 	case c.Args.Has("pipeline_id"):
 		return pipelineChoice{args: c.Args.Pick("project_id", "pipeline_id")}, nil
 	case c.Args.Has("merge_request_iid"):
-		mr, err := c.Get(ctx, "merge_request.get", c.Args.Pick("project_id", "merge_request_iid"))
+		mr, err := readMergeRequest(ctx, c)
 		if err != nil {
 			return pipelineChoice{}, err
 		}
@@ -47,7 +47,10 @@ func choosePipeline(ctx context.Context, c *engine.Call, thorough bool) (pipelin
 		if thorough {
 			head = cmp.Or(sourceBranchHead(ctx, c, mr), head)
 		}
-		return mergeRequestPipeline(ctx, c, mr, head)
+		if mr.Get("head_pipeline.id").Exists() {
+			return mergeRequestPipeline(ctx, c, mr, head)
+		}
+		return pipelineFromList(ctx, c, mr, head)
 	}
 	latest, err := c.Get(ctx, "pipeline.latest", c.Args.Pick("project_id", "ref"))
 	if headHasNoBranchPipeline(err) {
@@ -126,6 +129,17 @@ func mergeRequestPipeline(ctx context.Context, c *engine.Call, mr gjson.Result, 
 	return choice, err
 }
 
+// pipelineFromList is mergeRequestPipeline for a merge request without a head_pipeline.
+func pipelineFromList(ctx context.Context, c *engine.Call, mr gjson.Result, head string) (pipelineChoice, error) {
+	pipelines, _ := c.Get(ctx, "merge_request.pipelines", mergeRequestOf(c)) // or else there is none to be seen
+	if pipelines.Get("0").Exists() {
+		mr = parsed(jsonobj.Of(mr).With("head_pipeline", pipelines.Get("0")))
+	}
+	choice, err := mergeRequestPipeline(ctx, c, mr, head)
+	choice.pipeline = gjson.Result{} // a list has only part of it
+	return choice, err
+}
+
 // ranFor reports whether a merge request's head_pipeline tested the commit. A pipeline for a merged result runs on
 // a commit that has the head among its parents. One for a merge train may run on a squashed commit, but a push takes
 // the merge request off its train.
@@ -137,7 +151,7 @@ func ranFor(ctx context.Context, c *engine.Call, mr gjson.Result, head string) (
 		return false, nil
 	case sha == head:
 		return true, nil
-	case !strings.HasPrefix(ref, mergeRequestRefs) || strings.HasSuffix(ref, "/head"):
+	case !isMergedResult(ref):
 		return false, nil
 	case strings.HasSuffix(ref, "/train"):
 		return head == mr.Get("sha").Str, nil
@@ -150,12 +164,14 @@ func ranFor(ctx context.Context, c *engine.Call, mr gjson.Result, head string) (
 	return slices.Contains(textsAt(merged, "parent_ids"), head), err
 }
 
+// isMergedResult tells the ref of a pipeline for a merge request together with its target, or on a merge train.
+func isMergedResult(ref string) bool {
+	return strings.HasPrefix(ref, mergeRequestRefs) && !strings.HasSuffix(ref, "/head")
+}
+
 // headHasNoBranchPipeline reads the answer of pipelines/latest, which looks only for a pipeline with the ref's name
 // and its newest commit, and answers 403 without one (Project#latest_pipeline).
-func headHasNoBranchPipeline(err error) bool {
-	status := gitlab.StatusOf(err)
-	return status == http.StatusForbidden || status == http.StatusNotFound
-}
+func headHasNoBranchPipeline(err error) bool { return isDenied(err) }
 
 // otherPipelineOfRef finds the pipeline that the ref's merge request ran for it, or else the ref's newest.
 func otherPipelineOfRef(ctx context.Context, c *engine.Call) (pipelineChoice, error) {
@@ -168,9 +184,7 @@ func otherPipelineOfRef(ctx context.Context, c *engine.Call) (pipelineChoice, er
 		}
 		ref = branch
 	}
-	commit := engine.Start(func() (gjson.Result, error) {
-		return c.Get(ctx, "repository.commit_get", project.With("sha", ref))
-	})
+	commit := startGet(ctx, c, "repository.commit_get", project.With("sha", ref))
 	request := engine.Start(func() (gjson.Result, error) { return mergeRequestFrom(ctx, c, ref) })
 	pipelines, err := c.Get(ctx, "pipeline.list", project.With("ref", ref).With("per_page", 1))
 	head, headErr := commit.Wait()
@@ -225,9 +239,4 @@ func latestPipeline(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 		return nil, err
 	}
 	return c.Do(ctx, "pipeline.get", choice.args)
-}
-
-// isHeadPipeline reports whether a merge request's head_pipeline ran for its head commit.
-func isHeadPipeline(ctx context.Context, c *engine.Call, mr gjson.Result) (bool, error) {
-	return ranFor(ctx, c, mr, mr.Get("sha").Str)
 }

@@ -16,11 +16,9 @@ var (
 // It tries the content's usual line ends first, so that they are kept however old was typed.
 func replaceText(content, old, replacement string, all bool) (string, error) {
 	asTyped := func(text string) string { return text }
-	lf := strings.NewReplacer("\r\n", "\n").Replace
-	crlf := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace
-	spellings := []func(string) string{lf, crlf, asTyped}
-	if 2*strings.Count(content, "\r\n") > strings.Count(content, "\n") {
-		spellings = []func(string) string{crlf, lf, asTyped}
+	spellings := []func(string) string{withLF, withCRLF, asTyped}
+	if prefersCRLF(content) {
+		spellings = []func(string) string{withCRLF, withLF, asTyped}
 	}
 	lineAt := func(offset int) int { return 1 + strings.Count(content[:offset], "\n") }
 	for _, spell := range spellings {
@@ -40,3 +38,18 @@ func replaceText(content, old, replacement string, all bool) (string, error) {
 	}
 	return content, errTextMissing
 }
+
+// lineEndsOf returns the function that gives a text the line ends that most of the content has.
+func lineEndsOf(content string) func(string) string {
+	if prefersCRLF(content) {
+		return withCRLF
+	}
+	return withLF
+}
+
+func prefersCRLF(content string) bool {
+	return 2*strings.Count(content, "\r\n") > strings.Count(content, "\n")
+}
+
+func withLF(text string) string   { return strings.ReplaceAll(text, "\r\n", "\n") }
+func withCRLF(text string) string { return strings.ReplaceAll(withLF(text), "\n", "\r\n") }

@@ -205,7 +205,7 @@ func reviewOf(mr gjson.Result) *review {
 // addStatus adds all but the threads and files.
 func (r *review) addStatus(ctx context.Context, c *engine.Call, in reviewInput, mr gjson.Result, reads reviewReads) {
 	if r.PipelineID != 0 {
-		current, err := isHeadPipeline(ctx, c, mr)
+		current, err := ranFor(ctx, c, mr, r.SHA)
 		c.Gap("whether the pipeline is for the head commit", err)
 		r.PipelineOutdated = err == nil && !current
 	}
@@ -275,7 +275,10 @@ func linkedIssues(ctx context.Context, c *engine.Call, mr gjson.Result, reads re
 // mentionedIssues asks GitLab. Before 17.1 it has no such route, and the text's own #numbers have to do.
 func mentionedIssues(ctx context.Context, c *engine.Call, text string) ([]gjson.Result, error) {
 	if c.Profile(ctx).AtLeast("17.1") {
-		return readList(ctx, c, "merge_request.related_issues", mergeRequestOf(c))
+		issues, err := readList(ctx, c, "merge_request.related_issues", mergeRequestOf(c))
+		if gitlab.StatusOf(err) != http.StatusNotFound { // as where the version is unknown, and older
+			return issues, err
+		}
 	}
 	var iids []string
 	for _, match := range ownIssueMention().FindAllStringSubmatch(text, maxLinkedIssues) {

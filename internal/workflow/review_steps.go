@@ -3,15 +3,14 @@ package workflow
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/repofile"
 )
 
 // readList returns every item of a list. On an error it returns those that were read before it.
@@ -45,8 +44,13 @@ func projectPathOf(mr gjson.Result) string {
 }
 
 // inGraphQL returns the arguments that name a merge request in a mutation.
-func inGraphQL(mr gjson.Result) jsonobj.Object {
-	return jsonobj.Object{}.With("project_path", projectPathOf(mr)).With("iid", mr.Get("iid").String())
+func inGraphQL(ctx context.Context, c *engine.Call, mr gjson.Result) jsonobj.Object {
+	path := projectPathOf(mr)
+	if path == "" {
+		project, _ := c.Get(ctx, "project.get", c.Args.Pick("project_id")) // or else the caller's name may do
+		path = cmp.Or(project.Get("path_with_namespace").Str, c.Args.String("project_id"))
+	}
+	return jsonobj.Object{}.With("project_path", path).With("iid", mr.Get("iid").String())
 }
 
 func ownUsername(ctx context.Context, c *engine.Call) (string, error) {
@@ -86,16 +90,9 @@ func (f fileAt) args(c *engine.Call) jsonobj.Object {
 
 // text reads the file as Git stores it, once for the whole call.
 func (f fileAt) text(ctx context.Context, c *engine.Call) (string, error) {
-	args := f.args(c)
-	return engine.Once(c, "text of "+string(args.JSON()), func() (string, error) {
-		if err := c.Allowed(catalog.Get("repository.file_get")); err != nil {
-			return "", err
-		}
-		file, err := c.Get(ctx, "mr_review.stored_file", args)
-		if err != nil {
-			return "", err
-		}
-		content, err := base64.StdEncoding.DecodeString(file.Get("content").Str)
+	at := repofile.Place{Project: c.Args.String("project_id"), Path: f.path, Ref: f.ref}
+	return engine.Once(c, "text of "+jsonobj.Encode(at), func() (string, error) {
+		content, err := repofile.Stored(ctx, c, at)
 		return string(content), err
 	})
 }

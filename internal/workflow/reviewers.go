@@ -26,10 +26,10 @@ func joinReviewers(ctx context.Context, c *engine.Call, me string) error {
 	return err
 }
 
-// requestChanges sets the caller's verdict. Before GraphQL had a mutation for it, only a quick action could.
+// requestChanges sets the caller's verdict. Without GraphQL's mutation for it, only a quick action can.
 func requestChanges(ctx context.Context, c *engine.Call, mr gjson.Result) error {
-	_, err := c.Do(ctx, "mr_review.request_changes_mutation", inGraphQL(mr))
-	if !errors.Is(err, engine.ErrNotInSchema) {
+	_, err := c.Do(ctx, "mr_review.request_changes_mutation", inGraphQL(ctx, c, mr))
+	if !errors.Is(err, engine.ErrNotInSchema) && gitlab.StatusOf(err) != http.StatusNotFound {
 		return err
 	}
 	if _, err := c.Do(ctx, "mr_review.request_changes_command", mergeRequestOf(c)); err != nil {
@@ -38,7 +38,8 @@ func requestChanges(ctx context.Context, c *engine.Call, mr gjson.Result) error 
 	// GitLab answers 2xx to a quick action that it did not run.
 	reviewers, err := readList(ctx, c, "merge_request.reviewers", mergeRequestOf(c))
 	if err != nil {
-		return fmt.Errorf("it was sent, but whether GitLab recorded it could not be read: %w", err)
+		c.Gap("whether GitLab recorded the request for changes, which was sent", err)
+		return nil
 	}
 	for _, reviewer := range reviewers {
 		mine := reviewer.Get("user.username").Str == c.Profile(ctx).Username
@@ -104,7 +105,7 @@ func requestReview(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		var err error
 		switch {
 		case slices.Contains(present, id):
-			_, err = c.Do(ctx, "merge_request.review_again", inGraphQL(mr).With("user_id", id))
+			_, err = c.Do(ctx, "merge_request.review_again", inGraphQL(ctx, c, mr).With("user_id", id))
 		case name == "" && added:
 			err = errors.New("GitLab did not add them: " + oneReviewerOnFree)
 		}

@@ -2,15 +2,23 @@ package workflow
 
 import (
 	"errors"
+	"net/http"
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 // refused reports whether a write failed, rather than being held back by safe mode.
 func refused(err error) bool { return err != nil && !errors.Is(err, engine.ErrPreview) }
+
+// isDenied reports whether GitLab will not show something to this token, however often it is asked.
+func isDenied(err error) bool {
+	status := gitlab.StatusOf(err)
+	return status == http.StatusForbidden || status == http.StatusNotFound
+}
 
 func mergeRequestOf(c *engine.Call) jsonobj.Object {
 	return c.Args.Pick("project_id", "merge_request_iid")

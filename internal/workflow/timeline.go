@@ -92,7 +92,9 @@ func timeline(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return nil, err
 	}
 	c.Gap("the comments and verdicts", notesErr)
-	c.Gap("the pushes", versionsErr)
+	if notesErr != nil {
+		c.Gap("the pushes", versionsErr)
+	}
 	c.Gap("the pipelines", pipelinesErr)
 	c.Gap("when it was closed or reopened", statesErr)
 
@@ -134,13 +136,22 @@ func endOf(mr gjson.Result) time.Time {
 	return time.Now()
 }
 
-// pushEvents has one event for each version after the first. Who pushed is only in GitLab's note about it.
+// pushEvents has one event for each version after the first. Who pushed is only in GitLab's note about it,
+// which also stands in where there are no versions.
 func pushEvents(versions, notes []gjson.Result) []mergeRequestEvent {
 	aboutPushes := slices.DeleteFunc(slices.Clone(notes), func(note gjson.Result) bool {
 		what := firstLineOf(note)
 		return !note.Get("system").Bool() || !strings.HasPrefix(what, "added ") || !strings.Contains(what, " commit")
 	})
 	var events []mergeRequestEvent
+	if len(versions) == 0 {
+		for _, note := range slices.Backward(aboutPushes) {
+			push := mergeRequestEvent{at: note.Get("created_at").Time(), kind: pushEvent, what: firstLineOf(note)}
+			push.who = note.Get("author.username").Str
+			events = append(events, push)
+		}
+		return events
+	}
 	for _, version := range slices.Backward(versions[:max(len(versions)-1, 0)]) {
 		push := mergeRequestEvent{at: version.Get("created_at").Time(), kind: pushEvent}
 		push.what = fmt.Sprintf("pushed %.8s", version.Get("head_commit_sha").Str)

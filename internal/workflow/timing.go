@@ -52,7 +52,7 @@ type timedJob struct {
 // timing says where a pipeline's time went and what got slower, or with since, which jobs got slower in a period.
 func timing(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	measure := timePipeline
-	if c.Args.Has("since") {
+	if c.Args.Has("since") || c.Args.Has("days") {
 		measure = timePeriod
 	}
 	result, err := measure(ctx, c)
@@ -143,7 +143,11 @@ func allAttempts(ctx context.Context, c *engine.Call, pipeline jsonobj.Object) (
 	listing := engine.Start(func() ([]ciJob, error) { return listJobs(ctx, c, "job.list_bridges", pipeline) })
 	jobs, err := listJobs(ctx, c, "job.list", pipeline.With("include_retried", true))
 	triggers, triggersErr := listing.Wait()
-	return append(jobs, triggers...), cmp.Or(err, triggersErr)
+	if err != nil {
+		return nil, err
+	}
+	c.Gap("the trigger jobs", triggersErr)
+	return append(jobs, triggers...), nil
 }
 
 // pipelinesToCompare returns the jobs of the pipeline in compare_to, or else of the usual ones, and what they are.
@@ -224,8 +228,10 @@ type runTimes struct {
 
 func (t jobTimes) add(job ciJob) {
 	times := t[job.name]
-	if !job.started.IsZero() && !job.finished.IsZero() {
+	if job.ended() {
 		times.durations = append(times.durations, job.duration)
+	}
+	if job.ended() && job.queueKnown {
 		times.queues = append(times.queues, job.queued)
 	}
 	times.status = cmp.Or(times.status, job.status)

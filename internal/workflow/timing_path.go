@@ -9,7 +9,7 @@ import (
 type pathStep struct {
 	Name    string `json:"name"`
 	Waited  int    `json:"waited,omitempty"` // before it was queued: for a person, a delay or a resource group
-	Queued  int    `json:"queued"`
+	Queued  *int   `json:"queued,omitempty"`
 	Seconds int    `json:"seconds"`
 	Retry   bool   `json:"retry,omitempty"`
 }
@@ -19,7 +19,7 @@ func (j ciJob) queuedAt() time.Time {
 }
 
 func endedJobs(jobs []ciJob) []ciJob {
-	unended := func(job ciJob) bool { return job.started.IsZero() || job.finished.IsZero() }
+	unended := func(job ciJob) bool { return !job.ended() }
 	return slices.DeleteFunc(slices.Clone(jobs), unended)
 }
 
@@ -44,7 +44,10 @@ func criticalPath(attempts []ciJob) []pathStep {
 	var path []pathStep
 	for at := len(ended) - 1; at >= 0; {
 		job := ended[at]
-		step := pathStep{Name: job.name, Queued: *rounded(job.queued), Seconds: *rounded(job.duration)}
+		step := pathStep{Name: job.name, Seconds: *rounded(job.duration)}
+		if job.queueKnown {
+			step.Queued = rounded(job.queued)
+		}
 		at = awaited(job, ended[:at])
 		if at >= 0 {
 			step.Retry = ended[at].name == job.name

@@ -64,13 +64,14 @@ func (p *poller) until(
 		state, done, err := ask()
 		answered = answered || err == nil
 		waited := time.Since(p.start)
+		spent := errors.Is(err, engine.ErrNotSent) && !errors.Is(err, engine.ErrRateLimit) // the call's requests
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err == nil && (done || waited >= limit):
 			return nil
 		case err == nil:
-		case answered && (errors.Is(err, engine.ErrNotSent) || waited >= limit && isOutage(err, answered)):
+		case answered && (spent || waited >= limit && isOutage(err, answered)):
 			p.call.Warn("Outdated: this is the last state that could be read: %v", err)
 			return nil
 		case waited >= limit || !isOutage(err, answered):
@@ -97,7 +98,7 @@ func (p *poller) pause() time.Duration {
 func isOutage(err error, workedBefore bool) bool {
 	status := gitlab.StatusOf(err)
 	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests ||
-		status == 0 && workedBefore
+		errors.Is(err, engine.ErrRateLimit) || status == 0 && workedBefore
 }
 
 // untilFinal returns a job or pipeline once it has ended, needs a person, or time is up, with timed_out added.
