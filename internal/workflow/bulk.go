@@ -74,10 +74,8 @@ func bulkTargets(c *engine.Call) ([]int, error) {
 			iids = append(iids, iid)
 		}
 		if len(iids) > maxBulkIssues {
-			return nil, fmt.Errorf(
-				"one call updates at most %d issues; issue.update with each takes more",
-				maxBulkIssues,
-			)
+			return nil, fmt.Errorf("one call updates at most %d issues; issue.update with each takes more",
+				maxBulkIssues)
 		}
 	}
 	return iids, nil

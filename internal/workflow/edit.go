@@ -162,11 +162,10 @@ func (in *editInput) aimAtMergeRequest(ctx context.Context, c *engine.Call) (edi
 		return editResult{}, err
 	}
 	branch := mr.Get("source_branch").Str
-	source := mr.Get("source_project_id").Int()
 	switch state := mr.Get("state").Str; {
 	case state != "opened":
 		err = fmt.Errorf("the merge request is %s, so a commit would not become part of it", state)
-	case source == 0:
+	case lostFork(mr):
 		err = errors.New("the fork that held the merge request's branch is gone")
 	case in.Branch != "" && in.Branch != branch:
 		err = fmt.Errorf("the merge request's branch is %s, not %s; leave branch out", branch, in.Branch)
@@ -175,11 +174,7 @@ func (in *editInput) aimAtMergeRequest(ctx context.Context, c *engine.Call) (edi
 		return editResult{}, fmt.Errorf("nothing was written: %w", err)
 	}
 	in.Branch = branch
-	result := editResult{MergeRequest: editedMergeRequestOf(mr)}
-	if source != mr.Get("project_id").Int() {
-		result.Fork = source
-	}
-	return result, nil
+	return editResult{MergeRequest: editedMergeRequestOf(mr), Fork: forkID(mr)}, nil
 }
 
 // settleBranches gives a new merge request its target, and starts its branch there if that is new.

@@ -69,17 +69,8 @@ func paged(items []obj, totals bool) http.HandlerFunc {
 }
 
 func changed(path string, lines int) obj {
-	return obj{
-		"old_path": path,
-		"new_path": path,
-		"diff": fmt.Sprintf(
-			"@@ -1,0 +1,%d @@\n",
-			lines,
-		) + strings.Repeat(
-			"+\tif a < b { call(\"text\") }\n",
-			lines,
-		),
-	}
+	diff := fmt.Sprintf("@@ -1,0 +1,%d @@\n", lines) + strings.Repeat("+\tif a < b { call(\"text\") }\n", lines)
+	return obj{"old_path": path, "new_path": path, "diff": diff}
 }
 
 func writes(server *gitlabtest.Server) []gitlabtest.Request {

@@ -112,8 +112,8 @@ func sourceBranchHead(ctx context.Context, c *engine.Call, mr gjson.Result) stri
 		return ""
 	}
 	args := c.Args.Pick("project_id").With("branch_name", mr.Get("source_branch").Str)
-	if source := mr.Get("source_project_id").Int(); source != 0 && source != mr.Get("project_id").Int() {
-		args.Set("project_id", source)
+	if forkID(mr) != 0 {
+		args.Set("project_id", forkID(mr))
 	}
 	branch, _ := c.Get(ctx, "branch.get", args)
 	return branch.Get("commit.id").Str
@@ -218,7 +218,7 @@ func mergeRequestFrom(ctx context.Context, c *engine.Call, branch string) (gjson
 	project := c.Args.Pick("project_id")
 	list, err := c.Get(ctx, "merge_request.list", project.With("source_branch", branch).With("state", "all"))
 	for _, mr := range list.Array() {
-		if mr.Get("source_project_id").Int() == mr.Get("project_id").Int() {
+		if forkID(mr) == 0 && !lostFork(mr) {
 			return c.Get(ctx, "merge_request.get", project.With("merge_request_iid", mr.Get("iid").Int()))
 		}
 	}

@@ -234,13 +234,13 @@ func (r *review) addStatus(ctx context.Context, c *engine.Call, in reviewInput, 
 
 // forkOf names the project that has the source branch, if that is not the merge request's own.
 func forkOf(ctx context.Context, c *engine.Call, mr gjson.Result) string {
-	id := mr.Get("source_project_id")
-	if id.Type != gjson.Number || id.Int() == mr.Get("project_id").Int() {
+	id := forkID(mr)
+	if id == 0 {
 		return ""
 	}
 	// A private fork cannot be read, and then its id has to do.
 	fork, _ := c.Get(ctx, "project.get", jsonobj.Object{}.With("project_id", id))
-	return cmp.Or(fork.Get("path_with_namespace").Str, id.Raw)
+	return cmp.Or(fork.Get("path_with_namespace").Str, fmt.Sprint(id))
 }
 
 func linkedIssues(ctx context.Context, c *engine.Call, mr gjson.Result, reads reviewReads) []linkedIssue {

@@ -37,6 +37,18 @@ func readMergeRequest(ctx context.Context, c *engine.Call) (gjson.Result, error)
 	return c.Get(ctx, "merge_request.get", mergeRequestOf(c))
 }
 
+// forkID returns the project that has a merge request's source branch, or 0 if that is its own.
+func forkID(mr gjson.Result) int64 {
+	source := mr.Get("source_project_id").Int()
+	if source == cmp.Or(mr.Get("project_id").Int(), mr.Get("target_project_id").Int()) {
+		return 0
+	}
+	return source
+}
+
+// lostFork reports whether the project that had a merge request's source branch was deleted.
+func lostFork(mr gjson.Result) bool { return mr.Get("source_project_id").Raw == "null" }
+
 // projectPathOf returns the full path of a merge request's project, by which GraphQL finds it.
 func projectPathOf(mr gjson.Result) string {
 	path, _, _ := strings.Cut(mr.Get("references.full").Str, "!")

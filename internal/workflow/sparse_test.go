@@ -174,3 +174,13 @@ func TestMentionedIssuesAreFoundByTheirNumbers(t *testing.T) {
 	has(t, result.JSON, "issues.#.reference", `["#2"]`)
 	hides(t, result, "Incomplete")
 }
+
+func TestOnlyANullSourceProjectIsAForkThatIsGone(t *testing.T) {
+	const edit = `"commit_message":"Add","edits":[{"path":"new.txt","content":"a"}]`
+	const open = `{"iid":1,"state":"opened","source_branch":"feature/retry-delivery"`
+	mr := sampleMR{gitlabtest.Sample(t, demo.Newest), 1}
+	mr.Server.Reply("GET "+mr.route(""), 200, open+`,"source_project_id":null}`)
+	mr.Refused("repository.edit", mr.args(edit), "is gone")
+	mr.Server.Reply("GET "+mr.route(""), 200, open+`}`)
+	has(t, mr.call("repository.edit", edit).JSON, "branch", "feature/retry-delivery", "source_project_id", "")
+}
