@@ -294,6 +294,27 @@ func TestOneUserStarvesNobodyAndDrainingLosesNothing(t *testing.T) {
 	}
 }
 
+func TestAWaitingCallIsDroppedOnlyIfItsClientLeaves(t *testing.T) {
+	r := start(t, "dynamic", config.HTTP{})
+	var slow sync.WaitGroup
+	for range 40 {
+		slow.Go(func() { send(r.mcp, "user-1", getIssue(99)).is(t, 200, "owner1") })
+	}
+	defer slow.Wait()
+	defer close(r.hold)
+	eventually(t, "the slow calls reach GitLab", func() bool { return r.holding.Load() == 32 })
+
+	impatient := &http.Client{Transport: bearer("user-1"), Timeout: 100 * time.Millisecond}
+	response, err := impatient.Post(r.mcp, "application/json", strings.NewReader(getIssue(2)))
+	if err == nil {
+		response.Body.Close()
+		t.Fatal("the call did not wait")
+	}
+	eventually(t, "its place is given up", func() bool {
+		return strings.Contains(send(r.root+"/metrics", "", "").body, `http_refusals_total{status="408"} 1`)
+	})
+}
+
 func TestMetricsAndAudit(t *testing.T) {
 	r := start(t, "dynamic", config.HTTP{})
 	send(r.mcp, "user-1", getIssue(2))

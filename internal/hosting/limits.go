@@ -3,7 +3,6 @@ package hosting
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"sync"
@@ -17,10 +16,11 @@ import (
 
 const (
 	maxBody      = 4 << 20
-	maxCalls     = 4096 // in flight, for all users together
-	maxUserCalls = 32   // in flight for one credential; more wait their turn
-	maxUserQueue = 1024 // in flight, waiting or subscribed for one credential
-	queueTimeout = 30 * time.Second
+	smallBody    = 32 << 10
+	maxCalls     = 4096             // in flight, for all users together
+	maxUserCalls = 32               // in flight for one credential; more wait their turn
+	maxUserQueue = 1024             // in flight, waiting or subscribed for one credential
+	queueTimeout = 30 * time.Second // for one of maxCalls
 	slowClient   = 30 * time.Second // to send a body, or to take a part of the answer
 )
 
@@ -39,16 +39,12 @@ func (h *Host) serveMCP(w http.ResponseWriter, r *http.Request, at authserver.Re
 	if queued > maxUserQueue || u.rate != nil && !u.rate.Allow() {
 		return refuseWith(http.StatusTooManyRequests, "too many calls with this credential; slow down")
 	}
-	if !acquire(r.Context(), u.slots, queueTimeout) {
-		text := fmt.Sprintf("%d calls with this credential are still running", maxUserCalls)
-		return refuseWith(http.StatusTooManyRequests, text)
-	}
-	releaseUserSlot := sync.OnceFunc(func() { <-u.slots })
-	defer releaseUserSlot()
-	body, refused := readBody(w, r)
+	body, refused := u.awaitTurn(w, r)
 	if refused != nil {
 		return refused
 	}
+	releaseUserSlot := sync.OnceFunc(func() { <-u.slots })
+	defer releaseUserSlot()
 
 	ctx := gitlab.WithTrace(r.Context(), r.Header.Get("Traceparent"), r.Header.Get("Tracestate"))
 	session := u.session.On(endpoint.Engine)
@@ -76,6 +72,29 @@ func (h *Host) serveMCP(w http.ResponseWriter, r *http.Request, at authserver.Re
 	}
 	endpoint.Server.ServePost(deadlineWriter{w, r}, r.WithContext(ctx), body, session, isRejected)
 	return refused
+}
+
+// awaitTurn takes one of the user's slots and returns the request's body. A call waits for as long as its client does.
+// That a client has left shows only once its body is read, so a small one is read first. A large one stays out of
+// memory until its turn.
+func (u *user) awaitTurn(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
+	read := sync.OnceValues(func() ([]byte, *refusal) { return readBody(w, r) })
+	if r.ContentLength >= 0 && r.ContentLength <= smallBody {
+		_, refused := read()
+		if refused != nil {
+			return nil, refused
+		}
+	}
+	select {
+	case u.slots <- struct{}{}:
+	case <-r.Context().Done():
+		return nil, refuseWith(http.StatusRequestTimeout, "the client left before the call's turn")
+	}
+	body, refused := read()
+	if refused != nil {
+		<-u.slots
+	}
+	return body, refused
 }
 
 // acquire takes a slot, waiting for a while if none is free.
