@@ -4,6 +4,7 @@ package config
 // To ignore them would send a token to the wrong instance or leave a guard off.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,7 +24,9 @@ import (
 var instanceVariables = []string{
 	prefix + "GITLAB_URL", prefix + "URL", "GITLAB_API_URL", "GITLAB_BASE_URL", "GITLAB_API_ENDPOINT",
 	"GITLAB_ENDPOINT", "GITLAB_INSTANCE_URL", "GITLAB_SERVER_URL", "GL_URL", "CI_SERVER_URL", "CI_API_V4_URL",
+	"GITLAB_API_BASE_URL", "GITLAB_API_V4_URL", "GITLAB_HOST_URL", "gitlab_url",
 	"GITLAB_URI", "GITLAB_HOST", "GL_HOST", "GITLAB_API_HOST", prefix + "HOST", "GITLAB_SERVER",
+	"GITLAB_HOSTNAME", "GITLAB_DOMAIN",
 }
 
 // adoptInstance sets GITLAB_URL from other tools' variables, if it is unset and they agree.
@@ -33,11 +36,48 @@ func adoptInstance(layers []layer) error {
 		return checkTokenFits(layers[:own], layers[own][urlVariable])
 	}
 	name, instance, err := foreignInstance(layers)
-	if instance != nil {
-		holder := slices.IndexFunc(layers, func(l layer) bool { return l[name] != "" })
-		layers[holder][urlVariable] = instance.String()
+	if instance == nil {
+		return cmp.Or(err, checkStrayAddresses(layers))
 	}
-	return err
+	holder := slices.IndexFunc(layers, func(l layer) bool { return l[name] != "" })
+	layers[holder][urlVariable] = instance.String()
+	return nil
+}
+
+// checkStrayAddresses keeps a token from gitlab.com while a GitLab variable that we do not know names another host.
+func checkStrayAddresses(layers []layer) error {
+	if first(layers, tokenVariable, prefix+"TOKEN_FILE", prefix+"TOKEN_COMMAND") == "" {
+		return nil
+	}
+	for _, l := range layers {
+		for name, value := range l {
+			host := strayHost(strings.ToUpper(name), value)
+			if host != "" {
+				return fmt.Errorf("%s names %s, but the token would go to gitlab.com; "+
+					"set %s to the instance that you mean", name, host, urlVariable)
+			}
+		}
+	}
+	return nil
+}
+
+// otherParties are the words in the names of variables whose address is not GitLab's.
+var otherParties = []string{"PUBLIC_URL", "ORIGIN", "PROXY", "HOOK", "REDIRECT", "CALLBACK", "PAGES"}
+
+// strayHost returns the host of what may be the address of an instance other than gitlab.com, or nothing.
+func strayHost(name, value string) string {
+	inName := func(word string) bool { return strings.Contains(name, word) }
+	if !strings.HasPrefix(name, "GITLAB_") || slices.ContainsFunc(otherParties, inName) {
+		return ""
+	}
+	address, err := url.Parse(value)
+	if err != nil || address.Scheme != "https" && address.Scheme != "http" {
+		return ""
+	}
+	if strings.HasSuffix("."+strings.ToLower(address.Hostname()), ".gitlab.com") {
+		return ""
+	}
+	return address.Host
 }
 
 // checkTokenFits refuses a token that was set, together with another instance, in a stronger place than GITLAB_URL.

@@ -9,6 +9,11 @@ import (
 func TestTheTokenGoesToTheInstanceThatWasMeant(t *testing.T) {
 	for given, want := range map[string]string{
 		"GITLAB_HOST=git.test":                                     "https://git.test",
+		"gitlab_url=git.test":                                      "https://git.test",
+		"GITLAB_HOSTNAME=git.test":                                 "https://git.test",
+		"GITLAB_API_BASE_URL=https://git.test/api/v4":              "https://git.test",
+		"GITLAB_API_V4_URL=https://git.test/api/v4":                "https://git.test",
+		"GITLAB_DOMAIN=git.test GITLAB_API=v4":                     "https://git.test",
 		"GL_HOST=git.test:8443":                                    "https://git.test:8443",
 		"GITLAB_API_URL=https://git.test/lab/api/v4":               "https://git.test/lab",
 		"GITLAB_BASE_URL=http://git.test/api/v4/":                  "http://git.test",
@@ -39,6 +44,9 @@ func TestDoubtAboutTheInstanceStopsStartUp(t *testing.T) {
 		{"GITLAB_HOST=a.test", "GITLAB_API_URL=https://b.test"},
 		{"", "GITLAB_API_URL=https://a.test/api/v4,https://b.test/api/v4"},
 		{"", "GITLAB_URI=ssh://git:secret@a.test"},
+		{"", "GITLAB_ULR=https://a.test GITLAB_TOKEN=for-a"},
+		{"GITLAB_API=https://a.test/api/v4", "GITLAB_MCP_TOKEN_FILE=token"},
+		{"", "GITLAB_PROJECT_URL=https://git:secret@a.test/group/project GITLAB_TOKEN=for-a"},
 		{"GITLAB_URL=b.test", "GITLAB_HOST=a.test GITLAB_TOKEN=for-a"},
 	} {
 		_, err := load(t, test.file, strings.Fields(test.given)...)
@@ -47,6 +55,9 @@ func TestDoubtAboutTheInstanceStopsStartUp(t *testing.T) {
 		}
 	}
 	mustLoad(t, "", "--demo", "GITLAB_HOST=a.test", "CI_SERVER_URL=https://b.test")
+	mustLoad(t, "", "GITLAB_TOKEN=t", "GITLAB_WEBHOOK_URL=https://a.test", "GITLAB_REGISTRY=https://registry.gitlab.com",
+		"GITLAB_MCP_PUBLIC_URL=https://mcp.test")
+	mustLoad(t, "", "GITLAB_PROJECT_URL=https://a.test/group/project")
 }
 
 func TestARestrictionHoldsUnderOtherNames(t *testing.T) {
