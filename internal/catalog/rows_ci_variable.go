@@ -81,8 +81,9 @@ func scopedByEnvironment(family rows) rows {
 
 // groupScopeHistory keeps an older GitLab, which ignores the filter, from taking any variable with that key.
 func groupScopeHistory(family rows) rows {
-	rowNamed(family, "group_get").paramSince("16.9", "filter environment_scope")
-	rowNamed(family, "group_update").paramSince("16.9", "filter")
-	rowNamed(family, "group_delete").paramSince("16.9", "filter environment_scope")
+	const hook = "group_variable_scope"
+	rowNamed(family, "group_get").paramSince("16.9", "filter environment_scope", inHook()).via(hook)
+	rowNamed(family, "group_update").paramSince("16.9", "filter", inHook()).via(hook)
+	rowNamed(family, "group_delete").paramSince("16.9", "filter environment_scope", inHook()).via(hook)
 	return family
 }

@@ -64,7 +64,6 @@ func TestWhatHasNoStandInIsRefusedWithItsVersion(t *testing.T) {
 	)
 	session.Refused("ci_variable.update", `{"project_id":1,"key":"K","clear":["description"]}`, "needs GitLab 16.2")
 	session.Refused("project.hook_resend_event", `{"project_id":1,"hook_id":2,"hook_event_id":3}`, "needs GitLab 17.4")
-	session.Refused("ci_variable.group_delete", `{"group_id":1,"key":"K","environment_scope":"prod"}`, "GitLab 16.9")
 	session.Refused("project.list", `{"active":true,"archived":true}`, "only one")
 	if sent := server.Requests(); len(sent) > 0 {
 		t.Errorf("sent %v", sent)
@@ -152,5 +151,25 @@ func TestOnlyACallThatUsesSomethingNewWaitsForTheVersion(t *testing.T) {
 		if _, err := session.Run(ctx, engine.Request{Action: action, Params: []byte(params)}); err != nil {
 			t.Errorf("%s: %v", action, err)
 		}
+	}
+}
+
+func TestAnOldGitLabTakesAGroupVariableWhoseKeyIsUnique(t *testing.T) {
+	server, session := instanceOf(t, "16.8.0")
+	server.Fallback = gitlabtest.Answer(http.StatusOK, `{"key":"A"}`)
+	server.Reply("GET /groups/1/variables", http.StatusOK, `[{"key":"A","environment_scope":"*"},
+		{"key":"B","environment_scope":"live"},
+		{"key":"C","environment_scope":"live"},{"key":"C","environment_scope":"*"}]`)
+	result := session.Call("ci_variable.group_update",
+		`{"group_id":1,"raw":true,"each":{"from":"ci_variable.group_list"}}`)
+	sent := sentLines(server)
+	if result.JSON.Get("outcomes.done").Int() != 2 || !strings.Contains(result.Markdown, "GitLab 16.9") ||
+		strings.Contains(sent, "variables/C") || strings.Contains(sent, "filter") {
+		t.Errorf("%s\n%s", result.Markdown, sent)
+	}
+	session.Refused("ci_variable.group_delete",
+		`{"group_id":1,"key":"A","environment_scope":"live","confirm":true}`, "no variable")
+	if sent := sentLines(server); strings.Contains(sent, "DELETE") {
+		t.Error(sent)
 	}
 }

@@ -30,6 +30,7 @@ func All() map[catalog.Hook]engine.Hook {
 		"form_project_create":  formFor("project.create"),
 		"form_release_create":  formFor("release.create"),
 		"graphql_query":        graphQLQuery,
+		"group_variable_scope": groupVariableScope,
 		"keep_approval_count":  keeping("required_approval_count"),
 		"keep_group_expiry":    keepingExpiry("access.token_group_get"),
 		"keep_link_type":       keeping("link_type", "name"),

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,46 @@ func variableScope(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		c.Args.Set("filter", c.Args.Pick("environment_scope").JSON())
 	}
 	return c.Send(ctx)
+}
+
+// groupVariableScope serves a GitLab that ignores the filter and takes any variable with the key. That is the right
+// one if no other has the key.
+func groupVariableScope(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
+	const filtersSince = "16.9"
+	wanted := c.Args.Get("filter").Get("environment_scope")
+	if !wanted.Exists() || c.Profile(ctx).AtLeast(filtersSince) {
+		return c.Send(ctx)
+	}
+	byKey, err := engine.Once(c, "variables of "+c.Args.String("group_id"), func() (map[string][]string, error) {
+		return scopesByKey(ctx, c)
+	})
+	if err != nil {
+		return nil, err
+	}
+	scopes := byKey[c.Args.String("key")]
+	switch {
+	case !slices.Contains(scopes, wanted.Str):
+		return nil, fmt.Errorf("%s: the group has no variable with that key for the environment %q",
+			c.Action.ID, wanted.Str)
+	case len(scopes) > 1:
+		return nil, fmt.Errorf("%s: several variables have that key, and choosing among them needs GitLab %s or "+
+			"later. Nothing was changed; use the group's CI/CD settings in GitLab", c.Action.ID, filtersSince)
+	}
+	delete(c.Args, "filter")
+	return c.Send(ctx)
+}
+
+// scopesByKey returns the environments for which the call's group has each of its variables.
+func scopesByKey(ctx context.Context, c *engine.Call) (map[string][]string, error) {
+	scopes := map[string][]string{}
+	for variable, err := range c.Items(ctx, "ci_variable.group_list", c.Args.Pick("group_id")) {
+		if err != nil {
+			return nil, err
+		}
+		key := strings.Clone(variable.Get("key").Str)
+		scopes[key] = append(scopes[key], strings.Clone(variable.Get("environment_scope").Str))
+	}
+	return scopes, nil
 }
 
 // changedSettings shows the settings that were given, out of the hundreds that GitLab answers with.
