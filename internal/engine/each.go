@@ -41,8 +41,8 @@ const maxServerErrors = 2
 //
 // Within an action that writes, the first target runs alone, so that the others do not race to create what they
 // share, such as a label. Writes stop at a rate limit, a time-out or repeated 5xx: a target that has begun
-// to write may finish, and the rest are NotTried. So are the targets left when the call is cancelled or
-// reaches its bounds.
+// to write may finish, and the rest are NotTried. So are the targets left when the call is cancelled,
+// reaches its bounds, or has its token rejected.
 func Each[T, R any](
 	ctx context.Context, c *Call, targets []T, work func(context.Context, T) (R, error),
 ) []Outcome[T, R] {
@@ -69,7 +69,7 @@ func runEach[T, R any](
 	ctx context.Context, s *step, targets []T, lanes [][]int, work func(context.Context, T) (R, error),
 ) []Outcome[T, R] {
 	outcomes := make([]Outcome[T, R], len(targets))
-	all := &batch{}
+	all := &batch{tokenIsRejected: sync.OnceValue(func() bool { return s.tokenIsRejected(ctx) })}
 	var progress sync.Mutex
 	finished := 0
 	runOne := func(i int) {
@@ -115,12 +115,25 @@ func runTarget[T, R any](
 	ctx, held := sublease(context.WithValue(ctx, turnKey{}, own))
 	defer held.release()
 	outcome.Value, outcome.Err = recovering(func() (R, error) { return work(ctx, target) })
-	outcome.Status = statusOf(outcome.Err, own.wrote.Load())
+	rejected := gitlab.StatusOf(outcome.Err) == http.StatusUnauthorized && all.tokenIsRejected()
+	if rejected {
+		all.stopped.CompareAndSwap(nil, new(outcome.Err))
+	}
+	outcome.Status = statusOf(outcome.Err, own.wrote.Load(), rejected)
 	return outcome
 }
 
-func statusOf(err error, wrote bool) Status {
-	heldBack := errors.Is(err, ErrNotSent) || errors.Is(err, context.Canceled) ||
+// tokenIsRejected tells a bad token from a missing right, for which GitLab may answer 401 too, as to an approval.
+func (s *step) tokenIsRejected(ctx context.Context) bool {
+	if s.client.Secret() == "" {
+		return false
+	}
+	_, err := s.client.Do(ctx, &gitlab.Request{Method: http.MethodGet, Path: "/api/v4/user"})
+	return gitlab.StatusOf(err) == http.StatusUnauthorized
+}
+
+func statusOf(err error, wrote, rejected bool) Status {
+	heldBack := rejected || errors.Is(err, ErrNotSent) || errors.Is(err, context.Canceled) ||
 		gitlab.StatusOf(err) == http.StatusTooManyRequests
 	switch {
 	case err == nil, errors.Is(err, ErrPreview):
@@ -133,10 +146,11 @@ func statusOf(err error, wrote bool) Status {
 	return Failed
 }
 
-// A batch is the targets of one Each, and knows when their writes must stop.
+// A batch is the targets of one Each, and knows when they must stop.
 type batch struct {
-	serverErrors atomic.Int32
-	stopped      atomic.Pointer[error]
+	tokenIsRejected func() bool // asks GitLab once
+	serverErrors    atomic.Int32
+	stopped         atomic.Pointer[error]
 }
 
 func (b *batch) stop(cause string) {

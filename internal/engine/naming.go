@@ -257,7 +257,7 @@ func (s *step) nameOf(object gjson.Result) string {
 
 // quote keeps other people's text on its line and within its quotes, so that it cannot pass for a part of the question.
 func (s *step) quote(text string) string {
-	text = secret.MaskText(text, s.client.Secret())
+	text = secret.MaskText(text, s.client.Secrets()...)
 	quoted := fmt.Sprintf("%.*q", maxShownText, text)
 	if utf8.RuneCountInString(text) > maxShownText {
 		return quoted + "…"

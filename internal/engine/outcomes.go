@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/targets"
 )
 
@@ -50,6 +52,9 @@ func (s *step) outcomesOf(each *targets.Each, results []Outcome[*target, int]) (
 	}
 	if len(results) > 0 && counts[Failed] == len(results) {
 		return nil, &failure{text: allFailed(len(results), o.Failed), cause: results[0].Err}
+	}
+	if counts[NotTried] == len(results) && gitlab.StatusOf(heldBack) == http.StatusUnauthorized {
+		return nil, heldBack
 	}
 	if !o.whole() {
 		s.warn("Incomplete: of %d targets, %s.", len(results), shortfall(counts))

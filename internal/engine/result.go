@@ -41,7 +41,7 @@ func (s *step) source(reply *Reply) render.Doc {
 		Fields:      s.options.Fields,
 		Form:        s.Form,
 		Reveal:      s.options.Reveal || s.Action.Is(catalog.ShowsSecret),
-		Credential:  s.client.Secret(),
+		Credentials: s.client.Secrets(),
 		PlainValues: s.Action.Is(catalog.PlainValues),
 		Paging:      reply.Paging,
 		Resume:      s.options.Resume,

@@ -72,6 +72,27 @@ func secretsIn(header http.Header) []string {
 	return secrets
 }
 
+// credentialsIn is secretsIn for results, where a mask over a host name or a plain word would spoil links and files.
+func credentialsIn(header http.Header) []string {
+	var credentials []string
+	for name, values := range header {
+		telling := regexp.MustCompile(`(?i)auth(orization)?$|token|secret|key|pass|jwt|assertion|credential|signature`)
+		random := regexp.MustCompile(`^[\w+/=-]{16,}$`)
+		for _, value := range values {
+			switch {
+			case name == "Cookie":
+				for cookie := range strings.SplitSeq(value, ";") {
+					_, content, _ := strings.Cut(cookie, "=")
+					credentials = append(credentials, content)
+				}
+			case telling.MatchString(name), random.MatchString(value) && strings.ContainsAny(value, "0123456789"):
+				credentials = append(credentials, value[strings.LastIndexByte(value, ' ')+1:]) // without its scheme
+			}
+		}
+	}
+	return credentials
+}
+
 // ErrAuthorizationTaken is the error of using OAuth behind a proxy that wants the Authorization header for itself.
 var ErrAuthorizationTaken = errors.New("an OAuth token travels in the Authorization header, which " +
 	"GITLAB_MCP_HEADERS sets too; use an access token, or give the proxy another header such as Proxy-Authorization")

@@ -34,6 +34,7 @@ type Instance struct {
 	root      *url.URL
 	names     names
 	headers   http.Header
+	proxyKeys []string // the credentials in headers
 	transport func() http.RoundTripper
 	timeout   time.Duration
 	backoff   time.Duration
@@ -65,6 +66,7 @@ func NewInstance(o Options) (*Instance, error) {
 		root:      root,
 		names:     names{root: root},
 		headers:   headers,
+		proxyKeys: credentialsIn(headers),
 		transport: func() http.RoundTripper { return o.Transport },
 		timeout:   cmp.Or(o.Timeout, defaultTimeout),
 		backoff:   cmp.Or(o.Backoff, defaultBackoff),

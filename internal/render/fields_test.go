@@ -68,9 +68,9 @@ func TestReceiptShowsWhatWasEmptied(t *testing.T) {
 func TestCodeNeverShowsTheCallersToken(t *testing.T) {
 	const token = "credential-0123456789"
 	document, _ := Project(Doc{
-		JSON:       gjson.Parse(`{"content":"key = ` + token + `"}`),
-		View:       &catalog.View{Name: "file", Row: "content:code"},
-		Credential: token,
+		JSON:        gjson.Parse(`{"content":"key = ` + token + `"}`),
+		View:        &catalog.View{Name: "file", Row: "content:code"},
+		Credentials: []string{token},
 	})
 	result := document.Render(10_000)
 	if strings.Contains(result.Markdown+result.Structured, token) || !strings.Contains(result.Markdown, "key = ") {

@@ -11,11 +11,11 @@ func (p *projector) mask(m member, style catalog.Style) string {
 	text := m.value.Str
 	switch {
 	case p.Reveal:
-		text = secret.MaskCredential(text, p.Credential)
+		text = secret.MaskCredentials(text, p.Credentials...)
 	case text != "" && p.isSecret(m, style):
 		text = secret.Mask
 	default:
-		text = secret.MaskText(text, p.Credential)
+		text = secret.MaskText(text, p.Credentials...)
 	}
 	p.masked = p.masked || text != m.value.Str
 	return text

@@ -253,7 +253,7 @@ func (p *projector) str(m member, style catalog.Style) node {
 		return node{}
 	}
 	if verbatim { // it must be fit to write back, but never holds the caller's own token
-		text = secret.MaskCredential(text, p.Credential)
+		text = secret.MaskCredentials(text, p.Credentials...)
 		p.masked = p.masked || text != m.value.Str
 	} else {
 		text = p.mask(m, style)

@@ -19,7 +19,7 @@ func (d *Document) fitRemarks(room int) []string {
 	remarks := slices.Concat(d.Warnings, d.Notices)
 	total := 0
 	for i := range remarks {
-		remarks[i] = secret.MaskText(remarks[i], d.Credential)
+		remarks[i] = secret.MaskText(remarks[i], d.Credentials...)
 		total += len(remarks[i])
 	}
 	if total <= room {

@@ -55,7 +55,7 @@ type Doc struct {
 	Also        []string       // paths shown beside the view's fields
 	Sent        jsonobj.Object // of a write, which gets a receipt; nil for a read
 	Reveal      bool           // show secrets
-	Credential  string         // masked even so
+	Credentials []string       // masked even so
 	PlainValues bool           // a value beside a key is no secret
 	Form        Form
 
@@ -93,14 +93,21 @@ func Project(source Doc) (*Document, error) {
 		d.root = withTargets(d.root, d.Targets)
 	}
 	if d.Summary != "" {
-		whole := Doc{JSON: gjson.Parse(d.Summary), View: &catalog.View{}, Credential: d.Credential}
-		d.summary = newProjector(&whole).document().children
+		whole := Doc{JSON: gjson.Parse(d.Summary), View: &catalog.View{}, Credentials: d.Credentials}
+		summary := newProjector(&whole)
+		d.summary = summary.document().children
+		if summary.masked {
+			d.Notices = append(d.Notices, maskedInSummary)
+		}
 	}
 	d.advise()
 	var err error
 	d.Resume, err = d.Resume.find(&d.root)
 	return d, err
 }
+
+const maskedInSummary = "Secrets among the targets are shown as " + secret.Mask +
+	"; put the real value in its place before you pass a target back."
 
 // withTargets puts each item's target first. An item's own field of that name makes way.
 func withTargets(items node, targets []string) node {

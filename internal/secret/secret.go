@@ -57,9 +57,7 @@ func MaskText(text string, credentials ...string) string {
 	if len(text) < len("://a:b@c") {
 		return text
 	}
-	for _, credential := range credentials {
-		text = MaskCredential(text, credential)
-	}
+	text = MaskCredentials(text, credentials...)
 	var out strings.Builder
 	index := shapes()
 	copied := 0
@@ -81,11 +79,13 @@ func MaskText(text string, credentials ...string) string {
 	return out.String() + text[copied:]
 }
 
-// MaskCredential masks one known credential and nothing else.
-func MaskCredential(text, credential string) string {
+// MaskCredentials masks known credentials and nothing else.
+func MaskCredentials(text string, credentials ...string) string {
 	const shortest = 8 // a shorter one is a placeholder, and would match ordinary words
-	if len(credential) < shortest {
-		return text
+	for _, credential := range credentials {
+		if len(credential) >= shortest {
+			text = strings.ReplaceAll(text, credential, Mask)
+		}
 	}
-	return strings.ReplaceAll(text, credential, Mask)
+	return text
 }
