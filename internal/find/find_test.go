@@ -132,3 +132,9 @@ func TestTasks(t *testing.T) { measure(t, "testdata/tasks.tsv", 85, 98) }
 // More of that kind, written without sight of the ranking. Nothing is tuned on them.
 // The bounds guard against a fall; the aim is 85 and 98.
 func TestHeldOutTasks(t *testing.T) { measure(t, "testdata/tasks_heldout.tsv", 83, 97) }
+
+// Model-labelled, in several voices: terse keywords, whole requests, GitHub's words. The ranking was tuned on these.
+func TestVoices(t *testing.T) { measure(t, "testdata/voices.tsv", 85, 98) }
+
+// Drawn at random from the same writing before any tuning.
+func TestHeldOutVoices(t *testing.T) { measure(t, "testdata/voices_heldout.tsv", 85, 98) }
