@@ -18,7 +18,6 @@ type Schema struct {
 	Enum        []any           `json:"enum,omitempty"` // strings or json.Numbers
 	Items       *Schema         `json:"items,omitempty"`
 	Properties  Properties      `json:"properties,omitzero"`
-	Patterns    Properties      `json:"patternProperties,omitzero"`
 	Required    []string        `json:"required,omitzero"`
 	Open        *bool           `json:"additionalProperties,omitempty"`
 	OneOf       []*Schema       `json:"oneOf,omitempty"`
@@ -103,22 +102,19 @@ func SchemaOf(a *catalog.Action, style Style) *Schema {
 	return schema
 }
 
-// allowAlternatives lets url, each or a selector stand in for ids. Clients refuse both anyOf at the root and a
-// property of two types. So the ids are asked for in words, by Identification, and each, which is a list or an
-// object, is no property.
+// eachInBrief describes each where it stands in every tool. Clients refuse a property of two types,
+// so the list or the object is asked for as text.
+const eachInBrief = "JSON: [params] or {from,params}"
+
+// allowAlternatives lets url, each or a selector stand in for ids.
+// Clients refuse anyOf at the root, so the ids are asked for in words, by Identification.
 func allowAlternatives(a *catalog.Action, schema *Schema, closed bool) {
 	ids := replaceableIDs(a)
 	schema.Required = slices.DeleteFunc(schema.Required, func(name string) bool { return slices.Contains(ids, name) })
 	if len(schema.Required) == 0 {
 		schema.Required = nil
 	}
-	each := a.Options().Find("each")
-	if each == nil {
-		return
-	}
-	schema.Properties = slices.DeleteFunc(schema.Properties, func(p Property) bool { return p.Name == each.Name })
 	if closed {
-		schema.Patterns = Properties{{"^each$", &Schema{Description: catalog.Explain(each)}}}
 		schema.Description = Identification(a)
 	}
 }
@@ -189,6 +185,9 @@ func (s Style) explain(p *catalog.Param) string {
 	essential := p.Required || p.Common || p.Name == "confirm"
 	if s.Depth == Explained || s.Depth == Brief && essential {
 		return catalog.Explain(p)
+	}
+	if s.Depth == Brief && p.Name == "each" {
+		return eachInBrief
 	}
 	return ""
 }

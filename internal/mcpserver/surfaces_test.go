@@ -230,11 +230,9 @@ func TestEverySchemaIsPlain(t *testing.T) {
 			t.Errorf("%s is not declared open", where)
 		}
 		for key := range schema.Map() {
-			if !slices.Contains(
-				strings.Fields("type properties required items enum const description additionalProperties oneOf"),
-				key,
-			) && (key != "patternProperties" || !strings.HasPrefix(where, "full")) ||
-				key == "oneOf" && !strings.HasPrefix(where, "compact") && !strings.HasPrefix(where, "full") {
+			plain := strings.Fields("type properties required items enum const description additionalProperties")
+			optedIn := strings.HasPrefix(where, "compact") || strings.HasPrefix(where, "full")
+			if !slices.Contains(plain, key) && (key != "oneOf" || !optedIn) {
 				t.Errorf("%s has %s", where, key)
 			}
 		}
@@ -331,7 +329,7 @@ func TestDescriptionsNameRealActions(t *testing.T) {
 			t.Errorf("there is no %s", call[1])
 			continue
 		}
-		for _, param := range regexp.MustCompile(`(\w+)(\[\{.*?\}\])?`).FindAllStringSubmatch(call[2], -1) {
+		for _, param := range regexp.MustCompile(`(\w+)(?:=\w+)?(\[\{.*?\}\])?`).FindAllStringSubmatch(call[2], -1) {
 			p := cmp.Or(a.Params().Find(param[1]), a.Options().Find(param[1]))
 			if p == nil {
 				t.Errorf("%s has no %s", a.ID, param[1])

@@ -34,8 +34,8 @@ func TestSchemasAllowEveryWayToNameAnObject(t *testing.T) {
 		{"repository.compare", `{"url":"` + project + `/-/compare/v1.0.0...v1.1.0"}`},
 		{"merge_request.get", `{"project_id":"42","source_branch":"feature/retry-delivery"}`},
 		{"job.get", `{"project_id":"42","pipeline_id":115,"job_name":"unit-tests"}`},
-		{"branch.list", `{"each":{"from":"group.projects","params":{"group_id":"my-group"}}}`},
-		{"issue.note_create", `{"project_id":"42","body":"Seen","each":[{"issue_iid":1},{"issue_iid":2}]}`},
+		{"branch.list", `{"each":"{\"from\":\"group.projects\",\"params\":{\"group_id\":\"my-group\"}}"}`},
+		{"issue.note_create", `{"project_id":"42","body":"Seen","each":"[{\"issue_iid\":1},{\"issue_iid\":2}]"}`},
 	}
 	for _, mode := range []string{"individual", "opaque", "compact", "full"} {
 		s := on(describe.Meta)
@@ -66,6 +66,7 @@ func TestSchemasAllowEveryWayToNameAnObject(t *testing.T) {
 		}
 		if mode == describe.Individual {
 			contains(t, tools.Get(`#(name=="gitlab_issue_get").description`).Str, "Needs project_id, issue_iid")
+			has(t, tools.Get(`#(name=="gitlab_issue_get").inputSchema`), "properties.each.type", "string")
 		}
 	}
 }
