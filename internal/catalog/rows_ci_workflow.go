@@ -84,7 +84,8 @@ func pipelineWorkflows() rows {
 			accepts("ref=branch").
 			common("pipeline_id merge_request_iid ref").
 			then("job.trace retry").
-			words("broken red failure cause debug troubleshoot wrong investigate reason root-cause whose-fault"),
+			words("broken red failure cause debug troubleshoot wrong investigate reason root-cause whose-fault " +
+				"why-red"),
 		read("wait", "GET /projects/:project_id/pipelines/:pipeline_id", "Wait for a pipeline to finish").
 			with(waiting).
 			via("wait_pipeline").
@@ -120,6 +121,7 @@ func pipelineWorkflows() rows {
 			common("pipeline_id merge_request_iid ref compare_to since").
 			hint("compare_to is another pipeline's id; since compares a period with the one before.").
 			aka("compare").
-			words("slow slowest faster duration long bottleneck queue regression compare two compare-pipelines speed"),
+			words("slow slowest faster duration long bottleneck queue regression compare two compare-pipelines " +
+				"speed why-slow"),
 	}
 }

@@ -36,7 +36,8 @@ func editWorkflow() *Action {
 		then("pipeline.wait").
 		shows(editView).
 		words("fix typo change line patch modify commit rename bump string rename-file move-file find-replace " +
-			"append insert remove-line copy-file duplicate-file another-project overwrite push-fix commit-fix")
+			"append insert remove-line copy-file duplicate-file another-project overwrite push-fix " +
+			"commit-fix change-license change-ci-yaml edit-file")
 }
 
 func releaseNotesWorkflow() *Action {

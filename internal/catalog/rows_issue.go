@@ -138,7 +138,7 @@ func issueEditRows() rows {
 			local("comments:bool").
 			common("comments").
 			then("note_list note_create update").
-			words("details status state summarize assignee about describe"),
+			words("details status state summarize assignee about describe who-assigned"),
 		read("get_by_id", "GET /issues/:issue_id", "Get an issue by its instance-wide id (administrators)").
 			shows(issueView),
 		edit(write("create", "POST /projects/:project_id/issues", "Create an issue")).

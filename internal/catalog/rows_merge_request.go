@@ -203,7 +203,7 @@ func mergeRequestPartRows() rows {
 		read("reviewers", "GET "+mr+"/reviewers", "List a merge request's reviewers and their verdicts").
 			shows(reviewerView).
 			paged().
-			words("who state reviews"),
+			words("who state reviews who-review"),
 		read("issues_closed", "GET "+mr+"/closes_issues", "List the issues that merging will close").
 			shows(issueAnywhereView).
 			words("fixes resolves"),

@@ -84,8 +84,8 @@ func projectLifeRows() rows {
 			common("statistics").
 			then("repository.tree issue.list merge_request.list").
 			hint(`fields ["*"] shows every setting.`).
-			words(`details info size visibility id metadata default-branch clone-url big about summary who-see
-				when-created owner-project`),
+			words("details info size visibility id metadata default-branch clone-url big about summary who-see " +
+				"when-created owner-project star-count clone-project how-clone"),
 		creates(write("create", "POST /projects", "Create a project")).
 			anyOf("name path").
 			is(Everyday).
@@ -117,9 +117,9 @@ func projectLifeRows() rows {
 			paramSince("17.2", "ci_push_repository_for_job_token_allowed").
 			paramSince("17.10", "ci_id_token_sub_claim_components").
 			paramSince("18.2", "web_based_commit_signing_enabled").
-			words(`rename configure public private internal visibility squash topics default-branch merge-method
-				fast-forward enable-wiki disable-wiki require-pipeline delete-source-branch enable-issue
-				disable-issue`),
+			words("rename configure public private internal visibility squash topics default-branch merge-method " +
+				"fast-forward enable-wiki disable-wiki require-pipeline delete-source-branch enable-issue " +
+				"disable-issue rename-project add-topic"),
 		destroy("delete", "DELETE "+project, "Delete a project").
 			takes("permanently_remove:bool full_path").
 			naming(Project, "full_path").
@@ -129,7 +129,7 @@ func projectLifeRows() rows {
 			shows(projectView).
 			words("undelete recover accident deleted"),
 		write("archive", "POST "+project+"/archive", "Archive a project, making it read-only").shows(projectView).
-			words("retire freeze"),
+			words("retire freeze make-project-read-only"),
 		write("unarchive", "POST "+project+"/unarchive", "Make an archived project writable again").shows(projectView).
 			words("reactivate restore active read-only"),
 		write("fork", "POST "+project+"/fork", "Fork a project").
@@ -139,7 +139,7 @@ func projectLifeRows() rows {
 			accepts("namespace_id=namespace,group_id,group").
 			common("namespace_id name path").
 			hint("GitLab copies the repository in the background; import_status tells when it is done.").
-			words("copy own"),
+			words("copy own create-fork"),
 		write("create_fork_relation", "POST "+project+"/fork/:forked_from_id",
 			"Mark an existing project as a fork of another").
 			shows(projectView).
@@ -147,9 +147,9 @@ func projectLifeRows() rows {
 		destroy("delete_fork_relation", "DELETE "+project+"/fork", "Detach a fork from its upstream project").
 			words("unlink"),
 		write("star", "POST "+project+"/star", "Star a project").shows(projectView).
-			words("favorite bookmark repository like"),
+			words("favorite bookmark repository like add-favorite"),
 		write("unstar", "POST "+project+"/unstar", "Take your star off a project").shows(projectView).
-			words("favorite remove-favorite"),
+			words("favorite remove-favorite remove-star"),
 		destroy("transfer", "PUT "+project+"/transfer", "Move a project to another namespace").
 			shows(projectView).
 			accepts("namespace=namespace_id,namespace_path,group_id").
@@ -209,7 +209,7 @@ func projectListRows() rows {
 			common("search").
 			words("people assignable assignees"),
 		read("list_starrers", "GET "+project+"/starrers", "List who has starred a project").shows(starrerView).
-			words("stargazers watchers"),
+			words("stargazers watchers who-starred"),
 		read("list_groups", "GET "+project+"/groups", "List the groups above a project").shows(groupView).
 			words("ancestors parents"),
 		read("list_invited_groups", "GET "+project+"/invited_groups", "List the groups a project is shared with").

@@ -118,7 +118,8 @@ func (o owner) memberRows() rows {
 			accepts("query=search").
 			gates(Premium, "state").
 			then(name + "add " + name + "edit").
-			words("who access people team collaborators permissions owners maintainers team-member"),
+			words("who access people team collaborators permissions owners maintainers team-member " +
+				"who-has-access who-can-push who-belongs users-with-role"),
 		read("members_direct", "GET "+members, o.say("List only the members added to the % itself")).shows(memberView).
 			gates(Premium, "with_saml_identity"),
 		read(name+"get", "GET "+members+"/:user_id", o.say("Get a direct member of a %")).shows(memberView),
@@ -136,7 +137,7 @@ func (o owner) memberRows() rows {
 			gates(Ultimate, "member_role_id").
 			paramSince("17.5", "username", sentAs("user_id")).
 			with(plannerRole).
-			words("grant onboard give-access need-access"),
+			words("grant onboard give-access need-access invite-user"),
 		destroy(name+"edit", "PUT "+members+"/:user_id", o.say("Change a % member's role or expiry")).shows(memberView).
 			aka(name+"update").
 			takes("expires_at:date").
@@ -147,7 +148,7 @@ func (o owner) memberRows() rows {
 				expire-access extend`),
 		destroy(name+either(o, "delete", "remove"), "DELETE "+members+"/:user_id", o.say("Remove a member from a %")).
 			aka(name + either(o, "remove", "delete")).
-			words("kick leave offboard left revoke-access remove-access contractor"),
+			words("kick leave offboard left revoke-access remove-access contractor remove-user-from"),
 	}
 }
 

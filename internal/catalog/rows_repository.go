@@ -59,7 +59,7 @@ func wholeRepositoryRows() rows {
 			paramSince("17.4", "ref").
 			common("order_by sort").
 			hint("The most commits come first. Merge commits are not counted.").
-			words("authors top committers most statistics"),
+			words("authors top committers most statistics who-most-commits person-most-commits"),
 		read("archive", "GET "+repository+"/archive", "Download a repository as an archive").
 			is(Download).
 			takes("format:(tar.gz|tar.bz2|tbz|tbz2|tb2|bz2|tar|zip) ref_type:(heads|tags)").
@@ -185,11 +185,11 @@ func repositoryFileRows() rows {
 			hint("search keeps the commits that added or removed that text, like git log -S.").
 			then("commit_diff").
 			words("log modified revisions time evolution last-changed pickaxe added-text removed-text " +
-				"which-commit-added which-commit-removed introduced-text"),
+				"which-commit-added which-commit-removed introduced-text last-commit-file commit-touched-file"),
 		write("file_create", "POST "+file, "Add a new file in one commit").
 			with(writer).
 			without("last_commit_id").
-			words("write upload add-file"),
+			words("write upload add-file add-ci-yaml-file add-license add-template-file"),
 		write("file_update", "PUT "+file, "Replace a file's whole content in one commit").
 			with(writer).
 			common("last_commit_id").
@@ -235,7 +235,8 @@ func repositoryCommitRows() rows {
 			via("arrange_diffs").
 			via("withheld_diffs").
 			paramSince("16.5", "unidiff").
-			words("patch show files touched modify files-changed-by most-changed-file most-often-changed churn"),
+			words("patch show files touched modify files-changed-by most-changed-file most-often-changed churn " +
+				"files-changed-in-commit"),
 		write("commit_cherry_pick", "POST "+commit+"/cherry_pick", "Cherry-pick a commit onto a branch").
 			shows(commitReceiptView).
 			common("dry_run").
@@ -302,6 +303,6 @@ func repositoryCommitRows() rows {
 			via("commit_actions").
 			hint("start_branch creates branch from it. Binary content needs encoding base64.").
 			then("merge_request.create").
-			words("push multiple rename move atomic single together"),
+			words("push multiple rename move atomic single together create-folder"),
 	})
 }

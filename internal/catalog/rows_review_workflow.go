@@ -93,7 +93,7 @@ func mergeRequestWorkflows() rows {
 			local(oneMergeRequest).
 			words(`history take-so-long took-long slow delay stuck activity chronology cycle-time waited bottleneck
 				duration rounds held`),
-		read("conflicts", composed, "Find the files in which a merge request conflicts with its target").
+		read("conflicts", composed, "Show the files in which a merge request conflicts with its target").
 			is(Everyday).
 			via("conflicts").
 			shows(conflictsView).
@@ -118,7 +118,7 @@ func mergeRequestWorkflows() rows {
 			common("reviewers").
 			aka("rereview").
 			hint("Without reviewers, all of its present reviewers are asked again.").
-			words("re-request ask-review request-review another-look new-review review-again nudge ping-reviewer"),
+			words("re-request ask-review request-review another-look review-again nudge ping-reviewer"),
 		write("review_again", "GQL requestAnotherReview", "Ask one reviewer for a new review").is(Step),
 	}
 }

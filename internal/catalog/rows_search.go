@@ -60,21 +60,22 @@ func searchRows() rows {
 			paramSince("18.11", "num_context_lines").
 			hint("The query takes filename:, path: and extension:. " + everywhere).
 			then("repository.file_get").
-			words("grep text string function class defined used called usage references occurrences mention source " +
-				"files codebase contain import where todo occurrences-of search-codebase which-files"),
+			words("grep text string function class defined used called usage references occurrences mention " +
+				"source files codebase contain import where todo occurrences-of search-codebase which-files " +
+				"files-containing"),
 		searchRow("issues", "issues", "Search issues by their text", codeSearchParams+" ref").
 			shows(issueAnywhereView).
 			is(Everyday).
 			common("state").
 			then("issue.get").
-			words("duplicates similar existing already reported mention keyword already-reported"),
+			words("duplicates similar existing already reported mention keyword already-reported find-issue-about"),
 		searchRow("merge_requests", "merge_requests", "Search merge requests by their text",
 			codeSearchParams+" ref confidential type").
 			shows(mergeRequestAnywhereView).
 			is(Everyday).
 			common("state").
 			then("merge_request.get").
-			words("mention keyword"),
+			words("mention keyword find-mr-about"),
 		searchRow("commits", "commits", "Search commit messages", plain).
 			shows(&View{Name: "commit", Row: "project project_id " + commitView.Row, Home: "web_url"}).
 			with(projectByProject).
@@ -114,7 +115,7 @@ func searchRows() rows {
 				Home: "path_with_namespace",
 			}).
 			common("group_id").
-			words("named called repo-name"),
+			words("named called repo-name find-project-about"),
 		read("snippets", instanceSearch, "Search snippets by title").
 			with(searchScope("snippet_titles", plain)).
 			shows(snippetView).

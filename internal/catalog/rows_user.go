@@ -93,9 +93,12 @@ func peopleRows() rows {
 		read("avatar_get", "GET /avatar", "Get the avatar URL for an email address").
 			shows(&View{Name: "avatar", Row: "avatar_url"}).
 			words("picture gravatar"),
-		read("followers", "GET "+user+"/followers", "List who follows a user").shows(userView),
-		read("following", "GET "+user+"/following", "List whom a user follows").shows(userView),
-		write("follow", "POST "+user+"/follow", "Start following a user").shows(userView),
+		read("followers", "GET "+user+"/followers", "List who follows a user").shows(userView).
+			words("fans"),
+		read("following", "GET "+user+"/following", "List whom a user follows").shows(userView).
+			words("followed"),
+		write("follow", "POST "+user+"/follow", "Start following a user").shows(userView).
+			words("person"),
 		write("unfollow", "POST "+user+"/unfollow", "Stop following a user").shows(userView),
 		read("key_get_by_fingerprint", "GET /keys", "Find an SSH key's owner by fingerprint").shows(sshKeyView).
 			words("whose"),
@@ -110,7 +113,7 @@ func accountRows() rows {
 			is(Everyday).
 			aka("whoami").
 			then("todo_list").
-			words("whoami who-my profile account authenticated username id"),
+			words("whoami who-my profile account authenticated username id feed rss current-user"),
 		read("me", "GET /user", "Same as current").shows(userView),
 		read("counts", "GET /user_counts", "Count your assigned issues, reviews and to-dos").words("many open"),
 		read("current_user_status", "GET /user/status", "Get your status message").shows(statusView),
@@ -323,7 +326,7 @@ func notificationRows(level string, base Route, where string) rows {
 			takes("level:(disabled|participating|watch|global|mention|custom)").
 			common("level").
 			via("notification_events").
-			words("watch mute email subscribe level stop unsubscribe unwatch mentioned stop-email"),
+			words("watch mute email subscribe level stop unsubscribe unwatch mentioned stop-email watch-project"),
 	}
 	if base == "" {
 		return anywhere(family)

@@ -13,6 +13,7 @@ type index struct {
 	vocabulary
 	docs                                []doc
 	project, group, user, activity, per *term
+	mr, file                            *term
 }
 
 // A doc is what ranking knows of an action beyond where its terms occur.
@@ -52,6 +53,8 @@ func newIndex() *index {
 	all := catalog.All()
 	x := &index{vocabulary: loadVocabulary(), docs: make([]doc, len(all))}
 	x.project = x.learn("project")
+	x.mr = x.learn("mr")
+	x.file = x.learn("file")
 	x.per = x.learn("per")
 	x.user = x.learn("user")
 	x.activity = x.learn("activity")

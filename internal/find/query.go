@@ -51,6 +51,9 @@ func (x *index) parse(text string) query {
 	if q.tallies {
 		q.keys = markKeys(words)
 	}
+	if q.intent&change != 0 {
+		x.readDelivery(words[verb+1:])
+	}
 	markAbsent(words)
 	head := headOf(words[verb+1:])
 	if head == nil && verb > 0 { // as in an id: issue create
@@ -64,11 +67,14 @@ func (x *index) parse(text string) query {
 		lead := leadOf(words, head)
 		sought := q.tallies || lead.spelled == "which" && head.is(thing)
 		q.plural = head.plural() || sought && !head.identified
-		q.fresh = q.intent&create != 0 && lead.is(indefinite)
+		q.fresh = q.intent&create != 0 && (lead.is(indefinite) || q.verb.is(making))
 		head.weight *= headWeight
 	}
 	if q.fresh { // "open an issue" is no read
 		q.intent &^= reading
+	}
+	if q.intent == keywords && q.plural && head.is(thing) && slices.ContainsFunc(words, word.participle) { // "closed issues"
+		q.intent = list
 	}
 	if q.intent == keywords && !q.plural && len(words) > shortQuery+1 {
 		q.intent = statement
@@ -179,12 +185,28 @@ func headOf(words []word) (head *word) {
 			(head.plural() || w.starts || w.is(boundary|question|aside) || w.participle() || w.spelled == value) {
 			break
 		}
-		if w.role == topic && !w.is(filler|boundary|question|counting) && w.postings != nil &&
-			(head == nil || w.spelled != "details" && w.spelled != "info") {
+		if head != nil && head.is(thing) && !head.is(routine) && listsFields(words[i:]) {
+			break
+		}
+		if canBeHead(w) && (head == nil || w.spelled != "details" && w.spelled != "info") {
 			head = &words[i]
 		}
 	}
 	return head
+}
+
+func canBeHead(w word) bool {
+	adverb := strings.HasSuffix(w.spelled, "ly") && !w.is(intents)
+	return w.role == topic && !w.is(filler|boundary|question|counting|quantifier) && w.postings != nil && !adverb
+}
+
+// listsFields reports whether the words open with more nouns than one phrase holds,
+// as they do after "create issue" in "create issue title labels due date".
+func listsFields(words []word) bool {
+	const longestPhrase = 3
+	return len(words) > longestPhrase && !slices.ContainsFunc(words[:longestPhrase+1], func(w word) bool {
+		return w.is(filler | boundary)
+	})
 }
 
 // numerousIn returns the first plural thing that follows a number, if there is one.

@@ -174,3 +174,20 @@ func markKeys(words []word) (keys []*term) {
 	}
 	return keys
 }
+
+// readDelivery reads a change that ends in a new merge request, as in "bump it and open a PR", as a change to files.
+// The merge request only carries it.
+func (x *index) readDelivery(words []word) {
+	at := slices.IndexFunc(words, func(w word) bool { return w.term == x.mr })
+	start := at
+	for start > 0 && words[start-1].is(indefinite|create) {
+		start--
+	}
+	if start == at || start == 0 || !slices.Contains([]string{"and", "then", "with", "via"}, words[start-1].spelled) {
+		return
+	}
+	for i := start; i <= at; i++ {
+		words[i].term = x.file
+		words[i].spelled = "file"
+	}
+}

@@ -43,6 +43,7 @@ const (
 	period
 	relative
 	indefinite
+	making
 
 	reading = list | read
 	figures = counting | ranking | measuring | grouping
@@ -77,6 +78,7 @@ var classNames = [...]string{
 	"period",
 	"relative",
 	"indefinite",
+	"making",
 }
 
 // A term is all the words that have one stem.

@@ -29,7 +29,7 @@ func (w word) plural() bool {
 		return true
 	}
 	return len(s) > 2 && strings.HasSuffix(s, "s") && !strings.HasSuffix(s, "ss") && !strings.HasSuffix(s, "us") &&
-		s != "details" &&
+		s != "details" && s != "contents" &&
 		!w.is(filler|boundary)
 }
 
@@ -104,7 +104,9 @@ func rewritten(raw []word) (words []word) {
 		terms[i] = w.term
 	}
 	for i := 0; i < len(raw); {
-		joinParticle(terms[i:], raw[i:])
+		if len(rewriteAt(terms[i:]).from) == 1 {
+			joinParticle(terms[i:], raw[i:])
+		}
 		r := rewriteAt(terms[i:])
 		w := raw[i]
 		i += len(r.from)
@@ -162,7 +164,7 @@ func kindOf(token string) (kind string, isValue bool) {
 	case only(strings.TrimPrefix(lower, "v"), digits+".*") && lower[0] == 'v',
 		only(lower, digits+".") && strings.Count(lower, ".") == 2:
 		return "version", true
-	case only(token, digits+".,:-%"):
+	case only(token, digits+".,:-/%"):
 		return "", true
 	case len(token) >= 7 && only(lower, digits+"abcdef") && strings.ContainsAny(token, digits):
 		return "commit", true
