@@ -38,7 +38,7 @@ func branchRows() rows {
 			common("search sort").
 			then("get create protect").
 			via("first_ref_page").
-			words("stale active merged old all"),
+			words("stale active merged old all find-branch"),
 		read("get", "GET "+branches+"/:branch_name", "Get a branch and its last commit").
 			shows(branchView).
 			is(Everyday).

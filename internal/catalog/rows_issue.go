@@ -64,7 +64,7 @@ func iterationFilterHistory(a *Action) *Action {
 }
 
 func issueListRows() rows {
-	const listWords = "open closed backlog unassigned overdue labeled assigned filter stale due"
+	const listWords = "open closed backlog unassigned overdue labeled assigned filter stale due latest"
 	filtered := func(name string, route Route, summary string) *Action {
 		return read(name, route, summary).
 			gates(Premium, "weight epic_id iteration_id iteration_title").

@@ -99,8 +99,8 @@ func mergeRequestListRows() rows {
 		list("list", "GET /projects/:project_id/merge_requests", "List a project's merge requests").
 			shows(mergeRequestView).
 			is(Everyday).
-			words(`open merged closed draft stale targeting authored filter landed head-branch for-branch yesterday
-				which-have-failed-pipeline`),
+			words("open merged closed draft stale targeting authored filter landed head-branch for-branch " +
+				"yesterday which-have-failed-pipeline latest"),
 		list("list_group", "GET /groups/:group_id/merge_requests",
 			"List the merge requests of all projects in a group").
 			shows(mergeRequestAnywhereView).
@@ -139,7 +139,7 @@ func mergeRequestEditRows() rows {
 			local("comments:bool").
 			common("comments").
 			then("review_context mr_review.discussion_list").
-			words("details conflicts mergeable ready state description why blocked blockers"),
+			words("details conflicts mergeable ready state description why blocked blockers author"),
 		edit(write("create", "POST /projects/:project_id/merge_requests", "Open a merge request")).
 			via("mark_draft").
 			without("add_labels remove_labels").

@@ -49,7 +49,7 @@ func wholeRepositoryRows() rows {
 			via("withheld_diffs").
 			accepts("from=base to=head").
 			paramSince("16.5", "unidiff").
-			words("diff difference between changes ahead behind since far missing"),
+			words("diff difference between changes ahead behind since far missing commits-not-in"),
 		read("merge_base", "GET "+repository+"/merge_base", "Find the common ancestor of refs").
 			shows(commitView).
 			words("diverged fork point branched"),
@@ -59,7 +59,8 @@ func wholeRepositoryRows() rows {
 			paramSince("17.4", "ref").
 			common("order_by sort").
 			hint("The most commits come first. Merge commits are not counted.").
-			words("authors top committers most statistics who-most-commits person-most-commits"),
+			words("authors top committers most statistics who-most-commits person-most-commits most-active " +
+				"rank-authors"),
 		read("archive", "GET "+repository+"/archive", "Download a repository as an archive").
 			is(Download).
 			takes("format:(tar.gz|tar.bz2|tbz|tbz2|tb2|bz2|tar|zip) ref_type:(heads|tags)").
@@ -148,7 +149,8 @@ func repositoryFileRows() rows {
 			aka("read_file").
 			hint("Searching for a function's first line shows the whole function. A folder's path lists it.").
 			then("edit file_history").
-			words("cat open contents source code readme read-function one-function end-file last-lines-file"),
+			words("cat open contents source code readme read-function one-function end-file last-lines-file " +
+				"read-ci-yaml"),
 		read("file_raw", "GET "+file+"/raw", "Download a file's exact bytes").
 			with(reader).
 			is(Download).

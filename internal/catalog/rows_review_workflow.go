@@ -85,7 +85,8 @@ func mergeRequestWorkflows() rows {
 			aka("accept").
 			aka("auto_merge", "auto_merge=true").
 			hint("With the sha that you reviewed, later commits are not merged unseen.").
-			words("land ship squash automerge pipeline-succeeds pipeline-passes merge-delete-branch get-merged go-in"),
+			words("land ship squash automerge pipeline-succeeds pipeline-passes merge-delete-branch get-merged " +
+				"go-in complete"),
 		read("timeline", composed, "See what happened on a merge request and where the time went").
 			is(Everyday).
 			via("timeline").

@@ -87,19 +87,20 @@ func peopleRows() rows {
 			without("custom_attributes").
 			accepts("user_id=username").
 			then("contribution_events get_status").
-			words("details who email"),
+			words("details who email company location bio joined"),
 		read("get_status", "GET "+user+"/status", "Get a user's status message").shows(statusView).
 			words("busy away availability holiday vacation"),
 		read("avatar_get", "GET /avatar", "Get the avatar URL for an email address").
 			shows(&View{Name: "avatar", Row: "avatar_url"}).
 			words("picture gravatar"),
 		read("followers", "GET "+user+"/followers", "List who follows a user").shows(userView).
-			words("fans"),
+			words("follower-count"),
 		read("following", "GET "+user+"/following", "List whom a user follows").shows(userView).
 			words("followed"),
 		write("follow", "POST "+user+"/follow", "Start following a user").shows(userView).
 			words("person"),
-		write("unfollow", "POST "+user+"/unfollow", "Stop following a user").shows(userView),
+		write("unfollow", "POST "+user+"/unfollow", "Stop following a user").shows(userView).
+			words("person"),
 		read("key_get_by_fingerprint", "GET /keys", "Find an SSH key's owner by fingerprint").shows(sshKeyView).
 			words("whose"),
 		read("key_get_with_user", "GET /keys/:key_id", "Get any SSH key with its owner").shows(sshKeyView),

@@ -3,6 +3,7 @@ package find
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // fit looks closely at one candidate: it prefers an action that is about nothing
@@ -30,6 +31,8 @@ func (q *query) structure(d *doc) (score float64) {
 		score += listsThem + when(q.tallies, talliesThem)
 	}
 	score += when(q.fresh && d.intent&create != 0 && q.head == d.object, makesIt)
+	score += when(d.basic && q.isAbout(d.domain[0]), basicAction)
+	score += when(q.asks && !q.plural && q.namesFieldOf(d), showsIt)
 	score += when(q.cues&counting != 0 && d.summary[0].is(counting), countsThem)
 	return score + when(q.acrossProjects && d.anyProject, spansProjects)
 }
@@ -54,6 +57,32 @@ func (q *query) excess(d *doc) (cost float64) {
 		cost += when(q.asks || q.bare, listsOthers+when(q.head.is(routine), sameProject))
 	}
 	return cost + when(d.object != nil && q.lacks(d.object), otherObject)
+}
+
+// isAbout reports whether the thing is the query's head, or one that it identifies.
+func (q *query) isAbout(t *term) bool {
+	return q.head == t || slices.ContainsFunc(q.words, func(w word) bool { return w.term == t && w.identified })
+}
+
+// namesFieldOf reports whether the query has a field of the one thing that the action gets,
+// as in "the labels on issue 7".
+func (q *query) namesFieldOf(d *doc) bool {
+	if !d.basic || d.intent != read || d.action.View == nil || q.lacks(d.domain[0]) {
+		return false
+	}
+	shown := d.action.View.Row + " " + d.action.View.Detail
+	return slices.ContainsFunc(q.words, func(w word) bool {
+		return w.term != d.domain[0] && w.role == topic && !w.is(routine) && hasWord(shown, w.spelled)
+	})
+}
+
+func hasWord(text, wanted string) bool {
+	for word := range strings.FieldsFuncSeq(text, isSeparator) {
+		if word == wanted {
+			return true
+		}
+	}
+	return false
 }
 
 // lacks reports whether the query has neither the term nor a word related to it.

@@ -26,6 +26,7 @@ type doc struct {
 	project               *term     // set if its route names one, which is too common to be among the given
 	items                 *term     // what it lists
 	anyProject            bool      // it spans projects, or can be run for each
+	basic                 bool      // it lists, gets, creates, updates or deletes its domain's own thing
 	params                string
 	prior                 float64
 	intent                class
@@ -97,6 +98,7 @@ func newIndex() *index {
 		for _, alias := range a.Aliases {
 			add(i, alias.Name, inWords)
 		}
+		d.basic = len(d.name) == 1 && d.name[0].is(routine) && len(d.domain) == 1
 		d.object = objectOf(d.summary[1:])
 		x.learnRoute(&d)
 		d.intent = intentOf(&d)

@@ -1,6 +1,6 @@
 package find
 
-// These were fitted on testdata/development.tsv and tasks.tsv by coordinate search, then rounded.
+// These were fitted on testdata/development.tsv, tasks.tsv and voices.tsv by coordinate search, then rounded.
 const (
 	// BM25: what a term counts in each field, and the limits on its frequency and rarity.
 	idWeight      = 3.3
@@ -20,7 +20,7 @@ const (
 	asideWeight   = 0.6
 	personWeight  = 0.3 // what a name suggests
 	momentWeight  = 0.4
-	placeWeight   = 1.3 // it tells a project's action from a group's
+	placeWeight   = 1.7 // it tells a project's action from a group's
 	nameWeight    = 0.3
 	spreadWeight  = 0.5
 	summingWeight = 0.5
@@ -39,12 +39,14 @@ const (
 	listsThem     = 1.9 // it lists what the query is about
 	talliesThem   = 3.0 // on top of that, for a figure
 	countsThem    = 5.4
-	makesIt       = 2.0 // it creates the thing that is yet to be made
+	makesIt       = 2.6 // it creates the thing that is yet to be made
 	spansProjects = 2.0
 	takesIt       = 5.5 // it is called with the thing that the query identifies
 	wholePhrase   = 4.3
 	byName        = 3.0  // the query spells its id or alias
 	byID          = 50.0 // and has no spaces, so is meant as one
+	basicAction   = 1.3  // a thing's plainest actions serve whatever no other is made for
+	showsIt       = 2.0  // its result has the field that is asked for
 	sameVerb      = 1.8
 	sameObject    = 0.7
 	sameProject   = 2.2 // on top of that, since so common a word earns little as a term
@@ -58,7 +60,7 @@ const (
 	takesOld       = 4.0 // it must be called with the thing that is yet to be made
 	listsOthers    = 2.0
 	takesOne       = 4.1 // it must be called with one of the things that the query asks about as a whole
-	ungiven        = 1.0 // a thing that it must be called with
+	ungiven        = 1.3 // a thing that it must be called with
 
 	weakScore = 20.0 // a hit with this many points is good, however much of the query it leaves unmatched
 )
