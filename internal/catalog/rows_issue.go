@@ -190,7 +190,7 @@ func issuePartRows() rows {
 		read("link_list", "GET "+issue+"/links", "List the issues linked to an issue").
 			shows(&View{Name: "issue", Row: "issue_link_id link_type " + issueAnywhereView.Row, Home: "web_url"}).
 			is(List).
-			words("related blocking blocked dependencies blockers depends"),
+			words("related blocking blocked dependencies blockers depends what-blocking"),
 		read("link_get", "GET "+link, "Get one link between two issues").shows(issueLinkView),
 		write("link_create", "POST "+issue+"/links", "Link two issues as related or blocking").
 			shows(issueLinkView).

@@ -139,7 +139,7 @@ func mergeRequestEditRows() rows {
 			local("comments:bool").
 			common("comments").
 			then("review_context mr_review.discussion_list").
-			words("details conflicts mergeable ready state description why blocked blockers author"),
+			words("details conflicts mergeable ready state description why blocked blockers author source-branch"),
 		edit(write("create", "POST /projects/:project_id/merge_requests", "Open a merge request")).
 			via("mark_draft").
 			without("add_labels remove_labels").

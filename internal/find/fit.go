@@ -32,7 +32,7 @@ func (q *query) structure(d *doc) (score float64) {
 	}
 	score += when(q.fresh && d.intent&create != 0 && q.head == d.object, makesIt)
 	score += when(d.basic && q.isAbout(d.domain[0]), basicAction)
-	score += when(q.asks && !q.plural && q.namesFieldOf(d), showsIt)
+	score += when(q.asks && !q.plural && !q.dated && q.namesFieldOf(d), showsIt)
 	score += when(q.cues&counting != 0 && d.summary[0].is(counting), countsThem)
 	return score + when(q.acrossProjects && d.anyProject, spansProjects)
 }

@@ -73,7 +73,8 @@ func (x *index) parse(text string) query {
 	if q.fresh { // "open an issue" is no read
 		q.intent &^= reading
 	}
-	if q.intent == keywords && q.plural && head.is(thing) && slices.ContainsFunc(words, word.participle) { // "closed issues"
+	if q.intent == keywords && q.plural && head.is(thing) &&
+		slices.ContainsFunc(words, word.participle) { // "closed issues"
 		q.intent = list
 	}
 	if q.intent == keywords && !q.plural && len(words) > shortQuery+1 {
