@@ -18,6 +18,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -123,12 +124,19 @@ func (g *GitLab) serve(r *http.Request, body []byte) *call {
 	if g.showsLarge && !g.generated {
 		g.generateLargeGroup()
 	}
+	g.showsLarge = g.showsLarge || g.generated && listsOwnWork(r)
 	g.now = g.Now()
 	g.actor = nil
 	if r.Header.Get("Authorization") != "" || r.Header.Get("Private-Token") != "" {
 		g.actor = g.user("demo-user")
 	}
 	return g.answer(r, body)
+}
+
+// listsOwnWork reports whether a request asks what waits for the caller. Whoever has been in the large group
+// would take an answer without it for the whole.
+func listsOwnWork(r *http.Request) bool {
+	return slices.Contains([]string{"/api/v4/merge_requests", "/api/v4/issues", "/api/v4/todos"}, r.URL.Path)
 }
 
 func (g *GitLab) answer(r *http.Request, body []byte) *call {

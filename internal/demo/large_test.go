@@ -36,8 +36,6 @@ func TestLargeGroup(t *testing.T) {
 		"/v4/projects",
 		"/v4/groups",
 		"/v4/users",
-		"/v4/issues?scope=all",
-		"/v4/todos",
 		"/v4/events",
 	}
 	before := map[string]string{}

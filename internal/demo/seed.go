@@ -82,6 +82,7 @@ func (g *GitLab) routes() {
 	g.activityRoutes()
 
 	g.issueRoutes()
+	g.issueLinkRoutes()
 	g.noteRoutes()
 	g.draftRoutes()
 	g.mergeRequestRoutes()
@@ -89,6 +90,7 @@ func (g *GitLab) routes() {
 
 	g.fileRoutes()
 	g.commitRoutes()
+	g.surveyRoutes()
 	g.branchRoutes()
 	g.releaseRoutes()
 	g.searchRoutes()
