@@ -113,3 +113,22 @@ func causes(mr gjson.Result) []string {
 	}
 	return all
 }
+
+// settledCauses asks the project whether a failed pipeline blocks, where GitLab's status leaves that open.
+func settledCauses(ctx context.Context, c *engine.Call, mr gjson.Result) []string {
+	all := causes(mr)
+	at := slices.Index(all, blockerOf("ci_failed").cause)
+	if at < 0 {
+		return all
+	}
+	project, _ := c.Get(ctx, "project.get", c.Args.Pick("project_id")) // or else the cause says that it is open
+	switch project.Get("only_allow_merge_if_pipeline_succeeds").Type {
+	case gjson.True:
+		all[at] = blockerOf("ci_must_pass").cause
+	case gjson.False:
+		c.Notice("The pipeline failed, but this project allows a merge without a passing one.")
+		all = slices.Delete(all, at, at+1)
+	default:
+	}
+	return all
+}

@@ -144,7 +144,8 @@ func (d *commentedDiff) readFiles(
 		}
 		f := changeOf(entry)
 		d.paths = append(d.paths, f.NewPath)
-		if slices.ContainsFunc(comments, func(m comment) bool { return m.Path == f.NewPath || m.Path == f.OldPath }) {
+		mayMean := func(m comment) bool { return m.Path == f.NewPath || m.Path == f.OldPath || f.endsIn(m.Path) }
+		if slices.ContainsFunc(comments, mayMean) {
 			d.files = append(d.files, f)
 		}
 	}
@@ -156,12 +157,30 @@ func (d *commentedDiff) file(path string) (change, error) {
 	if i < 0 {
 		i = slices.IndexFunc(d.files, func(f change) bool { return f.OldPath == path })
 	}
-	if i < 0 {
+	if i >= 0 {
+		return d.files[i], nil
+	}
+	var found change
+	var candidates []string
+	for _, f := range d.files {
+		if f.endsIn(path) {
+			found = f
+			candidates = append(candidates, f.NewPath)
+		}
+	}
+	switch len(candidates) {
+	case 0:
 		changed := beginning(strings.Join(d.paths, ", "), pathsNamedBytes)
 		return change{}, fmt.Errorf("%s is not among the changed files: %s", path, changed)
+	case 1:
+		return found, nil
 	}
-	return d.files[i], nil
+	several := beginning(strings.Join(candidates, ", "), pathsNamedBytes)
+	return change{}, fmt.Errorf("%s fits several changed files; give one of: %s", path, several)
 }
+
+// endsIn reports whether a name, with or without folders before it, is the end of the file's path.
+func (f change) endsIn(name string) bool { return strings.HasSuffix(f.NewPath, "/"+name) }
 
 func (d *commentedDiff) place(ctx context.Context, c *engine.Call, m comment) (commentPosition, error) {
 	position := commentPosition{diffRefs: d.refs}

@@ -213,7 +213,8 @@ func (r *review) addStatus(ctx context.Context, c *engine.Call, in reviewInput, 
 		c.Warn("The pipeline is outdated: it ran for an earlier commit. pipeline.wait waits for the head's.")
 		mr = parsed(jsonobj.Of(mr).Without("head_pipeline"))
 	}
-	r.Blockers = causes(mr)
+	settled := engine.Start(func() ([]string, error) { return settledCauses(ctx, c, mr), nil })
+	defer func() { r.Blockers, _ = settled.Wait() }()
 	r.SourceProject = forkOf(ctx, c, mr)
 	if !in.whole() {
 		return
