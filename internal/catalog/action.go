@@ -116,6 +116,7 @@ type Definition struct {
 	Aliases          []Alias
 	Words            string     // search words that the id and summary lack; hyphens join a phrase
 	Hint             string     // guidance for a caller that has chosen this action
+	Covers           string     // what a read's answer takes in, where a reader could not tell
 	Fixed            []Setting  // always sent, under GitLab's names
 	Defaults         []Setting  // used when the caller gives none
 	AnyOf            [][]string // each set needs at least one of its parameters

@@ -85,6 +85,9 @@ func (a *Action) asTool(name string) *Action { a.tool = name; return a }
 // then names the usual next actions; within the domain, the name alone will do.
 func (a *Action) then(ids string) *Action { a.next = ids; return a }
 
+// covers gives a sentence that every answer begins with, about what it takes in.
+func (a *Action) covers(sentence string) *Action { a.Covers = sentence; return a }
+
 // aka adds another name within the domain, with name=value arguments filled in.
 func (a *Action) aka(name string, preset ...string) *Action {
 	a.Aliases = append(a.Aliases, Alias{name, settings(strings.Join(preset, " "))})

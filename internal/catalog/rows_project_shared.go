@@ -111,6 +111,7 @@ func (o owner) memberRows() rows {
 	return rows{
 		read("members", "GET "+members+"/all", o.say("List a %'s members and roles, inherited ones included")).
 			shows(memberView).
+			covers("Inherited members are included.").
 			is(Everyday).
 			aka("member_list").
 			aka("list_members").

@@ -51,9 +51,9 @@ var (
 		Name: "inbox",
 		Row:  "shown review_requests:review my_merge_requests:mine assigned_issues:issue todos:todo",
 		Nested: map[string]*View{
-			"review": {Name: "merge_request", Row: "project_id iid title author draft:flag updated_at:day web_url"},
-			"mine":   {Name: "merge_request", Row: "project_id iid title reviewers blockers updated_at:day web_url"},
-			"issue":  {Name: "issue", Row: "project_id iid title labels due_date updated_at:day web_url"},
+			"review": {Name: "merge_request", Row: "project iid title author draft:flag updated_at:day web_url"},
+			"mine":   {Name: "merge_request", Row: "project iid title reviewers blockers updated_at:day web_url"},
+			"issue":  {Name: "issue", Row: "project iid title labels due_date updated_at:day web_url"},
 			"todo":   {Name: "todo", Row: "id action title author created_at:day target_url"},
 		},
 	}
@@ -183,6 +183,7 @@ func inboxWorkflow() *Action {
 		is(Everyday | Anywhere).
 		via("inbox").
 		shows(inboxView).
+		covers("This covers all projects.").
 		local("limit:int").
 		defaults("limit=20").
 		then("merge_request.review_context").

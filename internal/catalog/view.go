@@ -19,6 +19,7 @@ type View struct {
 	Plural string           // the key of a list; Name + "s" if empty
 	Row    string           // the fields of a list item or a write's receipt; empty means all
 	Detail string           // a single object's further fields; a name replaces the Row's, * adds the rest
+	Alone  string           // those fields that the object leaves out when it is one row among many
 	Home   string           // the path of the URL or full path that tells an item's namespace; two for a link
 	Nested map[string]*View // views that fields refer to
 

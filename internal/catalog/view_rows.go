@@ -15,7 +15,10 @@ func (v *View) AsRow() *View {
 	if v.Row == "" {
 		return &View{Name: v.Name, Row: v.Detail + " " + Rest, Nested: v.Nested}
 	}
-	return &View{Name: v.Name, Row: v.Row + " " + v.Detail, Nested: v.Nested}
+	row := slices.DeleteFunc(strings.Fields(v.Row+" "+v.Detail), func(spec string) bool {
+		return slices.Contains(strings.Fields(v.Alone), spec)
+	})
+	return &View{Name: v.Name, Row: strings.Join(row, " "), Nested: v.Nested}
 }
 
 // Only returns a view whose list items show just those of its fields, and of a nested object its iid.

@@ -40,6 +40,7 @@ var (
 		Row:  "file_path ref size blob_id last_commit_id executable=execute_filemode:flag lfs:flag",
 		Detail: "commit_id type converted_from total_lines start_line end_line matches " +
 			"content:code content_base64:code",
+		Alone: "blob_id commit_id",
 	}
 	fileMetadataView = &View{Name: "file", Row: fileView.Row + " commit_id content_sha256"}
 	blameView        = &View{

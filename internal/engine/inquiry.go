@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -26,7 +27,11 @@ type inquiry struct {
 	sample   gjson.Result // an item, for the names of its fields
 	err      error        // the question does not fit the items
 	complete bool
-	kept     int // bytes of large items
+	kept     int  // bytes of large items
+	passed   bool // the scan reached items that are too old to match
+
+	set  []string       // the fields that the targets' updates set
+	sent jsonobj.Object // their arguments
 }
 
 // A row is an item that the answer shows: raw, since the result masks it like any other.
@@ -150,7 +155,12 @@ func (in *inquiry) add(f feed, reply *Reply, items []gjson.Result) (enough bool,
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.view = cmp.Or(in.view, source.View)
+	if f.step.writes && f.step.Action.Updates() {
+		in.set = slices.Compact(slices.Sorted(slices.Values(append(in.set, source.Also...))))
+		in.sent = in.sent.Merged(source.Sent)
+	}
 	relevant := in.query.Relevant(f.step.newestFirst(), masked)
+	in.passed = in.passed || relevant < len(items)
 	for i, item := range items[:relevant] {
 		if in.err != nil {
 			return false, in.err

@@ -115,8 +115,8 @@ func (s *step) bindTargets(ctx context.Context, each *targets.Each, preset []cat
 	for i, own := range steps {
 		own.label = secret.MaskText(unique[i].Label)
 		all[i] = &target{Target: unique[i], step: own, index: i}
+		s.targetLabels = append(s.targetLabels, own.label)
 	}
-	s.targetCount = len(all)
 	s.Args = sharedArgs(bound)
 	if len(all) > 0 {
 		s.options = all[0].step.options

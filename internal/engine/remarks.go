@@ -11,10 +11,10 @@ import (
 
 // remarks collects what a result says about itself, each sentence once.
 type remarks struct {
-	lock        sync.Mutex
-	said        []*remark
-	byText      map[string]*remark
-	targetCount int // of the call's each
+	lock         sync.Mutex
+	said         []*remark
+	byText       map[string]*remark
+	targetLabels []string // of the call's each
 }
 
 type remark struct {
@@ -45,10 +45,7 @@ func (r *remarks) all() (warnings, notices []string) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	for _, said := range r.said {
-		text := said.text
-		if len(said.targets) > 0 && len(said.targets) < r.targetCount {
-			text += " (For " + strings.Join(slices.Sorted(slices.Values(said.targets)), ", ") + ".)"
-		}
+		text := said.text + r.reach(said)
 		if said.warns {
 			warnings = append(warnings, text)
 		} else {
@@ -56,6 +53,23 @@ func (r *remarks) all() (warnings, notices []string) {
 		}
 	}
 	return warnings, notices
+}
+
+// reach says which targets a remark holds for, if not for all. Of many it names the others, or else counts
+// them; a warning always names one or the other.
+func (r *remarks) reach(said *remark) string {
+	const few = 8
+	isAbout := func(label string) bool { return slices.Contains(said.targets, label) }
+	others := slices.DeleteFunc(slices.Clone(r.targetLabels), isAbout)
+	switch {
+	case len(said.targets) == 0 || len(others) == 0:
+		return ""
+	case len(said.targets) > few && len(others) <= few:
+		return " (For all but " + strings.Join(others, ", ") + ".)"
+	case len(said.targets) > few && !said.warns:
+		return fmt.Sprintf(" (For %d of the %d targets.)", len(said.targets), len(r.targetLabels))
+	}
+	return " (For " + strings.Join(slices.Sorted(slices.Values(said.targets)), ", ") + ".)"
 }
 
 // notice adds a remark. What a write read on its way is not shown, and so needs none.

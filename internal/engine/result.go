@@ -27,6 +27,9 @@ func (s *step) document(ctx context.Context, reply *Reply) (*render.Document, er
 		source.Advise = true
 		source.NextSteps = s.nextSteps(ctx, reply)
 	}
+	if s.Action.Covers != "" {
+		s.notice("%s", s.Action.Covers)
+	}
 	source.Warnings, source.Notices = s.all()
 	return render.Project(source)
 }
@@ -87,7 +90,7 @@ func genericView(a *catalog.Action) *catalog.View {
 // nextSteps names only actions that this caller can use.
 func (s *step) nextSteps(ctx context.Context, reply *Reply) []string {
 	suggested := reply.NextSteps
-	if suggested == nil {
+	if suggested == nil && s.options.Fields == nil { // whoever names fields has a next step in mind
 		suggested = usualNextSteps(s.Action)
 	}
 	if len(suggested) == 0 {

@@ -33,6 +33,7 @@ type table struct {
 	summary      string
 	targets      []string
 	also         []string
+	sent         jsonobj.Object // by any target
 	listed       int
 	knownTargets bool // the caller listed them, or has seen their plan
 	figures      bool // its rows are keys and statistics
@@ -47,8 +48,22 @@ func (in *inquiry) hint(s *step) {
 	}
 }
 
+// explain says what the figures of an answer do not show by themselves.
+func (in *inquiry) explain(s *step) {
+	if in.scan.InHours {
+		s.notice("Differences of times are in hours.")
+	}
+	if in.passed {
+		s.notice("Older items cannot match, so the scan left them out.")
+	}
+	if in.query.Totals() && len(s.targetLabels) > 1 {
+		s.notice("This is over all targets together; group_by=target gives it for each.")
+	}
+}
+
 func (in *inquiry) reply(s *step, head summary) *Reply {
 	in.hint(s)
+	in.explain(s)
 	reply := &Reply{View: cmp.Or(in.view, s.viewOf(&Reply{})), table: &table{listed: in.listed}}
 	if in.query.Aggregates() {
 		rows, groups := in.scan.Rows()
@@ -70,6 +85,8 @@ func (in *inquiry) reply(s *step, head summary) *Reply {
 		reply.table.also = slices.DeleteFunc(slices.Clone(in.query.Shown()), func(path string) bool {
 			return path == "target" && head.Outcomes != nil
 		})
+		reply.table.also = append(reply.table.also, in.set...)
+		reply.table.sent = in.sent
 	}
 	reply.NextSteps = []NextStep{}
 	reply.table.summary = jsonobj.Encode(head)
@@ -83,6 +100,9 @@ func (t *table) apply(source *render.Doc) {
 	source.KnownTargets = t.knownTargets
 	source.MaxItems = t.listed
 	source.Also = append(source.Also, t.also...)
+	if t.sent != nil {
+		source.Sent = source.Sent.Merged(t.sent)
+	}
 	if t.figures { // they are made of masked values
 		source.Fields = []string{catalog.Rest}
 		source.PlainValues = true

@@ -251,7 +251,7 @@ func explainExcerpt(c *engine.Call, shown shownFile, query lines.Query, full boo
 	case full:
 		c.Warn("Only lines up to %d fit. For the next, repeat the call with start_line=%d%s; search finds a text.",
 			shown.EndLine, shown.EndLine+1, pin)
-	case pin != "" && shown.Ref != shown.CommitID:
+	case pin != "" && shown.Ref != shown.CommitID && !c.IsTarget():
 		c.Notice("This is only a part of the file, with line numbers added. " +
 			"To read other lines of this very version, give its commit_id as ref.")
 	default:

@@ -108,6 +108,11 @@ func (o operand) valuesAt(p path, item gjson.Result) []value {
 	return p.values(item)
 }
 
+func (o operand) subtractsTimes(item gjson.Result) bool {
+	isTime := func(v value) bool { return v.kind == moment }
+	return o.minus != nil && slices.ContainsFunc(o.valuesAt(o.minus, item), isTime)
+}
+
 // values returns what the operand is for an item, without nulls. A difference of times is in hours.
 func (o operand) values(item gjson.Result) ([]value, error) {
 	values := o.valuesAt(o.path, item)

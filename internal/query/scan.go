@@ -40,6 +40,7 @@ func (q *Query) compare(a, b []value) int {
 // Scan is a question being answered. Of the items that match, it keeps a T, and only for as many as can be shown.
 type Scan[T any] struct {
 	Scanned, Matched int
+	InHours          bool // a figure is made of differences of times
 
 	query   *Query
 	keep    int
@@ -70,7 +71,7 @@ func NewScan[T any](q *Query, keep int) *Scan[T] {
 	s.reached = map[string]bool{}
 	s.missing = map[string]bool{}
 	s.sightings = make([]sighting, len(q.whereTests))
-	if q.Aggregates() && q.groups == nil {
+	if q.Totals() {
 		s.groups[""] = &group{tallies: make([]tally, len(q.stats))}
 	}
 	return s
@@ -130,6 +131,9 @@ func (s *Scan[T]) IsFull() bool {
 }
 
 func (s *Scan[T]) addToGroups(item gjson.Result) error {
+	s.InHours = s.InHours || slices.ContainsFunc(s.query.stats, func(stat statistic) bool {
+		return stat.operand.subtractsTimes(item)
+	})
 	groups, err := s.groupsOf(item)
 	for _, g := range groups {
 		for i := range s.query.stats {

@@ -40,17 +40,19 @@ func (p *page) markdown() string {
 		w.put(": repeat the call with ", settings(p.next), "\n\n")
 	}
 	if p.summary != nil {
-		w.object(&node{children: p.summary}, sectionLevel)
+		w.object(&node{children: withShortEmpty(p.summary)}, sectionLevel)
 		if p.root.kind == list && slices.ContainsFunc(p.summary, func(n node) bool { return !n.inline() }) {
 			w.put("## ", p.View.ListName(), "\n") // or they would seem part of the summary's last section
 		}
 	}
 	root := plainCells(p.root, p.Fields)
 	if p.Fields != nil {
-		root = withTextCells(root)
+		root = withTextCells(withUsernames(root, p.Fields))
 	}
 	if p.KnownTargets && len(p.Warnings) == 0 && faredAlike(root.children) {
 		w.sharedCells(columnsOf(root.children), targetField)
+	} else if p.Targets != nil && hasSections(root.children) {
+		w.targetSections(root.children)
 	} else {
 		w.block(&root, sectionLevel)
 	}

@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -27,7 +28,7 @@ type inboxCounts struct {
 }
 
 type inboxItem struct {
-	ProjectID int64  `json:"project_id"`
+	Project   string `json:"project"`
 	IID       int64  `json:"iid"`
 	Title     string `json:"title"`
 	UpdatedAt string `json:"updated_at"`
@@ -119,8 +120,12 @@ func inboxRows[Row any](c *engine.Call, list inboxList, rowOf func(gjson.Result)
 }
 
 func inboxItemOf(item gjson.Result) inboxItem {
+	project := item.Get("references.full").Str
+	if end := strings.LastIndexAny(project, "#!"); end >= 0 {
+		project = project[:end]
+	}
 	return inboxItem{
-		ProjectID: item.Get("project_id").Int(),
+		Project:   cmp.Or(project, item.Get("project_id").Raw),
 		IID:       item.Get("iid").Int(),
 		Title:     item.Get("title").Str,
 		UpdatedAt: item.Get("updated_at").Str,

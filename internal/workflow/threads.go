@@ -174,7 +174,7 @@ func unresolvedThreads(ctx context.Context, c *engine.Call) (*engine.Reply, erro
 	switch {
 	case scan.cursor != "":
 		reply.Paging = &render.Paging{Next: jsonobj.Object{}.With("cursor", scan.cursor)}
-	case c.Args.Int("page") <= 1 && !c.Args.Has("cursor"):
+	case c.Args.Int("page") <= 1 && !c.Args.Has("cursor") && !c.IsTarget():
 		c.Notice("Unresolved: %d of all %d threads.", len(scan.open), scan.seen)
 	}
 	return reply, nil

@@ -1,0 +1,84 @@
+package engine_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
+)
+
+func TestAnswersNeedNoSecondCall(t *testing.T) {
+	_, s := onSample(t)
+	const (
+		shop     = `{"project_id":"acme/shop",`
+		open     = `"each":{"from":"merge_request.list","params":{"state":"opened"}}}`
+		platform = `"each":{"from":"group.projects","params":{"group_id":"acme/platform"}}}`
+	)
+	for _, c := range []struct{ action, params, shows, lacks string }{
+		{"issue.list", shop + `"stats":"avg(closed_at - created_at)"}`, "in hours", "group_by"},
+		{"issue.list", shop + `"stats":"max(id - iid)"}`, "max(id - iid)", "hours"},
+		{"issue.list", shop + `"where":"created_at > -30d","stats":"count"}`, "Older items cannot match", "hours"},
+		{"issue.list", shop + `"where":"iid > 5","stats":"count"}`, "595", "Older"},
+		{"issue.list", `{"project_id":42,"fields":"iid,author"}`, "author: demo-maintainer", "avatar_url"},
+		{"issue.list", `{"project_id":42,"fields":"iid"}`, "|iid|", "Next steps"},
+		{"issue.get", `{"project_id":42,"issue_iid":1,"fields":"*"}`, "avatar_url", "Next steps"},
+		{"issue.get", `{"project_id":42,"issue_iid":1,"fields":"author,author.id"}`, "avatar_url", "Next steps"},
+		{"issue.update", shop + `"issue_iid":[1,2,3],"assignee_ids":["acme-04"]}`, "assignees: acme-04", "Incomplete"},
+		{"issue.update", shop + `"issue_iid":[1,2,3],"milestone_id":"Sprint 24"}`, "milestone: Sprint 24", "Incomplete"},
+		{
+			"issue.update", shop + `"each":[{"issue_iid":1,"due_date":"2031-01-02"},{"issue_iid":2,"description":"Mine"}]}`,
+			"2031-01-02", "Mine",
+		},
+		{"mr_review.discussion_list", shop + `"unresolved":true,"stats":"count",` + open, "group_by=target", "(For"},
+		{"mr_review.discussion_list", shop + `"unresolved":true,"group_by":"target",` + open, ", !255", "together"},
+		{"repository.file_get", `{"file_path":"Dockerfile",` + platform, "Same text as acme/platform/", "blob_id"},
+		{"repository.file_get", `{"file_path":"Dockerfile","fields":"blob_id",` + platform, "blob_id", "FROM"},
+		{"project.members", `{"project_id":42}`, "Inherited members are included", "Incomplete"},
+		{"user.inbox", `{}`, "|acme/shop|402|", "project_id"},
+	} {
+		text := s.Call(c.action, c.params).Markdown
+		if !strings.Contains(text, c.shows) || strings.Contains(text, c.lacks) {
+			t.Errorf("%s %s should show %q and not %q:\n%s", c.action, c.params, c.shows, c.lacks, text)
+		}
+	}
+	people := s.Call("issue.list", `{"project_id":42,"fields":"author"}`)
+	if !people.JSON.Get("issues.0.author.id").Exists() {
+		t.Errorf("JSON lost the user: %s", people.Structured)
+	}
+}
+
+func TestPeriodsFollowTheCalendar(t *testing.T) {
+	server := gitlabtest.New(t)
+	server.Reply("GET /projects/1/issues", http.StatusOK, `[{"id":4,"closed_at":"2026-03-01T00:00:00Z"},
+		{"id":3,"closed_at":"2026-02-01T00:00:00Z"},{"id":2,"closed_at":"2026-02-02T00:00:00Z"},
+		{"id":1,"closed_at":"2026-01-01T00:00:00Z"}]`)
+	s := server.Session(engine.Options{})
+	for more, want := range map[string]string{"": "[1,2,1]", `,"top":1`: "[2]", `,"sort_by":"-count"`: "[2,1,1]"} {
+		result := s.Call("issue.list", `{"project_id":1,"group_by":"closed_at:month"`+more+`}`)
+		if got := result.JSON.Get("rows.#.count").Raw; got != want {
+			t.Errorf("%s gave %s", more, result.Structured)
+		}
+	}
+}
+
+func TestARemarkAboutManyTargetsIsShort(t *testing.T) {
+	_, s := onSample(t)
+	projects := s.Call("group.projects", `{"group_id":"acme/services","per_page":30}`).JSON.Get("projects")
+	for parts, want := range map[int]string{2: "(For 10", 20: "(For 20 of the 30 targets.)", 29: "(For all but 10"} {
+		var each []string
+		for i, project := range projects.Array() {
+			lines := ""
+			if i < parts {
+				lines = `,"end_line":1`
+			}
+			each = append(each, fmt.Sprintf(`{"project_id":%s%s}`, project.Get("id"), lines))
+		}
+		params := `{"file_path":"Dockerfile","each":[` + strings.Join(each, ",") + `]}`
+		if text := s.Call("repository.file_get", params).Markdown; !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
