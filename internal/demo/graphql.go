@@ -31,9 +31,14 @@ func graphQL(c *call) any {
 		"group": resolver(func(args object) any {
 			return c.groupNode(find(c.visible(c.root.list(".groups")), "full_path", args.str("fullPath")))
 		}),
-		"currentUser": resolver(func(object) any { return c.actor.only("name username") }),
+		"namespace": resolver(c.namespaceNode),
+		"project": resolver(func(args object) any {
+			return c.projectNode(find(c.visible(c.root.list(".projects")), "path_with_namespace", args.str("fullPath")))
+		}),
+		"currentUser": resolver(c.currentUserNode),
 	}
 	root.set(c.reviewFields())
+	root.set(c.mutations())
 	return object{"data": q.project(root, operation.SelectionSet, 0)}
 }
 

@@ -21,6 +21,7 @@ func (c *call) groupNode(group object) object {
 		"description": group["description"],
 		"visibility":  group["visibility"],
 		"webUrl":      group["web_url"],
+		"projects":    c.projectsIn(group.str("full_path")),
 		"parent": resolver(func(object) any {
 			return c.groupNode(find(c.root.list(".groups"), "id", group.str("parent_id")))
 		}),

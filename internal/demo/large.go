@@ -42,7 +42,7 @@ func namesLargeGroup(r *http.Request, body []byte) bool {
 		return true
 	}
 	if r.URL.Path == "/api/graphql" {
-		return bytes.Contains(body, []byte(largeGroup))
+		return bytes.Contains(body, []byte(largeGroup)) || bytes.Contains(body, []byte("contributedProjects"))
 	}
 	name := strings.ToLower(r.URL.Query().Get("search"))
 	searchesProjects := r.URL.Path == "/api/v4/projects" || r.URL.Query().Get("scope") == "projects"

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -72,7 +71,7 @@ func (c *call) requestChanges(mr object) bool {
 	return true
 }
 
-// reviewFields returns the GraphQL root fields about merge requests.
+// reviewFields returns the GraphQL mutations about reviews.
 func (c *call) reviewFields() object {
 	mergeRequestOf := func(input object) object {
 		c.signedIn()
@@ -90,18 +89,6 @@ func (c *call) reviewFields() object {
 		return object{"errors": []string{"Reviewer not found"}}
 	}
 	return object{
-		"project": resolver(func(args object) any {
-			project := find(c.visible(c.root.list(".projects")), "path_with_namespace", args.str("fullPath"))
-			if project == nil {
-				return nil
-			}
-			return object{"mergeRequests": resolver(func(args object) any {
-				chosen := where(project.list(".merge_requests"), func(mr object) bool {
-					return args["iids"] == nil || slices.Contains(args.strs("iids"), mr.str("iid"))
-				})
-				return object{"nodes": each(chosen, mergeRequestNode)}
-			})}
-		}),
 		"mergeRequestReviewerRereview": resolver(func(args object) any {
 			mr := mergeRequestOf(args.obj("input"))
 			reviewer := find(mr.list("reviewers"), "id", path.Base(args.obj("input").str("userId")))
@@ -124,11 +111,13 @@ func mergeRequestNode(mr object) object {
 		"iid":          mr.str("iid"),
 		"commitCount":  len(latestVersion(mr).list(".commits")),
 		"approvedBy":   object{"nodes": mr.list(".approvers")},
+		"createdAt":    graphQLTime(mr.str("created_at")),
+		"mergedAt":     graphQLTime(mr.str("merged_at")),
 		"headPipeline": nil,
 	}
 	if pipeline := mr.obj(".head_pipeline"); pipeline != nil {
 		node["headPipeline"] = object{
-			"id":                    "gid://gitlab/Ci::Pipeline/" + pipeline.str("id"),
+			"id":                    pipelineGlobalID(pipeline),
 			"status":                strings.ToUpper(pipeline.str("status")),
 			"sha":                   pipeline["sha"],
 			"mergeRequestEventType": nil,

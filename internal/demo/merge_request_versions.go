@@ -70,6 +70,7 @@ func (c *call) newVersion(mr object, start *commit) {
 		"created_at":       c.timestamp(),
 		"state":            state,
 		"real_size":        size,
+		"patch_id_sha":     hash("patch", head.sha),
 		"base_commit_sha":  base.sha,
 		"start_commit_sha": start.sha,
 		"head_commit_sha":  head.sha,
