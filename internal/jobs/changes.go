@@ -10,6 +10,12 @@ import (
 // Areas are the parts of the shop. An issue's title names one, and the label area::NAME stands for it.
 var Areas = []string{"cart", "catalog", "checkout", "inventory", "orders", "payments", "search", "shipping", "users"}
 
+// AreaOf returns the area that an issue's title names.
+func AreaOf(title string) string {
+	words := strings.Fields(title)
+	return words[slices.IndexFunc(words, func(word string) bool { return slices.Contains(Areas, word) })]
+}
+
 func addPeople(g *GitLab) Task {
 	people := []string{"acme-21", "acme-22", "acme-23", "acme-24", "acme-25"}
 	return Task{
@@ -59,8 +65,7 @@ func triage(g *GitLab) Task {
 	open := project(Shop) + "/issues?state=opened"
 	var want []string
 	for _, issue := range g.all(open) {
-		words := strings.Fields(issue.Get("title").Str)
-		area := words[slices.IndexFunc(words, func(word string) bool { return slices.Contains(Areas, word) })]
+		area := AreaOf(issue.Get("title").Str)
 		labels := append(column(issue.Get("labels").Array(), "@this"), "area::"+area)
 		slices.Sort(labels)
 		comments := 0

@@ -40,7 +40,7 @@ func slowerJobs(g *GitLab) Task {
 	}
 	var slower []string
 	for name := range earlier {
-		if median(recent[name]) > 1.2*median(earlier[name]) {
+		if Median(recent[name]) > 1.2*Median(earlier[name]) {
 			slower = append(slower, name)
 		}
 	}
@@ -62,7 +62,7 @@ func comparePipelines(g *GitLab) Task {
 			lost[job.Get("name").Str] += sign * int(job.Get("duration").Int())
 		}
 	}
-	name := highest(lost)[0]
+	name := Highest(lost)[0]
 	return Task{
 		Question: "Why is pipeline " + newID + " of acme/shop slower than " + oldID + "? " +
 			"(Facts: name=seconds of the job that lost most)",

@@ -103,7 +103,8 @@ func same(got, truth []string) error {
 	return nil
 }
 
-func facts(counts map[string]int) []string {
+// Facts pairs each name with its count.
+func Facts(counts map[string]int) []string {
 	var all []string
 	for name, count := range counts {
 		all = append(all, Fact(name, count))
@@ -111,8 +112,8 @@ func facts(counts map[string]int) []string {
 	return all
 }
 
-// highest returns the names with the highest value.
-func highest(values map[string]int) []string {
+// Highest returns the names with the highest value.
+func Highest(values map[string]int) []string {
 	var names []string
 	best := math.MinInt
 	for name, value := range values {
@@ -127,7 +128,8 @@ func highest(values map[string]int) []string {
 	return names
 }
 
-func median(values []float64) float64 {
+// Median returns the middle value, or 0 if there is none.
+func Median(values []float64) float64 {
 	if len(values) == 0 {
 		return 0
 	}

@@ -26,8 +26,9 @@ const (
 
 // attempt is one job, ready to be done on a newly started server.
 type attempt struct {
-	*model
-	job    jobs.Job
+	t      testing.TB
+	do     func() jobs.Answer
+	meter  *jobs.Meter
 	task   jobs.Task
 	gitlab *jobs.GitLab
 }
@@ -35,10 +36,10 @@ type attempt struct {
 func prepare(t testing.TB, gitlab *jobs.GitLab, job jobs.Job) attempt {
 	task := job.Pose(gitlab)
 	client := mcptest.Loopback(t, gitlab).Connect(t)
-	return attempt{model: newModel(t, client, task.Given), job: job, task: task, gitlab: gitlab}
+	m := newModel(t, client, task.Given)
+	do := func() jobs.Answer { return scripts[job.Name](m) }
+	return attempt{t: t, do: do, meter: m.meter, task: task, gitlab: gitlab}
 }
-
-func (a attempt) do() jobs.Answer { return scripts[a.job.Name](a.model) }
 
 func (a attempt) check(answer jobs.Answer) {
 	a.t.Helper()
@@ -90,15 +91,17 @@ func TestJobs(t *testing.T) {
 func BenchmarkJobs(b *testing.B) {
 	var sample samples
 	for _, job := range jobs.All() {
-		b.Run(job.Name, func(b *testing.B) { measure(b, &sample, job) })
+		b.Run(job.Name, func(b *testing.B) {
+			measure(b, func() attempt { return prepare(b, sample.of(job), job) })
+		})
 	}
 }
 
-func measure(b *testing.B, sample *samples, job jobs.Job) {
+func measure(b *testing.B, next func() attempt) {
 	var cost jobs.Cost
 	for b.Loop() {
 		b.StopTimer()
-		a := prepare(b, sample.of(job), job)
+		a := next()
 		a.gitlab.SetLatency(latency)
 		b.StartTimer()
 		answer := a.do()

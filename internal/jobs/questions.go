@@ -38,7 +38,7 @@ func mostStarred(g *GitLab) Task {
 	}
 	return Task{
 		Question: "Which of the projects that I contributed to has the most stars? (Facts: its path)",
-		Check:    wantFacts(highest(stars)...),
+		Check:    wantFacts(Highest(stars)...),
 	}
 }
 
@@ -51,7 +51,7 @@ func issuesByLabel(g *GitLab) Task {
 	}
 	return Task{
 		Question: "How many closed issues of acme/shop have each label? (Facts: label=count)",
-		Check:    wantFacts(facts(counts)...),
+		Check:    wantFacts(Facts(counts)...),
 	}
 }
 
@@ -64,7 +64,7 @@ func commitsByPerson(g *GitLab) Task {
 	}
 	return Task{
 		Question: "How many commits has each person made in the projects of acme/platform? (Facts: name=count)",
-		Check:    wantFacts(facts(counts)...),
+		Check:    wantFacts(Facts(counts)...),
 	}
 }
 
@@ -78,7 +78,7 @@ func mostChangedFile(g *GitLab) Task {
 	}
 	return Task{
 		Question: "Which file changed most often in the last 100 commits of acme/shop? (Facts: its path)",
-		Check:    wantFacts(highest(counts)...),
+		Check:    wantFacts(Highest(counts)...),
 	}
 }
 
@@ -92,7 +92,7 @@ func timeToMerge(g *GitLab) Task {
 	const rounding = 0.051
 	return Task{
 		Question: "What was the median time to merge in acme/shop in the last 30 days? (Number: hours)",
-		Check:    wantNumber(median(hours), rounding),
+		Check:    wantNumber(Median(hours), rounding),
 	}
 }
 
@@ -107,7 +107,7 @@ func weightByAssignee(g *GitLab) Task {
 	}
 	return Task{
 		Question: "What weight does each assignee have in Sprint 24 of acme/shop? (Facts: username=weight, if above 0)",
-		Check:    wantFacts(facts(weights)...),
+		Check:    wantFacts(Facts(weights)...),
 	}
 }
 

@@ -2,8 +2,6 @@ package jobs_test
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jobs"
 )
@@ -166,8 +164,7 @@ func triage(m *model) jobs.Answer {
 	byArea := map[string][]int64{}
 	var undescribed []int64
 	for _, issue := range listed.Get("issues").Array() {
-		words := strings.Fields(m.values(issue, "title")[0])
-		area := words[slices.IndexFunc(words, func(word string) bool { return slices.Contains(jobs.Areas, word) })]
+		area := jobs.AreaOf(m.values(issue, "title")[0])
 		byArea[area] = append(byArea[area], issue.Get("iid").Int())
 		if issue.Get("description").Str == "" {
 			undescribed = append(undescribed, issue.Get("iid").Int())
