@@ -135,6 +135,7 @@ func read(origin, text string, err error) (Credential, error) {
 // Clean returns the token on the first line of a text, as it is pasted or saved.
 func Clean(text string) (string, error) {
 	line, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")), "\n")
+	line = strings.TrimPrefix(strings.TrimPrefix(line, "export "), "GITLAB_TOKEN=")
 	token := strings.TrimPrefix(strings.Trim(strings.TrimSpace(line), `"'`), "Bearer ")
 	switch {
 	case token == "":

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
@@ -39,7 +40,8 @@ type undoKey struct{}
 
 // A limiter is the gate that every request of one call passes.
 type limiter struct {
-	slots chan struct{}
+	slots   chan struct{}
+	changed atomic.Bool // GitLab has carried out a write, or may have
 
 	mu          sync.Mutex
 	deadline    time.Time
@@ -136,6 +138,9 @@ func (l *limiter) reserve() int {
 
 // Leave implements gitlab.Gate.
 func (l *limiter) Leave(ctx context.Context, e gitlab.Exchange) {
+	if e.Writes && e.MayHaveRun {
+		l.changed.Store(true)
+	}
 	turnOf(ctx).record(e)
 	l.learn(e, time.Now())
 	<-l.slots

@@ -78,6 +78,10 @@ func (s *Session) Run(ctx context.Context, request Request) (*render.Result, err
 	return answer.Render(s.budgetOf(request)), nil
 }
 
+// ErrAfterWrite is wrapped in the error of a call that has changed something, or may have, and so must not be
+// repeated unseen.
+var ErrAfterWrite = errors.New("the call failed after a write")
+
 // Answer is all that a call fetched, masked and ready to be rendered at any size.
 type Answer struct {
 	*render.Document
@@ -103,6 +107,9 @@ func (s *Session) Fetch(ctx context.Context, request Request) (*Answer, error) {
 	if err != nil {
 		held.release()
 		err = s.masked(err)
+		if r.limiter.changed.Load() {
+			err = &failure{err.Error(), errors.Join(err, ErrAfterWrite)}
+		}
 	}
 	if observe := s.engine.options.Observe; observe != nil {
 		observe(Event{

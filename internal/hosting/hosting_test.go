@@ -13,12 +13,14 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/config"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/demo"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
@@ -222,6 +224,27 @@ func TestATokenRevokedInMidCallGetsAChallenge(t *testing.T) {
 	if n := r.rejectedCalls.Load(); n != 1 {
 		t.Errorf("GitLab rejected %d calls; the token was to be found out by one", n)
 	}
+}
+
+// A client answers a challenge by sending the same call again.
+func TestATokenThatEndsAfterAWriteGetsTheOutcomeAndNoChallenge(t *testing.T) {
+	upstream := gitlabtest.Sample(t, demo.Newest)
+	var expired atomic.Bool
+	upstream.Server.Fallback = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if expired.Load() {
+			gitlabtest.Answer(http.StatusUnauthorized, `{"message":"401 Unauthorized"}`)(w, r)
+			return
+		}
+		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/notes") {
+			expired.Store(true)
+		}
+		upstream.GitLab.ServeHTTP(w, r)
+	})
+	r := &replica{gitlab: upstream.Server.URL, logFile: filepath.Join(t.TempDir(), "log")}
+	r.serve(t, "dynamic", hosting.Options{})
+	review := toolCall("mr_review.submit", `"iid":1,"summary":"Fine","approve":true`, "")
+	send(r.mcp, gitlabtest.Token, review).is(t, 200, `"isError":true`, "do not send again: summary")
+	send(r.mcp, gitlabtest.Token, review).is(t, 401, `error="invalid_token"`)
 }
 
 func TestBadTokensAreNotPassedOn(t *testing.T) {

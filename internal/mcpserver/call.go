@@ -43,7 +43,9 @@ func (s *Server) callTool(ctx context.Context, req *mcp.CallToolRequest) (mcp.Re
 	if question, ok := errors.AsType[*inputRequired](err); ok {
 		return question.result(), nil
 	}
-	if call.peer.http != nil && gitlab.StatusOf(err) == http.StatusUnauthorized {
+	// A client answers a challenge by sending the call again.
+	repeatable := !errors.Is(err, engine.ErrAfterWrite)
+	if call.peer.http != nil && repeatable && gitlab.StatusOf(err) == http.StatusUnauthorized {
 		call.peer.http.withholdIfRejected()
 	}
 
