@@ -55,8 +55,14 @@ func TestDoubtAboutTheInstanceStopsStartUp(t *testing.T) {
 		}
 	}
 	mustLoad(t, "", "--demo", "GITLAB_HOST=a.test", "CI_SERVER_URL=https://b.test")
-	mustLoad(t, "", "GITLAB_TOKEN=t", "GITLAB_WEBHOOK_URL=https://a.test", "GITLAB_REGISTRY=https://registry.gitlab.com",
-		"GITLAB_MCP_PUBLIC_URL=https://mcp.test")
+	mustLoad(
+		t,
+		"",
+		"GITLAB_TOKEN=t",
+		"GITLAB_WEBHOOK_URL=https://a.test",
+		"GITLAB_REGISTRY=https://registry.gitlab.com",
+		"GITLAB_MCP_PUBLIC_URL=https://mcp.test",
+	)
 	mustLoad(t, "", "GITLAB_PROJECT_URL=https://a.test/group/project")
 }
 
