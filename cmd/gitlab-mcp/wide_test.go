@@ -126,7 +126,8 @@ func (w workload) measure(b *testing.B, p program, size int) {
 	filled := strings.NewReplacer("SIZE", strconv.Itoa(size), "DIR", b.TempDir())
 	params := filled.Replace(`{"project_id":SIZE,` + w.params + `}`)
 	flags := filled.Replace(w.flags)
-	if file := gjson.Get(params, "file").Str; file != "" {
+	file := gjson.Get(params, "file").Str
+	if file != "" {
 		makeFile(b, file, size)
 	}
 	for _, way := range accesses {

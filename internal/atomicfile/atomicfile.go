@@ -64,7 +64,8 @@ func Update(ctx context.Context, path string, change func(old []byte) ([]byte, e
 		return false, err
 	}
 	mode := fs.FileMode(privateFile)
-	if info, err := os.Stat(path); err == nil {
+	info, err := os.Stat(path)
+	if err == nil {
 		mode = info.Mode().Perm()
 	}
 	err = Write(path, data, mode)

@@ -30,7 +30,8 @@ func TestUpdatesAtOnceAreAllKept(t *testing.T) {
 	}
 	updates.Wait()
 	must(t, errors.Join(errs...))
-	if data, _ := os.ReadFile(path); len(data) != len(errs) {
+	data, _ := os.ReadFile(path)
+	if len(data) != len(errs) {
 		t.Errorf("%d updates left %q", len(errs), data)
 	}
 }
@@ -39,7 +40,8 @@ func TestAFailedUpdateChangesNothing(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
 	must(t, os.WriteFile(path, []byte("old"), 0o600))
 	changed, err := atomicfile.Update(t.Context(), path, func([]byte) ([]byte, error) { return nil, os.ErrInvalid })
-	if data, _ := os.ReadFile(path); changed || !errors.Is(err, os.ErrInvalid) || string(data) != "old" {
+	data, _ := os.ReadFile(path)
+	if changed || !errors.Is(err, os.ErrInvalid) || string(data) != "old" {
 		t.Errorf("%q, %v, %v", data, changed, err)
 	}
 }

@@ -27,7 +27,8 @@ func TestRootLeavesFilesToTheirOwner(t *testing.T) {
 	for _, path := range []string{old, fresh, filepath.Dir(fresh), filepath.Join(home, "a")} {
 		info, err := os.Stat(path)
 		must(t, err)
-		if owner := info.Sys().(*syscall.Stat_t); owner.Uid != user || owner.Gid != group {
+		owner := info.Sys().(*syscall.Stat_t)
+		if owner.Uid != user || owner.Gid != group {
 			t.Errorf("%s belongs to %d:%d", path, owner.Uid, owner.Gid)
 		}
 	}

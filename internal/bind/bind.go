@@ -44,10 +44,10 @@ type Bound struct {
 type binder struct {
 	Bound
 	Options
-	now    time.Time
-	faults []string
-	blank  []string // parameters dropped for being empty
-	named  string   // what the call's URL names
+	now      time.Time
+	problems []string
+	blank    []string // parameters dropped for being empty
+	named    string   // what the call's URL names
 }
 
 // Bind checks loose arguments against an action. Its error lists every fault, so that one more call can mend them all.
@@ -73,9 +73,9 @@ func Bind(a *catalog.Action, loose jsonobj.Object, o Options) (Bound, error) {
 	given := b.checkSelectors()
 	b.checkComplete(given)
 	b.checkRoute(given)
-	if b.faults != nil {
-		faults := strings.Join(b.faults[:min(len(b.faults), maxFaults)], "\n")
-		return Bound{}, errors.New(a.ID + ": " + faults + "\n" + usage(b.Action))
+	if b.problems != nil {
+		problems := strings.Join(b.problems[:min(len(b.problems), maxProblems)], "\n")
+		return Bound{}, errors.New(a.ID + ": " + problems + "\n" + usage(b.Action))
 	}
 	return b.Bound, nil
 }
@@ -96,7 +96,7 @@ func (b *binder) notice(format string, a ...any) {
 }
 
 func (b *binder) fail(format string, a ...any) {
-	b.faults = append(b.faults, fmt.Sprintf(format, a...)+".")
+	b.problems = append(b.problems, fmt.Sprintf(format, a...)+".")
 }
 
 // takeAll leaves URLs and the names id and iid for last, since they fill whatever is still missing.
@@ -104,13 +104,13 @@ func (b *binder) takeAll(loose jsonobj.Object) {
 	loose = b.asGitLabNames(foldBrackets(loose))
 	var locators, vague []string
 	for _, name := range slices.Sorted(maps.Keys(loose)) {
-		if len(b.faults) >= maxFaults {
+		if len(b.problems) >= maxProblems {
 			return
 		}
 		value := loose.Get(name)
 		p := b.resolve(name)
 		switch {
-		case p != nil && name == "job" && p.Name == "job_id" && !isDigits(asTyped(value)) && b.param("job_name") != nil:
+		case p != nil && name == "job" && p.Name == "job_id" && !IsDigits(asTyped(value)) && b.param("job_name") != nil:
 			b.take(b.param("job_name"), name, value)
 		case p != nil && isLocator(b.Action, p, value):
 			locators = append(locators, value.String())
@@ -173,7 +173,7 @@ func keptAsName(p *catalog.Param, spelled string, value gjson.Result, clean stri
 		return value.Raw
 	}
 	digits := strings.Trim(clean, "[]")
-	if p.Names == catalog.User && strings.Contains(spelled, "username") && isDigits(digits) {
+	if p.Names == catalog.User && strings.Contains(spelled, "username") && IsDigits(digits) {
 		return strings.Replace(clean, digits, jsonobj.Encode(digits), 1)
 	}
 	return clean
@@ -185,7 +185,7 @@ func sameValue(p *catalog.Param, x, y string) bool {
 }
 
 func (b *binder) takeDefaultProject() {
-	if b.DefaultProject == nil || b.Action.Effect != catalog.Read || b.faults != nil {
+	if b.DefaultProject == nil || b.Action.Effect != catalog.Read || b.problems != nil {
 		return
 	}
 	p := b.Action.Params().Find("project_id")

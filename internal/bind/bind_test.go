@@ -80,10 +80,8 @@ func TestEveryUpperBoundCoversItsDay(t *testing.T) {
 				t.Errorf("%s: %s is no upper bound", a.ID, p.Name)
 			}
 			if p.Name == "before" && p.Type == catalog.Date && a.Routes[0].Placeholders() == nil {
-				checkSent(
-					t,
-					[]sendCase{{a.ID, `{"after":"today","before":"today"}`, "after=2026-03-30&before=2026-04-01"}},
-				)
+				checkSent(t,
+					[]sendCase{{a.ID, `{"after":"today","before":"today"}`, "after=2026-03-30&before=2026-04-01"}})
 			}
 		}
 	}
@@ -145,7 +143,8 @@ func TestSelectors(t *testing.T) {
 		},
 	} {
 		b, err := bound(c.action, c.params)
-		if got := string(b.Args.JSON()); err != nil || got != c.want {
+		got := string(b.Args.JSON())
+		if err != nil || got != c.want {
 			t.Errorf("%s %s: got %s, %v", c.action, c.params, got, err)
 		}
 	}
@@ -201,7 +200,8 @@ func TestShown(t *testing.T) {
 		{"issue.list", `{"project_id":1,"created_after":"-7d"}`, "created_at"},
 	} {
 		b, err := bound(c.action, c.params)
-		if got := bind.Shown(catalog.Get(c.action), b.Args); err != nil || !slices.Contains(got, c.want) {
+		got := bind.Shown(catalog.Get(c.action), b.Args)
+		if err != nil || !slices.Contains(got, c.want) {
 			t.Errorf("%s %s: got %v, %v", c.action, c.params, got, err)
 		}
 	}

@@ -34,7 +34,8 @@ func (b *binder) dropZeroIDs() {
 	}
 	for name, value := range b.Args {
 		isID := name == "iid" || strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "_iid")
-		if p := b.param(name); isID && p != nil && !p.Required && strings.Trim(value, `"`) == "0" {
+		p := b.param(name)
+		if isID && p != nil && !p.Required && strings.Trim(value, `"`) == "0" {
 			delete(b.Args, name)
 		}
 	}
@@ -76,7 +77,7 @@ func (b *binder) checkClear() {
 	}
 	const advice = "An empty value leaves a field as it is; to empty one, name it in clear, such as clear=[%q]"
 	changes := slices.ContainsFunc(params, func(p catalog.Param) bool { return b.Args.Has(p.Name) && !p.InPath })
-	if cleared == nil && !changes && b.faults == nil {
+	if cleared == nil && !changes && b.problems == nil {
 		b.fail("there is nothing to change. "+advice, b.blank[blank])
 	}
 	b.notice(advice+".", b.blank[blank])
@@ -127,7 +128,7 @@ func (b *binder) checkComplete(given jsonobj.Object) {
 			missing = append(missing, "one of "+strings.Join(set, ", "))
 		}
 	}
-	if missing == nil && b.faults == nil && len(b.Action.Routes) > 1 && routeFor(b.Action, given) == "" {
+	if missing == nil && b.problems == nil && len(b.Action.Routes) > 1 && routeFor(b.Action, given) == "" {
 		var choices []string
 		for _, route := range b.Action.Routes {
 			choices = append(choices, strings.Join(route.Placeholders(), " and "))
@@ -150,7 +151,7 @@ func (b *binder) withSelector(name string) string {
 
 // checkRoute refuses what only another of the action's routes takes, since GitLab would ignore it without a word.
 func (b *binder) checkRoute(given jsonobj.Object) {
-	if len(b.Action.Routes) < 2 || b.faults != nil {
+	if len(b.Action.Routes) < 2 || b.problems != nil {
 		return
 	}
 	chosen := routeFor(b.Action, given)

@@ -127,7 +127,8 @@ func (b *binder) identifier(p *catalog.Param, v gjson.Result, word string) (stri
 		word = strings.TrimPrefix(word, "@")
 	case catalog.Project, catalog.Group, catalog.Namespace:
 		// No path holds a percent sign, so one that does was escaped by the caller.
-		if plain, err := url.PathUnescape(word); err == nil {
+		plain, err := url.PathUnescape(word)
+		if err == nil {
 			word = plain
 		}
 		if strings.Contains(word, ":") {

@@ -133,12 +133,14 @@ func (b *binder) fields(fields catalog.Params, loose jsonobj.Object) (jsonobj.Ob
 }
 
 func (b *binder) field(fields catalog.Params, name string) *catalog.Param {
-	if p := fields.Find(name); p != nil || b.NoAliases {
+	p := fields.Find(name)
+	if p != nil || b.NoAliases {
 		return p
 	}
 	name = catalog.SnakeCase(name)
 	for _, guess := range append([]string{name}, guesses(name)...) {
-		if p := fields.Find(guess); p != nil {
+		p := fields.Find(guess)
+		if p != nil {
 			return p
 		}
 	}

@@ -48,7 +48,7 @@ func (b *binder) takeFilters(query url.Values) {
 	}
 	if skipped != nil {
 		b.notice("This is not the same list as the page's: this action cannot apply the URL's %s.",
-			strings.Join(skipped[:min(len(skipped), maxFaults)], ", "))
+			strings.Join(skipped[:min(len(skipped), maxProblems)], ", "))
 	}
 }
 
@@ -71,7 +71,8 @@ func (b *binder) filterIn(params catalog.Params, name string, values []string) (
 		candidates = []string{"labels", "label_name"}
 	case "milestone_title":
 		candidates = []string{"milestone", "milestone_title"}
-		if timebox := catalog.SnakeCase(values[0]); timebox == "upcoming" || timebox == "started" {
+		timebox := catalog.SnakeCase(values[0])
+		if timebox == "upcoming" || timebox == "started" {
 			candidates = []string{"milestone_id"}
 		}
 	case "type":
@@ -107,7 +108,8 @@ func (b *binder) takeOrder(order string) bool {
 	if b.Args.Has("order_by") || b.Args.Has("sort") {
 		return true
 	}
-	key, direction := strings.ToLower(order), "asc"
+	key := strings.ToLower(order)
+	direction := "asc"
 	switch {
 	case key == "created_date" || key == "popularity" || strings.HasSuffix(key, "_desc"):
 		direction = "desc"
@@ -129,7 +131,7 @@ func (b *binder) takeOrder(order string) bool {
 }
 
 // panelParts reads the show parameter of a list or board: base64 of {"iid", "full_path", "id"}.
-func panelParts(show, pageNamespace string) ([]part, error) {
+func panelParts(show, pageNamespace string) ([]urlPart, error) {
 	encoded := strings.NewReplacer(" ", "+", "-", "+", "_", "/", "=", "").Replace(show)
 	decoded, err := base64.RawStdEncoding.DecodeString(encoded)
 	if err != nil {
@@ -138,7 +140,7 @@ func panelParts(show, pageNamespace string) ([]part, error) {
 	item, err := parseJSON(string(decoded))
 	iid := item.Get("iid").String()
 	namespace := item.Get("full_path").Str
-	if err != nil || !isDigits(iid) || namespace == "" {
+	if err != nil || !IsDigits(iid) || namespace == "" {
 		return nil, errNoPanelItem
 	}
 	// A group's page lists its projects' items too; what lives in the group itself is an epic.

@@ -19,7 +19,8 @@ func TestSubPathInstance(t *testing.T) {
 		jsonobj.Object{}.With("url", "https://H:443/gitlab/a/b/-/merge_requests/7/diffs"),
 		bind.Options{Instance: instance},
 	)
-	if got := string(bound.Args.JSON()); err != nil || got != `{"merge_request_iid":7,"project_id":"a/b"}` {
+	got := string(bound.Args.JSON())
+	if err != nil || got != `{"merge_request_iid":7,"project_id":"a/b"}` {
 		t.Error(got, err)
 	}
 }

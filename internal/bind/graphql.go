@@ -62,7 +62,8 @@ func variable(a *catalog.Action, args jsonobj.Object, v *ast.VariableDefinition)
 		}
 	}
 	p := &catalog.Param{Name: name, Type: catalog.JSON} // what a hook sets is sent as it is
-	if i := slices.IndexFunc(a.Params(), func(p catalog.Param) bool { return p.WireName() == name }); i >= 0 {
+	i := slices.IndexFunc(a.Params(), func(p catalog.Param) bool { return p.WireName() == name })
+	if i >= 0 {
 		p = &a.Params()[i]
 	}
 	switch cleared := slices.Contains(args.Strings("clear"), p.Name); {
@@ -92,7 +93,8 @@ func graphQLValue(p *catalog.Param, value gjson.Result, asText bool) string {
 	case p.Type == catalog.Object:
 		fields := jsonobj.Object{}
 		for _, field := range p.Fields {
-			if item := value.Get(field.Name); item.Exists() {
+			item := value.Get(field.Name)
+			if item.Exists() {
 				fields[camelCase(field.Name)] = graphQLValue(&field, item, strings.HasSuffix(field.Name, "iid"))
 			}
 		}
@@ -158,7 +160,8 @@ func (p *pruner) includes(directives ast.DirectiveList) bool {
 
 func (p *pruner) arguments(all ast.ArgumentList) (kept ast.ArgumentList) {
 	for _, argument := range all {
-		if value := p.value(argument.Value); value != nil {
+		value := p.value(argument.Value)
+		if value != nil {
 			kept = append(kept, &ast.Argument{Name: argument.Name, Value: value})
 		}
 	}
@@ -172,7 +175,8 @@ func (p *pruner) value(v *ast.Value) *ast.Value {
 	}
 	kept := &ast.Value{Kind: v.Kind, Raw: v.Raw}
 	for _, child := range v.Children {
-		if value := p.value(child.Value); value != nil {
+		value := p.value(child.Value)
+		if value != nil {
 			kept.Children = append(kept.Children, &ast.ChildValue{Name: child.Name, Value: value})
 		}
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 func BenchmarkGraphQL(b *testing.B) {
-	a, args := catalog.Get("issue.work_item_list"), jsonobj.Object{"full_path": `"acme/app"`, "labels": `["bug"]`}
+	a := catalog.Get("issue.work_item_list")
+	args := jsonobj.Object{"full_path": `"acme/app"`, "labels": `["bug"]`}
 	for b.Loop() {
 		GraphQL(a, args)
 	}

@@ -26,7 +26,7 @@ const (
 	maxFieldBytes   = 300
 	maxAlternatives = 100 // of a search that is run here
 
-	maxFaults = 8 // that one error lists
+	maxProblems = 8 // that one error lists
 )
 
 func maxLength(list *catalog.Param) int {
@@ -62,7 +62,8 @@ func (b *binder) sendsBody() bool {
 }
 
 func (b *binder) checkSize(p *catalog.Param, value string) error {
-	if limit := b.maxBytes(p); len(value) > limit {
+	limit := b.maxBytes(p)
+	if len(value) > limit {
 		return fmt.Errorf("has %d bytes, and the limit is %d", len(value), limit)
 	}
 	if p.Local && p.Name == "search" && strings.Count(value, "|") >= maxAlternatives {

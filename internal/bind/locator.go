@@ -60,7 +60,7 @@ func (b *binder) takeLocator(locator string) {
 }
 
 // takePart reports whether the action has a parameter for the part.
-func (b *binder) takePart(part part) bool {
+func (b *binder) takePart(part urlPart) bool {
 	name := part.names[0]
 	if !part.aside {
 		b.named = "; the URL gives " + name
@@ -100,7 +100,7 @@ func (b *binder) takeAnchor(anchor string) {
 	}
 	lines, ok := strings.CutPrefix(anchor, "L")
 	first, last, ranged := strings.Cut(strings.ReplaceAll(lines, "L", ""), "-")
-	if ok && isDigits(first) && (!ranged || isDigits(last)) {
+	if ok && IsDigits(first) && (!ranged || IsDigits(last)) {
 		b.takeLines(first, last)
 	}
 }
@@ -148,7 +148,8 @@ func (b *binder) canonical(address string) string {
 
 func (b *binder) firstParam(names []string) *catalog.Param {
 	for _, name := range names {
-		if p := b.Action.Params().Find(name); p != nil {
+		p := b.Action.Params().Find(name)
+		if p != nil {
 			return p
 		}
 	}
@@ -204,7 +205,8 @@ func pathOn(instance *url.URL, address string) (path string, u *url.URL, err err
 }
 
 func explicitPort(u *url.URL) string {
-	if port := u.Port(); port != "80" && port != "443" {
+	port := u.Port()
+	if port != "80" && port != "443" {
 		return port
 	}
 	return ""

@@ -14,17 +14,20 @@ import (
 var confirmParam = catalog.Param{Name: "confirm", Type: catalog.Bool, Local: true}
 
 func (b *binder) param(name string) *catalog.Param {
-	if p := b.Action.Params().Find(name); p != nil {
+	p := b.Action.Params().Find(name)
+	if p != nil {
 		return p
 	}
 	if name == confirmParam.Name {
 		return &confirmParam
 	}
-	if p := b.Action.Options().Find(name); p != nil {
+	p = b.Action.Options().Find(name)
+	if p != nil {
 		return p
 	}
 	for _, s := range b.Action.Selectors() {
-		if p := s.Params.Find(name); p != nil {
+		p := s.Params.Find(name)
+		if p != nil {
 			return p
 		}
 	}
@@ -40,10 +43,11 @@ func ParamNamed(a *catalog.Action, name string) *catalog.Param {
 
 // resolve finds the parameter that a name means: itself, a row's alias, or an obvious guess.
 func (b *binder) resolve(name string) *catalog.Param {
-	if p := b.param(name); p != nil || b.NoAliases {
+	p := b.param(name)
+	if p != nil || b.NoAliases {
 		return p
 	}
-	p := b.guess(catalog.SnakeCase(strings.TrimSuffix(name, "[]")))
+	p = b.guess(catalog.SnakeCase(strings.TrimSuffix(name, "[]")))
 	if p != nil && IsStageOption(b.Action, p.Name) {
 		return nil
 	}
@@ -58,7 +62,8 @@ func IsStageOption(a *catalog.Action, name string) bool {
 }
 
 func (b *binder) guess(name string) *catalog.Param {
-	if p := b.param(name); p != nil {
+	p := b.param(name)
+	if p != nil {
 		return p
 	}
 	params := b.Action.Params()
@@ -68,7 +73,8 @@ func (b *binder) guess(name string) *catalog.Param {
 		}
 	}
 	for _, guess := range guesses(name) {
-		if p := b.param(guess); p != nil {
+		p := b.param(guess)
+		if p != nil {
 			return p
 		}
 	}

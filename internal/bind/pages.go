@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A part is one id in a URL, with the parameters that can hold it.
-type part struct {
+// A urlPart is one id in a URL, with the parameters that can hold it.
+type urlPart struct {
 	names []string
 	value string
 	rest  string // what follows a ref
@@ -15,8 +15,8 @@ type part struct {
 
 // A place is what a URL or reference points at.
 type place struct {
-	parts  []part // outermost first
-	isList bool   // the query holds a list's filters
+	parts  []urlPart // outermost first
+	isList bool      // the query holds a list's filters
 	query  url.Values
 	anchor string
 }
@@ -77,7 +77,8 @@ func locate(instance *url.URL, locator string, wantsItem bool) (place, error) {
 	if isUpload && strings.IndexByte(upload, '/') == hashLength {
 		locator = "/-/uploads/" + upload
 	}
-	if parts := referenceParts(locator); parts != nil {
+	parts := referenceParts(locator)
+	if parts != nil {
 		return place{parts: parts}, nil
 	}
 	path, u, err := pathOn(instance, locator)
@@ -94,19 +95,19 @@ func locate(instance *url.URL, locator string, wantsItem bool) (place, error) {
 	found.parts = append(namespaceParts(namespace, page != ""), within...)
 	found.isList = within == nil && page != "" || strings.HasPrefix(page, "commits/")
 	if within == nil && page != "" && namespace != "" {
-		found.parts = append(found.parts, part{names: []string{otherPage}})
+		found.parts = append(found.parts, urlPart{names: []string{otherPage}})
 	}
 	return found, nil
 }
 
 // referenceParts returns nil for what is no reference such as group/project#12.
-func referenceParts(locator string) []part {
+func referenceParts(locator string) []urlPart {
 	if strings.Contains(locator, ":") || strings.Contains(locator, "/-/") {
 		return nil
 	}
 	for _, r := range references {
 		namespace, id, found := strings.Cut(locator, r.sign)
-		if !found || !isDigits(id) && (r.page != "commit" || namespace == "") {
+		if !found || !IsDigits(id) && (r.page != "commit" || namespace == "") {
 			continue
 		}
 		if r.page == "epics" {
@@ -141,7 +142,7 @@ func splitPage(path string) (namespace, page string) {
 		id := segments[i+1]
 		switch segments[i] {
 		case "issues", "merge_requests", "pipelines", "jobs", "milestones", "snippets", "container_registry":
-			if !isDigits(id) {
+			if !IsDigits(id) {
 				continue
 			}
 		case "uploads", "commit":
@@ -157,7 +158,7 @@ func splitPage(path string) (namespace, page string) {
 	return strings.Join(segments, "/"), ""
 }
 
-func namespaceParts(namespace string, hasPage bool) []part {
+func namespaceParts(namespace string, hasPage bool) []urlPart {
 	first, rest, nested := strings.Cut(namespace, "/")
 	names := "project_id full_path namespace_path project_path"
 	switch {
@@ -174,36 +175,37 @@ func namespaceParts(namespace string, hasPage bool) []part {
 	case !hasPage:
 		names = "group_id full_path namespace_path parent_id user_id namespace_id"
 	}
-	return []part{{names: strings.Fields(names), value: strings.TrimSuffix(namespace, ".git"), aside: true}}
+	return []urlPart{{names: strings.Fields(names), value: strings.TrimSuffix(namespace, ".git"), aside: true}}
 }
 
-func pageParts(page string) []part {
+func pageParts(page string) []urlPart {
 	kind, rest, _ := strings.Cut(page, "/")
 	switch kind {
 	case "blob", "raw", "blame", "edit", "tree", "commits":
 		ref, path, _ := strings.Cut(rest, "/")
-		parts := []part{{names: []string{"ref", "ref_name", "branch_name", "branch", "sha"}, value: ref, rest: path}}
+		parts := []urlPart{{names: []string{"ref", "ref_name", "branch_name", "branch", "sha"}, value: ref, rest: path}}
 		if path != "" {
-			parts = append(parts, part{names: pathNames, value: path, aside: kind == "tree" || kind == "commits"})
+			parts = append(parts, urlPart{names: pathNames, value: path, aside: kind == "tree" || kind == "commits"})
 		}
 		return parts
 	case "compare":
 		if from, to, ok := strings.Cut(rest, ".."); ok {
-			return []part{
+			return []urlPart{
 				{names: []string{"from"}, value: from},
 				{names: []string{"to"}, value: strings.TrimPrefix(to, ".")},
 			}
 		}
 	}
 	for _, pattern := range pages {
-		if parts := matchPage(pattern, page); parts != nil {
+		parts := matchPage(pattern, page)
+		if parts != nil {
 			return parts
 		}
 	}
 	return nil
 }
 
-func matchPage(pattern, page string) (parts []part) {
+func matchPage(pattern, page string) (parts []urlPart) {
 	for want := range strings.SplitSeq(pattern, "/") {
 		segment, rest, _ := strings.Cut(page, "/")
 		names := strings.Split(want[1:], "|")
@@ -214,21 +216,22 @@ func matchPage(pattern, page string) (parts []part) {
 			if names[0] != "artifact_path" {
 				page = strings.TrimSuffix(page, "/edit")
 			}
-			parts = append(parts, part{names: names, value: page})
+			parts = append(parts, urlPart{names: names, value: page})
 		case want[0] != ':' && want != segment:
 			return nil
 		case want[0] == ':' && want != ":":
 			if names[0] != "filename" {
 				segment, _, _ = strings.Cut(segment, ".") // as in 7.diff
 			}
-			if strings.HasSuffix(names[0], "id") && !isDigits(segment) {
+			if strings.HasSuffix(names[0], "id") && !IsDigits(segment) {
 				return nil
 			}
-			parts = append(parts, part{names: names, value: segment})
+			parts = append(parts, urlPart{names: names, value: segment})
 		}
 		page = rest
 	}
 	return parts
 }
 
-func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+// IsDigits reports whether s is one or more decimal digits.
+func IsDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

@@ -64,13 +64,13 @@ func parseJSON(text string) (gjson.Result, error) {
 	return gjson.Parse(strings.TrimSpace(text)), nil
 }
 
-// whereInvalid names the line and the fault, which a quote of a long text's start would not show.
+// whereInvalid names the line and the syntaxErr, which a quote of a long text's start would not show.
 func whereInvalid(text string) string {
-	fault, found := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
+	syntaxErr, found := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
 	if !found {
 		return ""
 	}
-	return fmt.Sprintf(" (line %d: %v)", 1+strings.Count(text[:min(int(fault.Offset), len(text))], "\n"), fault)
+	return fmt.Sprintf(" (line %d: %v)", 1+strings.Count(text[:min(int(syntaxErr.Offset), len(text))], "\n"), syntaxErr)
 }
 
 func nesting(text string) (deepest int) {

@@ -27,10 +27,8 @@ func CheckQuery(document, operation string) ([]*ast.Field, error) {
 	var sets []ast.SelectionSet
 	for _, op := range doc.Operations {
 		if op.Operation != ast.Query {
-			return nil, fmt.Errorf(
-				"only queries are run, and this document has a %s; find the action for that change",
-				op.Operation,
-			)
+			return nil, fmt.Errorf("only queries are run, and this document has a %s; find the action for that change",
+				op.Operation)
 		}
 		sets = append(sets, op.SelectionSet)
 	}

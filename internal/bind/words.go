@@ -33,12 +33,14 @@ func unquote(word string) string {
 }
 
 func wholeNumber(word string) (string, bool) {
-	if n, err := strconv.ParseInt(word, 10, 64); err == nil {
+	n, err := strconv.ParseInt(word, 10, 64)
+	if err == nil {
 		return strconv.FormatInt(n, 10), true
 	}
 	f, err := strconv.ParseFloat(word, 64)
-	// "1.000" may be a thousand, and past 2^53 a float has lost digits.
-	if err != nil || f != math.Trunc(f) || math.Abs(f) > 1<<53 || strings.ContainsAny(word, "xX_") ||
+	const maxExact = 1 << 53 // past it a float has lost digits
+	// "1.000" may be a thousand.
+	if err != nil || f != math.Trunc(f) || math.Abs(f) > maxExact || strings.ContainsAny(word, "xX_") ||
 		strings.HasSuffix(word, ".000") {
 		return "", false
 	}

@@ -27,7 +27,8 @@ func applyConventions(a *Action, p *Param) {
 	// The fields of objects name people and groups too: not[author_id], allowed_to_merge[][user_id].
 	fields := p.Element().Fields
 	for i := range fields {
-		if named := entityNamedBy(&fields[i]); named != Project && named != Namespace && named != Milestone {
+		named := entityNamedBy(&fields[i])
+		if named != Project && named != Namespace && named != Milestone {
 			applyConventions(a, &fields[i])
 		}
 	}

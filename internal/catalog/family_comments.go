@@ -140,10 +140,8 @@ func resolvingReply(reply *Action) *Action {
 
 // emojiFamily covers reactions to the object and, as <prefix>note_..., to its comments.
 func emojiFamily(prefix, base, noun string) rows {
-	return slices.Concat(
-		emojiRows(prefix, base, noun),
-		emojiRows(prefix+"note_", base+"/notes/:note_id", "a comment on "+noun),
-	)
+	return slices.Concat(emojiRows(prefix, base, noun),
+		emojiRows(prefix+"note_", base+"/notes/:note_id", "a comment on "+noun))
 }
 
 func emojiRows(prefix, base, noun string) rows {

@@ -25,10 +25,12 @@ var glossary = sync.OnceValue(func() map[string]string {
 func Explain(p *Param) string {
 	meanings := glossary()
 	for _, key := range [...]string{p.Name + ":" + p.Type.String(), p.Name} {
-		if meaning := meanings["local."+key]; p.Local && meaning != "" {
+		meaning := meanings["local."+key]
+		if p.Local && meaning != "" {
 			return meaning
 		}
-		if meaning := meanings[key]; meaning != "" {
+		meaning = meanings[key]
+		if meaning != "" {
 			return meaning
 		}
 	}

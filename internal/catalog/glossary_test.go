@@ -13,7 +13,8 @@ func TestGlossaryNamesOnlyRealParameters(t *testing.T) {
 		for _, p := range params {
 			known[p.Name], known[p.Name+":"+p.Type.String()] = true, true
 			known["local."+p.Name] = known["local."+p.Name] || p.Local
-			if note(p.Fields); p.Item != nil {
+			note(p.Fields)
+			if p.Item != nil {
 				note(p.Item.Fields)
 			}
 		}
@@ -36,9 +37,8 @@ func TestExplainTellsNamesakesApart(t *testing.T) {
 		{"user.get", "user_id", "Username"},
 		{"job.trace", "tail", "last lines"},
 	} {
-		if got := Explain(
-			Get(c.action).Params().Find(c.param),
-		); !strings.Contains(got, c.want) ||
+		got := Explain(Get(c.action).Params().Find(c.param))
+		if !strings.Contains(got, c.want) ||
 			c.want == "" && got != "" {
 			t.Errorf("%s of %s: %q", c.param, c.action, got)
 		}

@@ -93,10 +93,8 @@ func (a *Action) pathParams() (params Params) {
 					p.Aliases = []string{theirs[i].Name}
 				}
 			}
-			p.Required = !slices.ContainsFunc(
-				a.Routes,
-				func(r Route) bool { return !slices.Contains(r.Placeholders(), name) },
-			)
+			p.Required = !slices.ContainsFunc(a.Routes,
+				func(r Route) bool { return !slices.Contains(r.Placeholders(), name) })
 			params = append(params, p)
 		}
 	}
@@ -105,7 +103,8 @@ func (a *Action) pathParams() (params Params) {
 
 // withTransferParams adds the ways to pass a file in, or to take one out.
 func withTransferParams(a *Action, params Params) Params {
-	if i := slices.IndexFunc(params, func(p Param) bool { return p.Type == File }); i >= 0 {
+	i := slices.IndexFunc(params, func(p Param) bool { return p.Type == File })
+	if i >= 0 {
 		params[i].Aliases = append(params[i].Aliases, "file_path", "local_path", "file")
 		params = addLocal(params, "content_base64 filename")
 		params[i].Common = params[i].Required

@@ -26,7 +26,8 @@ func Domains() []*Domain { return domains[:] }
 
 // DomainNamed returns the domain, or nil.
 func DomainNamed(name string) *Domain {
-	if i := slices.IndexFunc(domains[:], func(d *Domain) bool { return d.Name == name }); i >= 0 {
+	i := slices.IndexFunc(domains[:], func(d *Domain) bool { return d.Name == name })
+	if i >= 0 {
 		return domains[i]
 	}
 	return nil
@@ -90,7 +91,8 @@ func Get(id string) *Action {
 // Lookup finds a public action by an id as people write it: in any letter case,
 // as a tool's name, or by an alias, whose preset arguments it returns too.
 func Lookup(id string) (*Action, []Setting) {
-	if a := Get(id); a != nil && !a.Is(Step) {
+	a := Get(id)
+	if a != nil && !a.Is(Step) {
 		return a, nil
 	}
 	id = strings.TrimPrefix(SnakeCase(id), "gitlab_")
@@ -104,14 +106,16 @@ func Lookup(id string) (*Action, []Setting) {
 			if !ok {
 				continue
 			}
-			if a, preset := d.lookup(strings.TrimSuffix(name, "_")); a != nil {
+			a, preset := d.lookup(strings.TrimSuffix(name, "_"))
+			if a != nil {
 				return a, preset
 			}
 		}
 	}
 	// Some things have no domain of their own: milestone.list is project.milestone_list.
 	for _, home := range [...]string{"project", "repository", "user", "environment", "pipeline"} {
-		if a := Get(home + "." + id); a != nil && !a.Is(Step) && strings.Contains(id, "_") {
+		a := Get(home + "." + id)
+		if a != nil && !a.Is(Step) && strings.Contains(id, "_") {
 			return a, nil
 		}
 	}
@@ -125,11 +129,13 @@ func (d *Domain) lookup(name string) (*Action, []Setting) {
 	}
 	// The group domain repeats its name in some actions: group.label_list means group.group_label_list.
 	for _, name := range []string{name, d.Name + "_" + name} {
-		if a := d.byName[name]; a != nil && !a.Is(Step) {
+		a := d.byName[name]
+		if a != nil && !a.Is(Step) {
 			return a, nil
 		}
 		for _, a := range actions {
-			if i := slices.IndexFunc(a.Aliases, func(alias Alias) bool { return alias.Name == name }); i >= 0 {
+			i := slices.IndexFunc(a.Aliases, func(alias Alias) bool { return alias.Name == name })
+			if i >= 0 {
 				return a, a.Aliases[i].Preset
 			}
 		}

@@ -162,7 +162,8 @@ func ParseParams(list string) (Params, error) {
 // String writes the parameter in the notation of ParseParams.
 func (p *Param) String() string {
 	text := p.Name
-	if t := p.notation(); t != "string" {
+	t := p.notation()
+	if t != "string" {
 		text += ":" + strings.TrimPrefix(t, "string")
 	}
 	if p.Required {

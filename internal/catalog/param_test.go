@@ -14,7 +14,8 @@ func FuzzParseParams(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := catalog.ParseParams(params.String()); err != nil || again.String() != params.String() {
+		again, err := catalog.ParseParams(params.String())
+		if err != nil || again.String() != params.String() {
 			t.Errorf("%q was written as %q and read as %q, %v", list, params, again, err)
 		}
 	})

@@ -189,7 +189,8 @@ func (a *Action) standingRisks() (risks []Risk) {
 
 // ParamOf returns the parameter that a risk's condition is about.
 func ParamOf(condition string) string {
-	if end := strings.IndexAny(condition, ".!="); end >= 0 {
+	end := strings.IndexAny(condition, ".!=")
+	if end >= 0 {
 		return condition[:end]
 	}
 	return condition

@@ -8,8 +8,8 @@ var (
 		Name: "release",
 		Row: "tag_name name author released_at:day upcoming_release:flag " +
 			"milestones=milestones.title web_url=_links.self",
-		Detail: "released_at sha=commit.id links=assets.links:link sources=assets.sources.url evidences=evidences.filepath " +
-			"description:prose description_html:prose",
+		Detail: "released_at sha=commit.id links=assets.links:link sources=assets.sources.url " +
+			"evidences=evidences.filepath description:prose description_html:prose",
 		Nested: map[string]*View{"link": releaseLinkView},
 	}
 )

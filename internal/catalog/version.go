@@ -48,7 +48,9 @@ const (
 )
 
 func (r Remedy) String() string {
-	return [...]string{"refused", "sent as", "filtered by", "omitted", "in a hook", "action", "only with", "not with"}[r]
+	return [...]string{
+		"refused", "sent as", "filtered by", "omitted", "in a hook", "action", "only with", "not with",
+	}[r]
 }
 
 // A StandIn is a remedy with what it needs.

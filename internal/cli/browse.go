@@ -71,7 +71,8 @@ func (a *app) find(query string, limit int, asJSON bool) error {
 	}
 	a.printColumns("", rows)
 	for _, hit := range hits {
-		if example := hit.Example; example != nil { // it has no quote of its own
+		example := hit.Example
+		if example != nil { // it has no quote of its own
 			params := jsonobj.Encode(example.Params)
 			fmt.Fprintf(a.out, "\nExample:\n  gitlab-mcp call %s '%s'\n", example.Action, params)
 		}
@@ -125,7 +126,8 @@ func schemaRows(schema gjson.Result, params catalog.Params, margin string) (rows
 	for name, property := range schema.Get("properties").ForEach {
 		kind := property.Get("type").Str
 		element := property
-		if items := property.Get("items"); items.Exists() {
+		items := property.Get("items")
+		if items.Exists() {
 			kind = items.Get("type").Str + " list"
 			element = items
 		}

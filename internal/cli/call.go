@@ -113,7 +113,8 @@ func unknownAction(id string) error {
 		ids = append(ids, action.ID)
 	}
 	message := "there is no action " + spelling.Quote(id) + "."
-	if near := spelling.Nearest(id, ids, suggestions); near != nil {
+	near := spelling.Nearest(id, ids, suggestions)
+	if near != nil {
 		message += " The nearest: " + strings.Join(near, ", ") + "."
 	}
 	return errors.New(message + ` "gitlab-mcp find WORDS" searches for one`)

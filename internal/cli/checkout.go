@@ -39,7 +39,8 @@ func (a *app) connectInCheckout(ctx context.Context) error {
 	if isFixed {
 		return a.connect()
 	}
-	if instance := loggedInRemote(ctx); instance != "" && instance != c.GitLab.URL {
+	instance := loggedInRemote(ctx)
+	if instance != "" && instance != c.GitLab.URL {
 		c.GitLab.URL = instance
 		a.note("Using %s, from the checkout's git remote and your login.", instance)
 	}
@@ -64,7 +65,8 @@ func loggedInRemote(ctx context.Context) string {
 // defaultProject returns the project of a read that names none, and words for where it came from.
 func (a *app) defaultProject(dirs ...string) (project, origin string) {
 	for _, dir := range dirs {
-		if project := a.projectOf(dir); project != "" {
+		project := a.projectOf(dir)
+		if project != "" {
 			return project, "the checkout's git remote"
 		}
 	}
@@ -77,14 +79,16 @@ func (a *app) projectOf(dir string) string {
 	defer cancel()
 	remotes := remoteURLs(ctx, dir)
 	for _, remote := range remotes {
-		if project, err := bind.RemoteProject(a.instance.URL(), remote); err == nil {
+		project, err := bind.RemoteProject(a.instance.URL(), remote)
+		if err == nil {
 			return project
 		}
 	}
 	// The instance may have another name for SSH or for the public, which takes a request to learn.
 	client := a.instance.Client(a.source)
 	for _, remote := range remotes {
-		if project, err := bind.RemoteProject(a.instance.URL(), client.Canonical(ctx, remote)); err == nil {
+		project, err := bind.RemoteProject(a.instance.URL(), client.Canonical(ctx, remote))
+		if err == nil {
 			return project
 		}
 	}
@@ -197,13 +201,10 @@ func (a *app) takePipeline(ctx context.Context, s *engine.Session, branch string
 		return fmt.Errorf("no pipeline was named, and the current branch, %s, has none for its last commit", branch)
 	}
 	params["pipeline_id"] = pipeline.Get("id").Raw
-	a.note(
-		"Using pipeline %s of the current branch, %s, of %s.",
-		params["pipeline_id"],
-		branch,
-		query.String("project_id"),
-	)
-	if id := pipeline.Get("project_id"); id.Int() != 0 { // a fork's merge request runs it elsewhere
+	a.note("Using pipeline %s of the current branch, %s, of %s.", params["pipeline_id"], branch,
+		query.String("project_id"))
+	id := pipeline.Get("project_id")
+	if id.Int() != 0 { // a fork's merge request runs it elsewhere
 		params["project_id"] = id.Raw
 	}
 	return nil

@@ -28,7 +28,8 @@ func TestMain(m *testing.M) {
 			os.Exit(cli.Run("1.2.3", os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 		},
 		"browser": func() {
-			if page, err := http.Get(os.Args[1]); err == nil {
+			page, err := http.Get(os.Args[1])
+			if err == nil {
 				page.Body.Close()
 			}
 		},

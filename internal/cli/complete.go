@@ -98,7 +98,8 @@ func completeCall(_ *cobra.Command, args []string, typed string) ([]string, cobr
 		}
 		return startingWith(typed, choices), noFiles | cobra.ShellCompDirectiveNoSpace
 	}
-	if p := action.Params().Find(name); p != nil {
+	p := action.Params().Find(name)
+	if p != nil {
 		for _, value := range p.Element().Enum {
 			choices = append(choices, name+"="+value)
 		}

@@ -14,10 +14,8 @@ func TestDoctorSaysWhatAVersionLacks(t *testing.T) {
 		"99.0.0":     `^ok .*has all`,
 	} {
 		var got string
-		checkVersion(
-			version,
-			func(_, status, format string, a ...any) { got = status + " " + fmt.Sprintf(format, a...) },
-		)
+		checkVersion(version,
+			func(_, status, format string, a ...any) { got = status + " " + fmt.Sprintf(format, a...) })
 		if !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("%q: %s", version, got)
 		}

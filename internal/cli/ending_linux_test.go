@@ -83,7 +83,8 @@ func TestALoginSurvivesAnyEndDuringItsRefresh(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			refreshing, ended := make(chan bool, 1), make(chan bool)
+			refreshing := make(chan bool, 1)
+			ended := make(chan bool)
 			gitlab := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				w.Header().Set("Content-Type", "application/json")
 				if r.URL.Path == "/oauth/token" {
@@ -103,7 +104,8 @@ func TestALoginSurvivesAnyEndDuringItsRefresh(t *testing.T) {
 			end(server)
 			close(ended)
 			_ = server.Wait()
-			if stored, _ := os.ReadFile(store); !strings.Contains(string(stored), "new-refresh") {
+			stored, _ := os.ReadFile(store)
+			if !strings.Contains(string(stored), "new-refresh") {
 				t.Errorf("the store holds %s", stored)
 			}
 		})
@@ -111,7 +113,8 @@ func TestALoginSurvivesAnyEndDuringItsRefresh(t *testing.T) {
 }
 
 func TestAnEndDuringADownloadLeavesNoFile(t *testing.T) {
-	home, halfway := t.TempDir(), make(chan bool, 1)
+	home := t.TempDir()
+	halfway := make(chan bool, 1)
 	gitlab := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !strings.HasSuffix(r.URL.Path, "/artifacts") {
 			http.NotFound(w, r)
@@ -119,7 +122,8 @@ func TestAnEndDuringADownloadLeavesNoFile(t *testing.T) {
 		}
 		_, _ = w.Write(make([]byte, 64<<10))
 		for r.Context().Err() == nil {
-			if begun, _ := os.ReadDir(filepath.Join(home, "out")); len(begun) > 0 && len(halfway) == 0 {
+			begun, _ := os.ReadDir(filepath.Join(home, "out"))
+			if len(begun) > 0 && len(halfway) == 0 {
 				halfway <- true
 			}
 			time.Sleep(10 * time.Millisecond)
@@ -128,7 +132,8 @@ func TestAnEndDuringADownloadLeavesNoFile(t *testing.T) {
 	defer gitlab.Close()
 	const call = `{"action":"job.artifacts","params":{"project_id":1,"job_id":2,"output_path":"out/a.zip"}}`
 	reply := startBusy(t, home, gitlab.URL, call, halfway, "GITLAB_TOKEN=glpat-api").terminate(t)
-	if left, _ := os.ReadDir(home); len(left) > 0 || !strings.Contains(reply, "not written") {
+	left, _ := os.ReadDir(home)
+	if len(left) > 0 || !strings.Contains(reply, "not written") {
 		t.Errorf("%v is left, and the reply is %q", left, reply)
 	}
 }
@@ -142,7 +147,8 @@ func TestAnEndAmidWritesSaysWhatWasDone(t *testing.T) {
 		{"mr_review.submit", `"iid":1,"summary":"Fine","approve":true`, []string{"summary", "may have happened"}},
 	} {
 		call := fmt.Sprintf(`{"action":%q,"params":{"project_id":42,%s}}`, test.action, test.params)
-		sample, stuck := demo.New(), make(chan bool, 8)
+		sample := demo.New()
+		stuck := make(chan bool, 8)
 		var writes atomic.Int32
 		gitlab := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodGet || r.URL.Path == "/api/graphql" || writes.Add(1) == 1 {

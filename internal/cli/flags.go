@@ -138,7 +138,8 @@ func (p *parser) takePair(arg string) bool {
 func (p *parser) takeFlag(arg string) error {
 	name, _, _ := splitFlag(arg)
 	isOwnParam := !p.settingsFirst && p.action.Params().Find(underscored(name)) != nil
-	own, setting := ownFlag(name), p.settings.Lookup(name)
+	own := ownFlag(name)
+	setting := p.settings.Lookup(name)
 	switch {
 	case isOwnParam:
 	case own != nil:
@@ -178,10 +179,8 @@ func (p *parser) takeParam(arg, name string) error {
 		a = argument{name: inner, ofList: true}
 		action = p.listAction()
 		if action == nil {
-			return fmt.Errorf(
-				"--%s must follow --each with an action that lists, such as --each issue.list",
-				dashed(name),
-			)
+			return fmt.Errorf("--%s must follow --each with an action that lists, such as --each issue.list",
+				dashed(name))
 		}
 	}
 	if a.name == "limit" && action.Params().Find("limit") == nil && action.Options().Find("max_items") != nil {

@@ -186,7 +186,8 @@ func (a *app) printActionHelp(action *catalog.Action) {
 	for _, set := range action.AnyOf {
 		a.printWrapped("", "It needs one of --"+dashed(strings.Join(set, ", --"))+".")
 	}
-	if needs := action.Needs(); needs != nil {
+	needs := action.Needs()
+	if needs != nil {
 		a.printWrapped("", "Needs: "+inv.reword(strings.Join(needs, "; "))+".")
 	}
 
@@ -241,16 +242,19 @@ func (inv *invocation) paramRow(p *catalog.Param) [2]string {
 		term = flagTerm("group", "g", "PATH")
 	}
 	var remarks []string
-	if meaning := catalog.Explain(p); meaning != "" {
+	meaning := catalog.Explain(p)
+	if meaning != "" {
 		remarks = append(remarks, strings.ReplaceAll(inv.reword(meaning), `["*"]`, `'*'`))
 	}
 	if p.Name == "project_id" {
 		remarks = append(remarks, `"." is the checkout's`)
 	}
-	if values := p.Element().Enum; values != nil && !isSwitch(p) {
+	values := p.Element().Enum
+	if values != nil && !isSwitch(p) {
 		remarks = append(remarks, strings.Join(values, ", "))
 	}
-	if fields := p.Element().Fields; fields != nil {
+	fields := p.Element().Fields
+	if fields != nil {
 		var names []string
 		for _, field := range fields {
 			names = append(names, field.Name)

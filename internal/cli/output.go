@@ -74,7 +74,8 @@ func (o *output) noteMore(structured gjson.Result, document *render.Document) {
 		return
 	}
 	shown := fmt.Sprintf("%d shown, and there are more", len(items.Array()))
-	if total := pagination.Get("total_items"); total.Exists() {
+	total := pagination.Get("total_items")
+	if total.Exists() {
 		shown = fmt.Sprintf("%d of %d shown", len(items.Array()), total.Int())
 	}
 	var remedies []string
@@ -85,7 +86,8 @@ func (o *output) noteMore(structured gjson.Result, document *render.Document) {
 	default:
 		remedies = append(remedies, "--limit N lists up to N")
 	}
-	if page := pagination.Get("next_page"); page.Int() > 0 && !pagination.Get("next_params").Exists() {
+	page := pagination.Get("next_page")
+	if page.Int() > 0 && !pagination.Get("next_params").Exists() {
 		remedies = append(remedies, o.inv.spell("page", page.Raw)+" goes on")
 	}
 	o.note("%s.", strings.Join(append([]string{shown}, remedies...), "; "))

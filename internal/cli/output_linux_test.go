@@ -82,10 +82,12 @@ func TestColoursAndLinks(t *testing.T) {
 		"mr review-context -p 42 1": "\x1b[32m3+retry_delay: 2\x1b[0m",
 		"issue list 42":             "/-/issues/2\x1b\\Document the event format\x1b]8;;",
 	} {
-		if shown, _ := inTerminal(t, command(t, url, line), 120, ""); !strings.Contains(shown, want) {
+		shown, _ := inTerminal(t, command(t, url, line), 120, "")
+		if !strings.Contains(shown, want) {
 			t.Errorf("%s lacks %q: %q", line, want, shown)
 		}
-		if shown, _ := inTerminal(t, command(t, url, line, "NO_COLOR=1"), 120, ""); strings.Contains(shown, "\x1b") {
+		shown, _ = inTerminal(t, command(t, url, line, "NO_COLOR=1"), 120, "")
+		if strings.Contains(shown, "\x1b") {
 			t.Errorf("%s with NO_COLOR: %q", line, shown)
 		}
 	}

@@ -32,11 +32,9 @@ func isAddress(arg string) bool {
 // isLocator reports whether a value is an address or a reference such as group/project#12.
 func isLocator(arg string) bool {
 	at := strings.LastIndexAny(arg, "#!")
-	return isAddress(arg) || at > 0 && strings.Contains(arg[:at], "/") && isNumber(arg[at+1:]) &&
+	return isAddress(arg) || at > 0 && strings.Contains(arg[:at], "/") && bind.IsDigits(arg[at+1:]) &&
 		!strings.ContainsAny(arg, " \n")
 }
-
-func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // has reports whether the parameter is given, under any of its names.
 func (inv *invocation) has(name string) bool {
@@ -175,7 +173,8 @@ func (a *app) paramsOf(ctx context.Context, inv *invocation) (jsonobj.Object, er
 
 	inv.inObject = slices.Collect(maps.Keys(params))
 
-	own, ofList := map[string][]string{}, map[string][]string{}
+	own := map[string][]string{}
+	ofList := map[string][]string{}
 	for _, arg := range inv.args {
 		if arg.fromFile {
 			p := bind.ParamNamed(inv.action, arg.name)
@@ -191,7 +190,8 @@ func (a *app) paramsOf(ctx context.Context, inv *invocation) (jsonobj.Object, er
 		}
 	}
 	params = params.Merged(objectOf(own))
-	if from := strings.Fields(params.String("each")); from != nil && lookupWords(from...) != nil {
+	from := strings.Fields(params.String("each"))
+	if from != nil && lookupWords(from...) != nil {
 		params.Set("each", jsonobj.Object{}.With("from", idOf(from)).With("params", objectOf(ofList).JSON()).JSON())
 	}
 	return params, nil

@@ -58,10 +58,8 @@ func (a *app) lastingPath(dryRun bool) (string, error) {
 		return lasting, nil
 	}
 	if err := copyProgram(own, lasting); err != nil {
-		return "", fmt.Errorf(
-			"the program could not be copied out of its cache (quit the clients that run it): %w",
-			err,
-		)
+		return "", fmt.Errorf("the program could not be copied out of its cache (quit the clients that run it): %w",
+			err)
 	}
 	a.say("Copied the program out of its cache, to %s. To upgrade it, run setup again.", lasting)
 	return lasting, nil
@@ -73,7 +71,8 @@ func copyProgram(from, to string) error {
 		return err
 	}
 	// Windows refuses to replace a running program, so an equal copy stays.
-	if present, _ := os.ReadFile(to); slices.Equal(present, program) {
+	present, _ := os.ReadFile(to)
+	if slices.Equal(present, program) {
 		return nil
 	}
 	return atomicfile.Write(to, program, 0o755)

@@ -31,13 +31,16 @@ var usualVerbs = map[string]string{"view": "get", "show": "get", "ls": "list", "
 func (a *app) route(root *cobra.Command, args []string) []string {
 	var request []string
 	if len(args) > 1 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
-		request, args = args[:1], args[1:]
+		request = args[:1]
+		args = args[1:]
 	}
 	at := a.firstWord(args)
 	if at == len(args) || request != nil && at == len(args)-1 {
 		return append(append([]string{}, request...), args...) // cobra takes nil for the process's arguments
 	}
-	word, before, after := args[at], args[:at], args[at+1:]
+	word := args[at]
+	before := args[:at]
+	after := args[at+1:]
 	if word == "help" && len(after) > 0 && request == nil {
 		return a.route(root, slices.Concat(before, after, []string{"--help"}))
 	}
@@ -86,7 +89,8 @@ func lookupWords(words ...string) *catalog.Action {
 // idOf joins words to an id that the engine knows, if there is one. It keeps an alias, which may preset arguments.
 func idOf(words []string) string {
 	id := strings.Join(words, " ")
-	if action, _ := catalog.Lookup(id); action != nil || len(words) < 2 {
+	action, _ := catalog.Lookup(id)
+	if action != nil || len(words) < 2 {
 		return id
 	}
 	last := len(words) - 1
@@ -158,7 +162,8 @@ func verbsAfter(words []string) []verb {
 // unknownCommand names the nearest commands to words that name none.
 func unknownCommand(root *cobra.Command, words []string) error {
 	var known []string
-	typed, see := words[0], "gitlab-mcp --help"
+	typed := words[0]
+	see := "gitlab-mcp --help"
 	verbs := verbsAfter(words[:1])
 	switch {
 	case verbs != nil && len(words) > 1:
@@ -176,7 +181,8 @@ func unknownCommand(root *cobra.Command, words []string) error {
 		}
 	}
 	message := "there is no command " + spelling.Quote(typed) + "."
-	if near := spelling.Nearest(typed, known, suggestions); near != nil {
+	near := spelling.Nearest(typed, known, suggestions)
+	if near != nil {
 		message += " Did you mean " + strings.Join(near, ", ") + "?"
 	}
 	return fmt.Errorf("%s\n%q lists them, and \"gitlab-mcp find WORDS\" searches them", message, see)

@@ -40,7 +40,8 @@ func TestEveryKindOfStdio(t *testing.T) {
 	for _, kind := range []string{"pipe", "non-blocking pipe", "socket", "shared socket"} {
 		t.Run(kind, func(t *testing.T) {
 			in, requests := pair(t, kind)
-			out, replies := in, requests
+			out := in
+			replies := requests
 			if kind != "shared socket" {
 				out, replies = pair(t, "socket")
 			}
@@ -60,7 +61,8 @@ func TestEveryKindOfStdio(t *testing.T) {
 			} {
 				fmt.Fprintf(requests, `{"jsonrpc":"2.0","id":1,"method":%s}`+"\n", step.request)
 				time.Sleep(100 * time.Millisecond) // the server finds its input empty and its output full
-				if reply, err := lines.ReadString('\n'); err != nil || !strings.Contains(reply, step.want) {
+				reply, err := lines.ReadString('\n')
+				if err != nil || !strings.Contains(reply, step.want) {
 					t.Fatalf("%s: %v, %.200s", step.request, err, reply)
 				}
 			}

@@ -54,7 +54,7 @@ func (inv *invocation) takes(name string) bool {
 
 // reword spells the actions and parameters in a message as commands and flags.
 func (inv *invocation) reword(message string) string {
-	message = strings.NewReplacer(
+	terminalWords := strings.NewReplacer(
 		"Show the user these targets, and if they approve, repeat",
 		"To apply this to these targets, repeat",
 		"Show the user these, and if they approve, repeat",
@@ -75,7 +75,8 @@ func (inv *invocation) reword(message string) string {
 		"run it again",
 		"The user can allow it",
 		"You can allow it",
-	).Replace(message)
+	)
+	message = terminalWords.Replace(message)
 	if !inv.isCall {
 		usage := "Usage: " + usageLine(inv.action) + "; --help lists the flags."
 		message = paramList().ReplaceAllLiteralString(message, usage)

@@ -9,11 +9,13 @@ import (
 )
 
 func TestRowsAndHooksNameEachOther(t *testing.T) {
-	hooks, unused := gitlabtest.Hooks(), gitlabtest.Hooks()
+	hooks := gitlabtest.Hooks()
+	unused := gitlabtest.Hooks()
 	for _, d := range catalog.Domains() {
 		for _, a := range slices.Concat(d.Actions(), d.Steps()) {
 			for _, name := range a.Hooks {
-				if delete(unused, name); hooks[name] == nil {
+				delete(unused, name)
+				if hooks[name] == nil {
 					t.Errorf("%s names the hook %s, which does not exist", a.ID, name)
 				}
 			}

@@ -49,7 +49,8 @@ func operations(t *testing.T) map[string]*operation {
 	file := gitlabtest.Shared(t, "gitlab/openapi.yaml")
 	description.once.Do(func() {
 		var doc *openapi3.T
-		if doc, description.err = openapi3.NewLoader().LoadFromFile(file); description.err != nil {
+		doc, description.err = openapi3.NewLoader().LoadFromFile(file)
+		if description.err != nil {
 			return
 		}
 		description.operations = map[string]*operation{}
@@ -70,13 +71,15 @@ func operationOf(path string, op *openapi3.Operation) *operation {
 	o := &operation{summary: op.Summary, inputs: map[string]input{}}
 	for _, match := range placeholder.FindAllStringSubmatch(path, -1) {
 		var schema *openapi3.Schema
-		if p := op.Parameters.GetByInAndName("path", match[1]); p != nil && p.Schema != nil {
+		p := op.Parameters.GetByInAndName("path", match[1])
+		if p != nil && p.Schema != nil {
 			schema = p.Schema.Value
 		}
 		o.path = append(o.path, schema)
 	}
 	for _, ref := range op.Parameters {
-		if p := ref.Value; p.In == "query" {
+		p := ref.Value
+		if p.In == "query" {
 			o.inputs[p.Name] = input{schema: p.Schema.Value, required: p.Required}
 		}
 	}
@@ -114,17 +117,16 @@ func correctionsOf(a *catalog.Action) corrections {
 	c := corrections{map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	bare := bareParams(a, a.Routes...)
 	sent := func(params catalog.Params, inPath bool, name string) *catalog.Param {
-		i := slices.IndexFunc(
-			params,
-			func(p catalog.Param) bool { return !p.Local && p.InPath == inPath && p.WireName() == name },
-		)
+		i := slices.IndexFunc(params,
+			func(p catalog.Param) bool { return !p.Local && p.InPath == inPath && p.WireName() == name })
 		if i >= 0 {
 			return &params[i]
 		}
 		return nil
 	}
 	for _, ours := range a.Params() {
-		if theirs := sent(bare, ours.InPath, ours.WireName()); theirs == nil {
+		theirs := sent(bare, ours.InPath, ours.WireName())
+		if theirs == nil {
 			c.added[ours.WireName()] = !ours.Local || c.added[ours.WireName()]
 		} else if !ours.Local {
 			c.retyped[ours.WireName()] = signature(&ours) != signature(theirs)
@@ -160,12 +162,14 @@ func signature(p *catalog.Param) string {
 
 // check reports how a request on that route breaks the description.
 func (o *operation) check(route catalog.Route, m message, c corrections) error {
-	var faults []error
-	names, n := route.Placeholders(), 0
+	var errs []error
+	names := route.Placeholders()
+	n := 0
 	for i, segment := range strings.Split(route.Shape(), "/")[1:] {
 		if segment == "{}" {
-			if schema := o.path[n]; schema != nil && !c.retyped[names[n]] {
-				faults = append(faults, o.checkValue(names[n], schema, text(m.segments[i])))
+			schema := o.path[n]
+			if schema != nil && !c.retyped[names[n]] {
+				errs = append(errs, o.checkValue(names[n], schema, text(m.segments[i])))
 			}
 			n++
 		}
@@ -176,11 +180,11 @@ func (o *operation) check(route catalog.Route, m message, c corrections) error {
 			switch {
 			// The description gives HEAD a body, which it cannot have.
 			case described && in.inBody && !inBody && m.method != "HEAD":
-				faults = append(faults, fmt.Errorf("%s belongs in the body", name))
+				errs = append(errs, fmt.Errorf("%s belongs in the body", name))
 			case inBody && slices.Contains([]string{"GET", "HEAD", "DELETE"}, m.method):
-				faults = append(faults, fmt.Errorf("%s belongs in the query", name))
+				errs = append(errs, fmt.Errorf("%s belongs in the query", name))
 			case !c.added[name] && !c.retyped[name]:
-				faults = append(faults, o.checkValue(name, nil, value))
+				errs = append(errs, o.checkValue(name, nil, value))
 			}
 		}
 	}
@@ -188,10 +192,10 @@ func (o *operation) check(route catalog.Route, m message, c corrections) error {
 		top, _, _ := strings.Cut(name, "[")
 		_, inQuery := m.query[top]
 		if _, inBody := m.body[top]; in.required && top == name && !inQuery && !inBody && !c.waived[name] {
-			faults = append(faults, fmt.Errorf("%s is required", name))
+			errs = append(errs, fmt.Errorf("%s is required", name))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 // checkValue holds a value to its schema, or to the one that the description gives under a name such as not[labels].
@@ -199,10 +203,8 @@ func (o *operation) checkValue(name string, schema *openapi3.Schema, value any) 
 	if in, described := o.inputs[name]; described && schema == nil {
 		schema = in.schema
 	}
-	flattened := slices.ContainsFunc(
-		slices.Collect(maps.Keys(o.inputs)),
-		func(other string) bool { return strings.HasPrefix(other, name+"[") },
-	)
+	flattened := slices.ContainsFunc(slices.Collect(maps.Keys(o.inputs)),
+		func(other string) bool { return strings.HasPrefix(other, name+"[") })
 	if schema == nil && !flattened {
 		return fmt.Errorf("%s is unknown", name)
 	}
@@ -219,7 +221,7 @@ func (o *operation) checkValue(name string, schema *openapi3.Schema, value any) 
 	if schema == nil {
 		schema = openapi3.NewObjectSchema()
 	}
-	var faults []error
+	var errs []error
 	switch value := value.(type) {
 	case []any:
 		if !schema.Type.Is("array") {
@@ -227,9 +229,9 @@ func (o *operation) checkValue(name string, schema *openapi3.Schema, value any) 
 		}
 		for _, item := range value {
 			if _, isObject := item.(map[string]any); isObject && flattened {
-				faults = append(faults, o.checkValue(name, openapi3.NewObjectSchema(), item))
+				errs = append(errs, o.checkValue(name, openapi3.NewObjectSchema(), item))
 			} else if schema.Items != nil {
-				faults = append(faults, o.checkValue(name, schema.Items.Value, item))
+				errs = append(errs, o.checkValue(name, schema.Items.Value, item))
 			}
 		}
 	case map[string]any:
@@ -237,21 +239,22 @@ func (o *operation) checkValue(name string, schema *openapi3.Schema, value any) 
 			return fmt.Errorf("%s is no object", name)
 		}
 		for key, field := range value {
-			if property := schema.Properties[key]; property != nil {
-				faults = append(faults, o.checkValue(name+"["+key+"]", property.Value, field))
+			property := schema.Properties[key]
+			if property != nil {
+				errs = append(errs, o.checkValue(name+"["+key+"]", property.Value, field))
 			} else if flattened || len(schema.Properties) > 0 {
-				faults = append(faults, o.checkValue(name+"["+key+"]", nil, field))
+				errs = append(errs, o.checkValue(name+"["+key+"]", nil, field))
 			}
 		}
 		for _, key := range schema.Required {
 			if _, given := value[key]; !given {
-				faults = append(faults, fmt.Errorf("%s[%s] is required", name, key))
+				errs = append(errs, fmt.Errorf("%s[%s] is required", name, key))
 			}
 		}
 	default:
-		faults = append(faults, checkScalar(name, schema, value))
+		errs = append(errs, checkScalar(name, schema, value))
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 func checkScalar(name string, schema *openapi3.Schema, value any) error {
@@ -266,7 +269,8 @@ func checkScalar(name string, schema *openapi3.Schema, value any) error {
 		}
 	}
 	// GitLab splits labels at commas, and reads a number where it expects an id or a path as text.
-	if _, isText := value.(string); isText && schema.Type.Is("array") &&
+	_, isText := value.(string)
+	if isText && schema.Type.Is("array") &&
 		strings.HasSuffix(strings.TrimSuffix(name, "]"), "labels") {
 		return nil
 	}

@@ -20,7 +20,8 @@ import (
 // GitLab's own client is a second account of what each route takes, independent of the OpenAPI file.
 func TestRowsTakeWhatGitLabsOwnClientOffers(t *testing.T) {
 	declared := declaredDifferences(t)
-	routes, options := 0, 0
+	routes := 0
+	options := 0
 	for shape, offered := range clientOptions(t) {
 		routes++
 		options += len(offered)

@@ -26,7 +26,8 @@ import (
 func TestEveryRowKeepsToTheDescription(t *testing.T) {
 	described := operations(t)
 	server, session := recorder(t)
-	calls, requests := 0, 0
+	calls := 0
+	requests := 0
 	for _, a := range catalog.All() {
 		// A composed action's steps are rows themselves, and GitLab.com's own actions are refused on loopback.
 		if len(a.Routes) == 0 || a.Routes[0].IsGraphQL() || a.Is(catalog.DotCom) {
@@ -41,11 +42,13 @@ func TestEveryRowKeepsToTheDescription(t *testing.T) {
 				} else if err := checkCall(described, call, sent); err != nil {
 					t.Errorf("%s (all parameters: %t): %v", a.ID, all, err)
 				}
-				calls, requests = calls+1, requests+len(sent)
+				calls++
+				requests += len(sent)
 			}
 		}
 	}
-	if t.Logf("%d calls sent %d requests", calls, requests); calls < 2400 {
+	t.Logf("%d calls sent %d requests", calls, requests)
+	if calls < 2400 {
 		t.Errorf("only %d calls were made", calls)
 	}
 }
@@ -144,7 +147,8 @@ func callsOf(a *catalog.Action, all bool) (calls []call) {
 	}
 	for _, route := range a.Routes {
 		args := sentArgs(a, all)
-		anyRoute, thisRoute := bareParams(a, a.Routes...), bareParams(a, route)
+		anyRoute := bareParams(a, a.Routes...)
+		thisRoute := bareParams(a, route)
 		for _, p := range a.Params() {
 			if anyRoute.Find(p.WireName()) != nil && thisRoute.Find(p.WireName()) == nil {
 				delete(args, p.Name)
@@ -169,7 +173,7 @@ func apart(a *catalog.Action, args jsonobj.Object) (calls []call) {
 
 // checkCall holds every request of a call to the description, those of its hooks too.
 func checkCall(described map[string]*operation, c call, sent []gitlabtest.Request) error {
-	var faults []error
+	var errs []error
 	own := false
 	for _, request := range sent {
 		if request.Path == "/api/graphql" {
@@ -185,13 +189,13 @@ func checkCall(described map[string]*operation, c call, sent []gitlabtest.Reques
 		}
 		own = own || a == c.action
 		if err := checkMessage(described, a, route, m); err != nil {
-			faults = append(faults, fmt.Errorf("%s %s: %w", request.Method, request.Path, err))
+			errs = append(errs, fmt.Errorf("%s %s: %w", request.Method, request.Path, err))
 		}
 	}
 	if !own {
-		faults = append(faults, fmt.Errorf("%s was never sent, only %v", c.action.Routes, sent))
+		errs = append(errs, fmt.Errorf("%s was never sent, only %v", c.action.Routes, sent))
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 func checkMessage(described map[string]*operation, a *catalog.Action, route catalog.Route, m message) error {
@@ -212,7 +216,8 @@ func rowFor(called *catalog.Action, m message) (best *catalog.Action, route cata
 	for _, a := range append([]*catalog.Action{called}, everyRow()...) {
 		for _, r := range a.Routes {
 			if fits(r, m) && (best == nil || len(r.Placeholders()) < len(route.Placeholders())) {
-				best, route = a, r
+				best = a
+				route = r
 			}
 		}
 		if best == called {
@@ -224,11 +229,8 @@ func rowFor(called *catalog.Action, m message) (best *catalog.Action, route cata
 
 func fits(route catalog.Route, m message) bool {
 	return route.Method() == m.method &&
-		slices.EqualFunc(
-			strings.Split(route.Shape(), "/")[1:],
-			m.segments,
-			func(want, got string) bool { return want == "{}" || want == got },
-		)
+		slices.EqualFunc(strings.Split(route.Shape(), "/")[1:], m.segments,
+			func(want, got string) bool { return want == "{}" || want == got })
 }
 
 func messageOf(r gitlabtest.Request) (message, error) {

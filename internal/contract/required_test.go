@@ -35,7 +35,10 @@ func TestRequiredActions(t *testing.T) {
 	}
 	for _, line := range lines {
 		cells := strings.Split(line, "\t")
-		id, tier, scope, requests := cells[0], cells[1], cells[2], cells[3]
+		id := cells[0]
+		tier := cells[1]
+		scope := cells[2]
+		requests := cells[3]
 		a := catalog.Get(id)
 		if a == nil || a.Is(catalog.Step) {
 			t.Errorf("%s is missing", id)
@@ -45,10 +48,12 @@ func TestRequiredActions(t *testing.T) {
 			t.Errorf("%s is on %s, want %s", id, a.Tier, tier)
 		}
 		// An action that brings its own credential runs with any token.
-		if want := strings.Replace(scope, "other-credential", "read_api", 1); scopeOf(a) != want {
+		want := strings.Replace(scope, "other-credential", "read_api", 1)
+		if scopeOf(a) != want {
 			t.Errorf("%s needs %s, want %s", id, scopeOf(a), want)
 		}
-		if _, excused := rerouted[id]; sendsOneOf(t, a, requests) == excused {
+		_, excused := rerouted[id]
+		if sendsOneOf(t, a, requests) == excused {
 			t.Errorf("%s (listed as rerouted: %t) sends %v, want one of %s", id, excused, a.Routes, requests)
 		}
 	}
@@ -71,11 +76,8 @@ func sendsOneOf(t *testing.T, a *catalog.Action, requests string) bool {
 	}
 	for request := range strings.SplitSeq(requests, " | ") {
 		request = strings.Trim(request, "?~ ")
-		bare, full := catalog.Route(
-			optionalPart.ReplaceAllString(request, ""),
-		), catalog.Route(
-			strings.NewReplacer("(", "", ")", "").Replace(request),
-		)
+		bare := catalog.Route(optionalPart.ReplaceAllString(request, ""))
+		full := catalog.Route(strings.NewReplacer("(", "", ")", "").Replace(request))
 		if slices.ContainsFunc(a.Routes, func(r catalog.Route) bool {
 			if r.IsGraphQL() {
 				op := graphQLOperation(t, r)

@@ -68,7 +68,8 @@ func TestRiskFollowsTheArguments(t *testing.T) {
 		plain merge_request.approve {}`
 	for line := range strings.Lines(strings.TrimSpace(cases)) {
 		words := strings.SplitN(strings.TrimSpace(line), " ", 3)
-		if got := verdict(catalog.Get(words[1]), words[2]); got != words[0] {
+		got := verdict(catalog.Get(words[1]), words[2])
+		if got != words[0] {
 			t.Errorf("%s %s is %s, want %s", words[1], words[2], got, words[0])
 		}
 	}

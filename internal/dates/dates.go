@@ -84,7 +84,8 @@ func parsePeriod(words string, now time.Time) (Span, error) {
 		return span, err
 	}
 	for _, layout := range monthLayouts {
-		if start, err := time.Parse(layout, words); err == nil {
+		start, err := time.Parse(layout, words)
+		if err == nil {
 			return wholeDays(start, start.AddDate(0, 1, 0)), nil
 		}
 	}

@@ -61,7 +61,8 @@ func TestParse(t *testing.T) {
 		"the past week":               "2026-03-24T14:30:00Z..2026-03-31T14:30:00Z",
 	} {
 		span, err := dates.Parse(text, now)
-		if got := show(span); err != nil || got != want {
+		got := show(span)
+		if err != nil || got != want {
 			t.Errorf("%q: got %s, %v; want %s", text, got, err, want)
 		}
 	}
@@ -89,7 +90,8 @@ func TestParseRefuses(t *testing.T) {
 
 func TestTodayFollowsTheZoneOfNow(t *testing.T) {
 	span, err := dates.Parse("today", now.In(time.FixedZone("", 12*60*60)))
-	if got := span.End.Format(time.RFC3339Nano); err != nil || got != "2026-04-01T23:59:59.999999999+12:00" {
+	got := span.End.Format(time.RFC3339Nano)
+	if err != nil || got != "2026-04-01T23:59:59.999999999+12:00" {
 		t.Errorf("today ends at %s, %v", got, err)
 	}
 }

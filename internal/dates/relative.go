@@ -15,6 +15,8 @@ const (
 	week = 7 * day
 
 	daysInWeek      = 7
+	daysInMonth     = 30
+	daysInYear      = 365
 	monthsInQuarter = 3
 	monthsInYear    = 12
 
@@ -74,7 +76,7 @@ func parseAmount(words string) (amount, bool) {
 		fixed += count * float64(unit.fixed)
 		rest = rest[len(term[0]):]
 	}
-	tooLong := months > maxYears*monthsInYear || fixed > float64(maxYears*365*day)
+	tooLong := months > maxYears*monthsInYear || fixed > float64(maxYears*daysInYear*day)
 	if words == "" || tooLong || months != math.Trunc(months) {
 		return amount{}, false
 	}
@@ -88,8 +90,9 @@ func ParseDuration(text string) (time.Duration, bool) {
 		return 0, false
 	}
 	length, ok := parseAmount(strings.Join(strings.Fields(strings.ToLower(text)), " "))
-	days := length.months/monthsInYear*365 + length.months%monthsInYear*30
-	if total := time.Duration(days)*day + length.fixed; ok && total >= 0 {
+	days := length.months/monthsInYear*daysInYear + length.months%monthsInYear*daysInMonth
+	total := time.Duration(days)*day + length.fixed
+	if ok && total >= 0 {
 		return total, true
 	}
 	return 0, false

@@ -27,7 +27,8 @@ type stalled time.Duration
 
 func (s stalled) Error() string {
 	return fmt.Sprintf(
-		"timed out after %s without progress; check GITLAB_URL and the proxy variables, or raise GITLAB_MCP_REQUEST_TIMEOUT",
+		"timed out after %s without progress; check GITLAB_URL and the proxy variables, or raise "+
+			"GITLAB_MCP_REQUEST_TIMEOUT",
 		time.Duration(s),
 	)
 }
@@ -53,7 +54,8 @@ func (w *watchdog) stop()    { w.pause(); w.cancel(nil) }
 
 // explain replaces the error of a cancelled exchange with the reason for cancelling it.
 func (w *watchdog) explain(err error) error {
-	if cause := context.Cause(w.ctx); is[stalled](cause) || errors.Is(cause, errReset) {
+	cause := context.Cause(w.ctx)
+	if is[stalled](cause) || errors.Is(cause, errReset) {
 		return cause
 	}
 	return cmp.Or(w.ctx.Err(), err)
@@ -91,11 +93,13 @@ func (b *watchedBody) Close() error {
 	return b.ReadCloser.Close()
 }
 
-var copyBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+const copyBufferSize = 256 << 10
+
+var copyBuffers = sync.Pool{New: func() any { return new([copyBufferSize]byte) }}
 
 // WriteTo gives io.Copy large reads, which bypass the connection's own small buffer.
 func (b *watchedBody) WriteTo(w io.Writer) (int64, error) {
-	buffer := copyBuffers.Get().(*[256 << 10]byte)
+	buffer := copyBuffers.Get().(*[copyBufferSize]byte)
 	defer copyBuffers.Put(buffer)
 	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{b}, buffer[:])
 }

@@ -41,11 +41,11 @@ func (i *Instance) refusal(r *Request, answer *http.Response, body io.Reader, h 
 	if !h.crossOrigin {
 		explainEscapedSlash(e, r.Path, answer.Header, isShallowJSON(string(data)))
 	}
-	isServerFault := status >= http.StatusInternalServerError
+	isServerError := status >= http.StatusInternalServerError
 	failed := &failure{
 		err:          e,
-		notExecuted:  !isServerFault,
-		retryable:    status == http.StatusTooManyRequests || isServerFault && status != http.StatusNotImplemented,
+		notExecuted:  !isServerError,
+		retryable:    status == http.StatusTooManyRequests || isServerError && status != http.StatusNotImplemented,
 		unauthorized: status == http.StatusUnauthorized && e.Code != CodeNotGitLab,
 		wait:         retryAfter(answer.Header.Get("Retry-After")),
 	}
@@ -91,10 +91,12 @@ func isShallowJSON(text string) bool {
 }
 
 func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+	seconds, err := strconv.ParseUint(header, 10, 32)
+	if err == nil {
 		return time.Duration(seconds) * time.Second
 	}
-	if date, err := http.ParseTime(header); err == nil {
+	date, err := http.ParseTime(header)
+	if err == nil {
 		return max(time.Until(date).Round(time.Second), 0)
 	}
 	return 0

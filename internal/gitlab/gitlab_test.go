@@ -79,7 +79,8 @@ func TestURLsAsPeopleWriteThem(t *testing.T) {
 		"https://h:443/gitlab/api/v4/": "https://h/gitlab",
 		"HTTP://h:80?x#y":              "http://h", "h:8443/api/v4": "https://h:8443", "[::1]:80": "https://[::1]:80",
 	} {
-		if got, err := gitlab.ParseURL(given); err != nil || got.String() != want {
+		got, err := gitlab.ParseURL(given)
+		if err != nil || got.String() != want {
 			t.Errorf("%q gave %v, %v; want %s", given, got, err, want)
 		}
 	}
@@ -123,7 +124,8 @@ func TestRequestOnTheWire(t *testing.T) {
 			Writes: true,
 		},
 	)
-	if want := "/sub/api/v4/projects/g%2Fold%2Ename?a=b+c Bearer t application/json 2 {}\n"; err != nil ||
+	want := "/sub/api/v4/projects/g%2Fold%2Ename?a=b+c Bearer t application/json 2 {}\n"
+	if err != nil ||
 		got.Body != want ||
 		client.Secret() != "t" {
 		t.Errorf("got %+v, %v; want %q", got, err, want)
@@ -304,7 +306,8 @@ func (r *renewable) Token(context.Context) (string, error) {
 func (r *renewable) Renew(context.Context, string) (string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.token, r.renewals = r.next, r.renewals+1
+	r.token = r.next
+	r.renewals++
 	return r.token, nil
 }
 
@@ -332,7 +335,8 @@ func TestOneRenewalServesCallsUnderWay(t *testing.T) {
 					}
 				})
 			}
-			if calls.Wait(); source.renewals != 1 || sent.Load() != wantSent {
+			calls.Wait()
+			if source.renewals != 1 || sent.Load() != wantSent {
 				t.Errorf("%s: %d renewals, %d requests", next, source.renewals, sent.Load())
 			}
 		})
@@ -347,7 +351,8 @@ type drip struct {
 }
 
 func (d *drip) Read(p []byte) (int, error) {
-	if d.left--; d.left < 0 {
+	d.left--
+	if d.left < 0 {
 		return 0, io.EOF
 	}
 	select {
@@ -425,10 +430,8 @@ func TestRetryAfterIsHonouredAndCancellable(t *testing.T) {
 
 func BenchmarkRead(b *testing.B) {
 	body := strings.Repeat("1", 40<<10)
-	client, _ := serve(
-		b,
-		answer(200, body, "Content-Type", "application/json", "Content-Length", fmt.Sprint(len(body))),
-	)
+	client, _ := serve(b,
+		answer(200, body, "Content-Type", "application/json", "Content-Length", fmt.Sprint(len(body))))
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, err := client.Do(b.Context(), read); err != nil {

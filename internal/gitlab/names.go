@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	maxNames      = 8
-	namesPatience = 5 * time.Second
+	maxNames     = 8
+	namesTimeout = 5 * time.Second
 )
 
 // names holds the other addresses of an instance, as its own answers show them. They serve only
@@ -51,7 +51,7 @@ func (c *Client) Canonical(ctx context.Context, address string) string {
 
 // askForNames reads one project: the caller's own if there is one, since that list is the quickest.
 func (c *Client) askForNames(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, namesPatience)
+	ctx, cancel := context.WithTimeout(ctx, namesTimeout)
 	defer cancel()
 	for _, membership := range []string{"true", "false"} {
 		query := url.Values{"simple": {"true"}, "per_page": {"1"}, "membership": {membership}}
@@ -70,10 +70,11 @@ func (c *Client) askForNames(ctx context.Context) {
 // PublicURL returns the root at which users' browsers reach the instance, or GITLAB_URL if GitLab does not tell.
 // It needs no token: GitLab names it as its OpenID issuer (config/initializers/doorkeeper_openid_connect.rb).
 func (i *Instance) PublicURL(ctx context.Context) *url.URL {
-	if known := i.names.public.Load(); known != nil {
+	known := i.names.public.Load()
+	if known != nil {
 		return new(*known)
 	}
-	ctx, cancel := context.WithTimeout(ctx, namesPatience)
+	ctx, cancel := context.WithTimeout(ctx, namesTimeout)
 	defer cancel()
 	discovery, err := i.Client(nil).Get(ctx, "/.well-known/openid-configuration", nil)
 	if err != nil {
@@ -146,7 +147,8 @@ func (n *names) localize(next *url.URL) *url.URL {
 	if n.isOwn(next) || !strings.Contains(next.Path, "/api/v4/") {
 		return next
 	}
-	if moved := n.move(next); moved != nil {
+	moved := n.move(next)
+	if moved != nil {
 		return moved
 	}
 	return next

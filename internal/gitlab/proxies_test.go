@@ -194,7 +194,8 @@ func TestOtherNamesAreLearntFromGitLab(t *testing.T) {
 			"http_url_to_repo":"https://clone.example.com/x/y.git","ssh_url_to_repo":"git@ssh.example.com:x/y.git"}]`)
 	})
 	for _, plain := range []string{"a/b", "a/b#3", "42", "a/b@v1:x"} {
-		if got := client.Canonical(t.Context(), plain); got != plain || seen.Load() != 0 {
+		got := client.Canonical(t.Context(), plain)
+		if got != plain || seen.Load() != 0 {
 			t.Errorf("%s gave %s after %d requests", plain, got, seen.Load())
 		}
 	}

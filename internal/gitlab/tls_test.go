@@ -34,7 +34,8 @@ func TestPrivateAuthorityAndClientCertificate(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 	der, _ := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
-	cert, key := pemFile(t, "CERTIFICATE", server.Certificate().Raw), pemFile(t, "PRIVATE KEY", der)
+	cert := pemFile(t, "CERTIFICATE", server.Certificate().Raw)
+	key := pemFile(t, "PRIVATE KEY", der)
 	do := func(o gitlab.Options) error {
 		o.URL = server.URL
 		_, err := instance(t, o).Client(nil).Do(t.Context(), write)
@@ -62,7 +63,8 @@ func TestPrivateAuthorityAndClientCertificate(t *testing.T) {
 func TestAMissingClientCertificateInTLS13(t *testing.T) {
 	for _, http2 := range []bool{false, true} {
 		server := httptest.NewUnstartedServer(nil)
-		server.Config.ErrorLog, server.EnableHTTP2 = log.New(io.Discard, "", 0), http2
+		server.Config.ErrorLog = log.New(io.Discard, "", 0)
+		server.EnableHTTP2 = http2
 		server.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert, MinVersion: tls.VersionTLS13}
 		server.StartTLS()
 		_, err := instance(t, gitlab.Options{URL: server.URL, SkipTLSVerify: true}).Client(nil).Do(t.Context(), read)
@@ -93,7 +95,8 @@ func TestAnHTTP2ResetDoesNotResendAWrite(t *testing.T) {
 				if _, err := io.ReadFull(conn, frame); err != nil {
 					return
 				}
-				if _, _ = io.CopyN(io.Discard, conn, int64(binary.BigEndian.Uint32(frame)>>8)); frame[3] == headers {
+				_, _ = io.CopyN(io.Discard, conn, int64(binary.BigEndian.Uint32(frame)>>8))
+				if frame[3] == headers {
 					seen.Add(1)
 					_, _ = conn.Write(
 						[]byte{0, 0, 4, reset, 0, frame[5], frame[6], frame[7], frame[8], 0, 0, 0, protocolError},

@@ -93,17 +93,8 @@ func Recorded(handler func(http.ResponseWriter, *http.Request, Request)) http.Ha
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		handler(
-			w,
-			r,
-			Request{
-				r.Method,
-				strings.TrimPrefix(r.URL.EscapedPath(), "/api/v4"),
-				r.URL.Query(),
-				r.Header,
-				string(body),
-			},
-		)
+		path := strings.TrimPrefix(r.URL.EscapedPath(), "/api/v4")
+		handler(w, r, Request{r.Method, path, r.URL.Query(), r.Header, string(body)})
 	}
 }
 

@@ -75,7 +75,8 @@ func sample(p *catalog.Param, all bool) any {
 	switch p.Type {
 	case catalog.Int, catalog.ID, catalog.GID:
 		if strings.Contains(p.Name, "access_level") {
-			return 30
+			const developer = 30
+			return developer
 		}
 		return 1
 	case catalog.Number:

@@ -97,7 +97,8 @@ func archiveRef(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if !c.Args.Has("ref_type") || c.Profile(ctx).AtLeast("19.4") {
 		return c.Send(ctx)
 	}
-	if ref := c.Args.String("sha"); ref != "" && !strings.HasPrefix(ref, "refs/") {
+	ref := c.Args.String("sha")
+	if ref != "" && !strings.HasPrefix(ref, "refs/") {
 		c.Args.Set("sha", "refs/"+c.Args.String("ref_type")+"/"+ref)
 	}
 	delete(c.Args, "ref_type")

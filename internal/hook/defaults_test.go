@@ -47,11 +47,13 @@ func TestANewProjectGetsTheSettingsThatItsRouteIgnores(t *testing.T) {
 	g.Reply("PUT /projects/5", http.StatusOK, `{"id":5,"name":"shop","merge_trains_enabled":true}`)
 	const params = `{"name":"shop","merge_trains_enabled":true}`
 	g.Call("project.create", params)
-	if got := g.lastRequest(); got != `PUT /projects/5 {"merge_trains_enabled":true}` {
+	got := g.lastRequest()
+	if got != `PUT /projects/5 {"merge_trains_enabled":true}` {
 		t.Errorf("sent %s", got)
 	}
 	g.Reply("PUT /projects/5", http.StatusForbidden, `{"message":"403 Forbidden"}`)
-	if text := g.Call("project.create", params).Markdown; !strings.Contains(text, "could not be set") {
+	text := g.Call("project.create", params).Markdown
+	if !strings.Contains(text, "could not be set") {
 		t.Errorf("the failure is not told: %s", text)
 	}
 }

@@ -18,10 +18,8 @@ func epicNote(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	note, err := c.Send(ctx)
 	if err == nil && placeOf(note.JSON.Get("url").Str) != placeOf(epic.Get("web_url").Str) {
-		return nil, fmt.Errorf(
-			"note %s is not on that epic; group.epic_note_list shows its comments",
-			c.Args["note_id"],
-		)
+		return nil, fmt.Errorf("note %s is not on that epic; group.epic_note_list shows its comments",
+			c.Args["note_id"])
 	}
 	return note, err
 }

@@ -105,11 +105,8 @@ func olderEpicFields(ctx context.Context, c *engine.Call) (*engine.Reply, error)
 	switch {
 	case c.Args.Has("parent_iid"):
 		group := cmp.Or(c.Args["parent_path"], c.Args["group_id"])
-		parent, err := c.Get(
-			ctx,
-			"group.rest_epic_get",
-			jsonobj.Object{"group_id": group, "epic_iid": c.Args["parent_iid"]},
-		)
+		parent, err := c.Get(ctx, "group.rest_epic_get",
+			jsonobj.Object{"group_id": group, "epic_iid": c.Args["parent_iid"]})
 		if err != nil {
 			return nil, err
 		}

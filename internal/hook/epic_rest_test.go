@@ -21,11 +21,8 @@ func olderGitLab(t *testing.T, version string) *graphQLServer {
 	g.Reply("GET /metadata", http.StatusOK, fmt.Sprintf(`{"version":%q,"enterprise":true}`, version))
 	g.Session = g.Server.Session(engine.Options{Rules: rules}) // one that has probed that version
 	g.Reply("GET /groups/acme/epics/3", http.StatusOK, `{"id":30,"iid":3,"title":"Checkout"}`)
-	g.Reply(
-		"GET /groups/acme/epics/3/issues",
-		http.StatusOK,
-		`[{"id":70,"epic_issue_id":700},{"id":80,"epic_issue_id":800}]`,
-	)
+	g.Reply("GET /groups/acme/epics/3/issues", http.StatusOK,
+		`[{"id":70,"epic_issue_id":700},{"id":80,"epic_issue_id":800}]`)
 	for _, iid := range []int{7, 8, 9} {
 		g.Reply(fmt.Sprint("GET /projects/acme%2Fshop/issues/", iid), http.StatusOK, fmt.Sprintf(`{"id":%d0}`, iid))
 	}
@@ -71,7 +68,8 @@ func TestEpicsGoByRESTBeforeTheyWereWorkItems(t *testing.T) {
 		{"event_epic_label_list", epic, "GET /groups/acme/epics/30/resource_label_events"},
 	} {
 		g.Call("group."+c.action, "{"+c.params+"}")
-		if got := g.lastRequest(); got != c.want {
+		got := g.lastRequest()
+		if got != c.want {
 			t.Errorf("%s:\ngot  %s\nwant %s", c.action, got, c.want)
 		}
 	}
@@ -87,7 +85,8 @@ func TestEpicListsKeepTheirCursorsOnAnOlderGitLab(t *testing.T) {
 		g.equal(result.JSON.Get("[epics,page_info.end_cursor]"), `[[{"iid":3,"labels":["a"]}],"offset:2"]`)
 		const want = "GET /groups/acme/epics include_descendant_groups=true&" +
 			"order_by=updated_at&page=2&per_page=1&sort=desc"
-		if got := g.lastRequest(); got != want {
+		got := g.lastRequest()
+		if got != want {
 			t.Errorf("on %q sent %s", version, got)
 		}
 	}
@@ -112,13 +111,12 @@ func TestWorkItemsAreListedAsIssuesOnAnOlderGitLab(t *testing.T) {
 	g := olderGitLab(t, "17.9.0-ee")
 	g.Reply("GET /projects/acme/issues", http.StatusNotFound, `{"message":"404 Project Not Found"}`)
 	g.Reply("GET /groups/acme/issues", http.StatusOK, `[{"id":1,"iid":4,"issue_type":"task"}]`)
-	result := g.Call(
-		"issue.work_item_list",
-		`{"group_id":"acme","types":["task"],"sort":"title_asc","milestone":["M"]}`,
-	)
+	result := g.Call("issue.work_item_list",
+		`{"group_id":"acme","types":["task"],"sort":"title_asc","milestone":["M"]}`)
 	g.equal(result.JSON.Get("work_items"), `[{"iid":4,"type":"task"}]`)
 	const want = "GET /groups/acme/issues issue_type=task&milestone=M&order_by=title&page=1&per_page=20&sort=asc"
-	if got := g.lastRequest(); got != want {
+	got := g.lastRequest()
+	if got != want {
 		t.Errorf("sent %s", got)
 	}
 }
@@ -156,7 +154,8 @@ func TestAnUnknownMinorFieldIsLeftOut(t *testing.T) {
 	g.answers["getWorkItem userDiscussionsCount"] = `{"errors":[
 		{"message":"Field 'workItem' doesn't exist on type 'Namespace'"}]}`
 	g.Refused("issue.work_item_get", `{"project_id":"acme/shop","iid":4}`, "newer version")
-	if sent := g.Requests(); len(sent) != 1 {
+	sent := g.Requests()
+	if len(sent) != 1 {
 		t.Errorf("the result itself was left out: %v", sent)
 	}
 }

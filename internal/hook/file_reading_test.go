@@ -26,7 +26,8 @@ func TestLinesOfAFile(t *testing.T) {
 			return s.Call("repository.file_get", inProject(`"file_path":"a",%s`, more))
 		}
 		expect(t, read(`"start_line":2,"end_line":3`), "content", `"2: two\n3:\n"`, "total_lines", "7", "end_line", "3")
-		if sent := s.Server.Requests(); len(sent) != 1 {
+		sent := s.Server.Requests()
+		if len(sent) != 1 {
 			t.Errorf("a range took %v", sent)
 		}
 		expect(t, read(`"start_line":7,"end_line":99`), "content", `"7: seven\n"`, "end_line", "7")
@@ -84,7 +85,8 @@ func TestAnLFSFileGivesItsContent(t *testing.T) {
 		saved := filepath.Join(folder, "data.csv")
 		saving := s.Server.Session(engine.Options{AllowedDirs: []string{folder}})
 		saving.Call("repository.file_raw", inProject(file+`"output_path":%q`, saved))
-		if data, err := os.ReadFile(saved); string(data) != content {
+		data, err := os.ReadFile(saved)
+		if string(data) != content {
 			t.Errorf("saved %q, %v", data, err)
 		}
 	})
@@ -123,7 +125,8 @@ func TestReadingOnNeverSplicesTwoVersions(t *testing.T) {
 	s.Refused("repository.file_get", inProject(`"file_path":"small","resume":%q`, resume[1]), "has changed")
 	rest := s.Call("repository.file_get", inProject(`"file_path":"large","start_line":%s,"ref":%q`, next[1], next[2]))
 	want := fmt.Sprintf("%d: old %[1]d\n", part.JSON.Get("end_line").Int()+1)
-	if content := rest.JSON.Get("content").Str; !strings.HasPrefix(content, want) {
+	content := rest.JSON.Get("content").Str
+	if !strings.HasPrefix(content, want) {
 		t.Errorf("the next part starts with %.40q, want %q", content, want)
 	}
 }

@@ -32,7 +32,8 @@ func fileBody(content string) string {
 func expect(t *testing.T, result gitlabtest.Result, pairs ...string) {
 	t.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
-		if got := result.JSON.Get(pair[0]).Raw; got != pair[1] {
+		got := result.JSON.Get(pair[0]).Raw
+		if got != pair[1] {
 			t.Errorf("%s is %s, want %s in %s", pair[0], got, pair[1], result.Structured)
 		}
 	}
@@ -61,7 +62,8 @@ func TestTextFilesAreReadExactly(t *testing.T) {
 			t.Errorf("%q was read as %s\n%s", text, result.Structured, result.Markdown)
 		}
 		expectText(t, result, "c0ffee")
-		if sent := server.Requests(); len(sent) != 1 || sent[0].Query.Get("ref") != "HEAD" {
+		sent := server.Requests()
+		if len(sent) != 1 || sent[0].Query.Get("ref") != "HEAD" {
 			t.Errorf("sent %v", sent)
 		}
 	}
@@ -104,7 +106,8 @@ func TestBlameIsNumberedText(t *testing.T) {
 func TestTreeCursorReachesEachEntryOnce(t *testing.T) {
 	server, session := connect(t)
 	server.Handle("GET /projects/1/repository/tree", func(w http.ResponseWriter, r *http.Request) {
-		query, from := r.URL.Query(), 0
+		query := r.URL.Query()
+		from := 0
 		if query.Get("pagination") == "keyset" {
 			from, _ = strconv.Atoi(query.Get("page_token"))
 		}
@@ -114,12 +117,13 @@ func TestTreeCursorReachesEachEntryOnce(t *testing.T) {
 			entries = append(entries, map[string]string{"path": strconv.Itoa(i), "type": "commit"})
 		}
 		if from+size < 250 {
-			w.Header().
-				Set("Link", fmt.Sprintf(`<%s/tree?page=1&page_token=%d&pagination=keyset>; rel="next"`, server.URL, from+size))
+			const link = `<%s/tree?page=1&page_token=%d&pagination=keyset>; rel="next"`
+			w.Header().Set("Link", fmt.Sprintf(link, server.URL, from+size))
 		}
 		gitlabtest.Answer(200, jsonobj.Encode(entries))(w, r)
 	})
-	params, seen := `{"project_id":1}`, 0
+	params := `{"project_id":1}`
+	seen := 0
 	for call := range 3 {
 		result := session.Call("repository.tree", params)
 		for _, path := range result.JSON.Get("tree.#.path").Array() {
@@ -159,7 +163,8 @@ func TestCommitsThatWouldLoseContentAreRefused(t *testing.T) {
 	}
 	server.Reply("POST "+fileRoute, 201, `{"file_path":"a","branch":"b"}`)
 	session.Call("repository.file_create", commit+`"file_path":"a","content":""}`)
-	if body := server.Requests()[0].Body; gjson.Get(body, "content").Raw != `""` {
+	body := server.Requests()[0].Body
+	if gjson.Get(body, "content").Raw != `""` {
 		t.Errorf("an empty file was sent as %s", body)
 	}
 }
@@ -191,7 +196,8 @@ func TestSubmodules(t *testing.T) {
 		"content",
 		`"inside\n"`,
 	)
-	if sent := server.Requests(); sent[len(sent)-1].Query.Get("ref") != "aa" {
+	sent := server.Requests()
+	if sent[len(sent)-1].Query.Get("ref") != "aa" {
 		t.Errorf("not read at the pinned commit: %v", sent)
 	}
 	session.Refused("repository.read_submodule_file",

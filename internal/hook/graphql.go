@@ -36,10 +36,8 @@ func graphQLQuery(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	if hidden != nil && !c.Options().Reveal {
 		reply.JSON = gjson.Parse(maskKeys(reply.JSON, hidden))
-		c.Notice(
-			"These fields may hold secrets and are masked: %s. reveal=true shows them once the user confirms.",
-			jsonobj.Encode(hidden),
-		)
+		c.Notice("These fields may hold secrets and are masked: %s. reveal=true shows them once the user confirms.",
+			jsonobj.Encode(hidden))
 	}
 	return reply, nil
 }

@@ -78,7 +78,8 @@ func TestListGroupsSendsOnlyWhatIsUsed(t *testing.T) {
 		`{"include_subgroups":true}`: `{"allAvailable":false,"first":20,"topLevelOnly":false}`,
 		`{"group_id":3,"include_subgroups":false,"first":5,"after":"x"}`: `{"after":"x","first":5,` +
 			`"parentPath":"acme"}`,
-		`{"parent_id":"acme","include_subgroups":true,"visibility":"Private"}`: `{"first":20,"includeSubgroups":true,"parentPath":"acme","visibilityLevel":"private"}`,
+		`{"parent_id":"acme","include_subgroups":true,"visibility":"Private"}`: `{"first":20,` +
+			`"includeSubgroups":true,"parentPath":"acme","visibilityLevel":"private"}`,
 	} {
 		result := g.Call("list_groups", params)
 		g.equal(
@@ -113,11 +114,8 @@ func TestListGroupsPagesThroughRESTOnAnOlderGitLab(t *testing.T) {
 		for id := (page-1)*size + 1; id <= min(page*size, 7); id++ {
 			groups = append(
 				groups,
-				fmt.Sprintf(
-					`{"id":%d,"parent_id":9,"visibility":%q}`,
-					id,
-					map[bool]string{true: "public", false: "private"}[id == 4],
-				),
+				fmt.Sprintf(`{"id":%d,"parent_id":9,"visibility":%q}`, id,
+					map[bool]string{true: "public", false: "private"}[id == 4]),
 			)
 		}
 		if page*size < 7 {
@@ -129,15 +127,14 @@ func TestListGroupsPagesThroughRESTOnAnOlderGitLab(t *testing.T) {
 	var ids, after string
 	for _, size := range []int{2, 3, 3, 5} {
 		result := g.Call("list_groups", fmt.Sprintf(filters+`"first":%d,"after":%q}`, size, after))
-		ids, after = ids+result.JSON.Get("groups.#.id").Raw, result.JSON.Get("page_info.end_cursor").Str
+		ids += result.JSON.Get("groups.#.id").Raw
+		after = result.JSON.Get("page_info.end_cursor").Str
 	}
 	if ids != "[1,2][3][5,6][7]" || after != "" {
 		t.Errorf("the pages were %s, then %q", ids, after)
 	}
-	g.equal(
-		g.Call("list_groups", filters+`"first":2,"max_items":50}`).JSON.Get("[groups.#.id,groups.0.parent_id]"),
-		"[[1,2,3,5,6,7],9]",
-	)
+	g.equal(g.Call("list_groups", filters+`"first":2,"max_items":50}`).JSON.Get("[groups.#.id,groups.0.parent_id]"),
+		"[[1,2,3,5,6,7],9]")
 	g.Refused("list_groups", filters+`"after":"abc"}`, "not a cursor")
 }
 
@@ -168,7 +165,9 @@ func TestGraphQLFailuresAreNoEmptySuccesses(t *testing.T) {
 }
 
 func located(id, kind, more string) string {
-	return `{"data":{"namespace":{"workItem":{"gid":"gid://gitlab/WorkItem/` + id + `","webUrl":"https://h/groups/acme/-/work_items/5","workItemType":{"name":"` + kind + `"},"widgets":[{}` + more + `]}}}}`
+	return `{"data":{"namespace":{"workItem":{"gid":"gid://gitlab/WorkItem/` + id +
+		`","webUrl":"https://h/groups/acme/-/work_items/5","workItemType":{"name":"` + kind +
+		`"},"widgets":[{}` + more + `]}}}}`
 }
 
 func TestWorkItemsAreFoundByPathAndIID(t *testing.T) {
@@ -189,10 +188,8 @@ func TestWorkItemsAreFoundByPathAndIID(t *testing.T) {
 		`{"url":"` + g.URL + `/g/p/-/work_items/5"}`:      "g/p",
 		`{"project_id":8,"issue_iid":"#5"}`:               "g/p",
 	} {
-		g.equal(
-			g.Call("issue.work_item_get", params).JSON.Get("[iid,labels,children.#.iid,more_children]"),
-			`[5,["bug"],[6],true]`,
-		)
+		g.equal(g.Call("issue.work_item_get", params).JSON.Get("[iid,labels,children.#.iid,more_children]"),
+			`[5,["bug"],[6],true]`)
 		g.equal(g.last().Get("variables.{full_path,work_item_iid}"), `{"full_path":"`+path+`","work_item_iid":"5"}`)
 	}
 	g.Call("group.epic_get", `{"full_path":"g","iid":5}`)
@@ -201,24 +198,20 @@ func TestWorkItemsAreFoundByPathAndIID(t *testing.T) {
 
 func TestWorkItemFieldsAreTakenByName(t *testing.T) {
 	g := newGraphQL(t, policy.Rules{}, map[string]string{
-		"locateWorkItem": located(
-			"50",
-			"Epic",
-			`,{"labels":{"nodes":[{"gid":"L/1","name":"old"},{"gid":"L/2","name":"kept"}]}}`,
-		),
+		"locateWorkItem": located("50", "Epic",
+			`,{"labels":{"nodes":[{"gid":"L/1","name":"old"},{"gid":"L/2","name":"kept"}]}}`),
 		`locateWorkItem :"9"`: located("90", "Epic", ""),
 		"listWorkItemTypes": `{"data":{"namespace":{"workItemTypes":{"nodes":[{"id":"T/1","gid":"T/1",` +
 			`"name":"Issue"},{"id":"T/7","gid":"T/7","name":"Key Result"}]}}}}`,
 		"searchLabels": `{"data":{"project":null,"group":{"labels":{"nodes":[{"gid":"L/4",` +
 			`"name":"bugfix"},{"gid":"L/3","name":"Bug"}]}}}}`,
-		"createWorkItem":                 `{"data":{"workItemCreate":{"workItem":{"iid":"6"},"errors":[]}}}`,
-		"updateWorkItem":                 `{"data":{"workItemUpdate":{"workItem":{"iid":"5"},"errors":[]}}}`,
-		"updateWorkItem iterationWidget": `{"errors":[{"message":"Following widget keys are not supported by Epic type: [:iteration_widget]"}],"data":{"workItemUpdate":null}}`,
+		"createWorkItem": `{"data":{"workItemCreate":{"workItem":{"iid":"6"},"errors":[]}}}`,
+		"updateWorkItem": `{"data":{"workItemUpdate":{"workItem":{"iid":"5"},"errors":[]}}}`,
+		"updateWorkItem iterationWidget": `{"errors":[{"message":"Following widget keys are not supported by Epic ` +
+			`type: [:iteration_widget]"}],"data":{"workItemUpdate":null}}`,
 	})
-	g.Call(
-		"issue.work_item_create",
-		`{"project_id":"g/p","title":"t","type":"KEY_RESULT","labels":"bug","parent_iid":9,"description":"ok\n/close"}`,
-	)
+	g.Call("issue.work_item_create",
+		`{"project_id":"g/p","title":"t","type":"KEY_RESULT","labels":"bug","parent_iid":9,"description":"ok\n/close"}`)
 	sent := g.last()
 	g.equal(sent.Get("variables.[type_gid,label_gids,parent_gid]"), `["T/7",["L/3"],"gid://gitlab/WorkItem/90"]`)
 	query := sent.Get("query").Str
@@ -239,12 +232,8 @@ func TestWorkItemFieldsAreTakenByName(t *testing.T) {
 	g.Refused("issue.work_item_create", `{"full_path":"g/p","title":"t","type":"Story"}`, "Key Result")
 	g.Refused("issue.work_item_update", `{"full_path":"acme","iid":5,"add_labels":["bugs"]}`, "bugfix")
 	g.wroteNothing()
-	g.Refused(
-		"issue.work_item_update",
-		`{"group_id":"acme","epic_iid":5,"iteration_id":3}`,
-		"iteration_widget",
-		"does not have that field",
-	)
+	g.Refused("issue.work_item_update", `{"group_id":"acme","epic_iid":5,"iteration_id":3}`, "iteration_widget",
+		"does not have that field")
 }
 
 func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
@@ -258,7 +247,8 @@ func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
 		"listCustomEmoji": `{"data":{"group":{"customEmoji":{"nodes":[{"id":"gid://gitlab/CustomEmoji/2"}]}}}}`,
 		"listSecurityCategories": `{"data":{"group":{"parent":null,` +
 			`"securityCategories":[{"id":"gid://gitlab/Security::Category/2"}]}}}`,
-		"getWorkItem": `{"data":{"namespace":{"workItem":{"widgets":[{"parent":{"title":"hush","namespace":{"fullPath":"other"}}},
+		"getWorkItem": `{"data":{"namespace":{"workItem":{"widgets":[
+			{"parent":{"title":"hush","namespace":{"fullPath":"other"}}},
 			{"linkedItems":{"nodes":[{"workItem":{"title":"hush","namespace":{"fullPath":"other"}}},
 			{"workItem":{"title":"ours","namespace":{"fullPath":"acme/app"}}}]}}]}}}}`,
 		"deleteNote":        `{"data":{"destroyNote":{"errors":[]}}}`,
@@ -292,20 +282,15 @@ func TestAnIDCannotReachBeyondTheNamedNamespace(t *testing.T) {
 	g.Call("group.epic_update", epic+`"title":"t"}`)
 	g.Call("custom_emoji.delete", `{"group_id":"acme","emoji_id":2}`)
 	g.Call("group.epic_discussion_add_note", epic+`"discussion_id":"ab12","body":"x"}`)
-	g.equal(
-		g.last().Get("variables"),
-		`{"body":"x","discussion_id":"gid://gitlab/Discussion/ab12","work_item_gid":"gid://gitlab/WorkItem/50"}`,
-	)
+	g.equal(g.last().Get("variables"),
+		`{"body":"x","discussion_id":"gid://gitlab/Discussion/ab12","work_item_gid":"gid://gitlab/WorkItem/50"}`)
 }
 
 func TestRawGraphQLRunsQueriesOnly(t *testing.T) {
 	const data = `{"users":{"nodes":[{"id":"gid://gitlab/User/1","username":"demo-reviewer","bio":null,` +
 		`"avatarUrl":"a"}]}}`
-	g := newGraphQL(
-		t,
-		policy.Rules{ReadOnly: true, Tier: new(catalog.Free)},
-		map[string]string{"": `{"data":` + data + `}`, "mutation": `{"data":{"x":1}}`},
-	)
+	g := newGraphQL(t, policy.Rules{ReadOnly: true, Tier: new(catalog.Free)},
+		map[string]string{"": `{"data":` + data + `}`, "mutation": `{"data":{"x":1}}`})
 	for query, want := range map[string]string{
 		"query A{x} mutation B{y}": "only queries", ",mutation{y}": "only queries", "subscription{y}": "only queries",
 		"query A{x} query B{y}": "operation_name", "fragment f on Q{x}": "exactly one", "{x": "not valid GraphQL",
@@ -313,23 +298,20 @@ func TestRawGraphQLRunsQueriesOnly(t *testing.T) {
 	} {
 		g.Refused("search.graphql_query", fmt.Sprintf(`{"query":%q}`, query), want)
 	}
-	if sent := g.Requests(); sent != nil {
+	sent := g.Requests()
+	if sent != nil {
 		t.Errorf("sent %v", sent)
 	}
-	g.equal(
-		g.Call("search.graphql_query", `{"query":"query mutation{x}","variables":{"n":1}}`).JSON.Get("{users}"),
-		data,
-	)
+	g.equal(g.Call("search.graphql_query", `{"query":"query mutation{x}","variables":{"n":1}}`).JSON.Get("{users}"),
+		data)
 	g.equal(g.last().Get("variables"), `{"n":1}`)
 }
 
 func TestRawGraphQLMasksWhatAliasesHide(t *testing.T) {
-	const query = `{"query":"{p: project{t: runnersToken vars{nodes{...f ... on V{value}}}}} fragment f on V{name: value}"`
-	g := newGraphQL(
-		t,
-		policy.Rules{},
-		map[string]string{"": `{"data":{"p":{"t":"hush1","vars":{"nodes":[{"name":"hush2","value":"hush3"}]}}}}`},
-	)
+	const query = `{"query":"{p: project{t: runnersToken vars{nodes{...f ... on V{value}}}}} fragment f on V{name: ` +
+		`value}"`
+	g := newGraphQL(t, policy.Rules{},
+		map[string]string{"": `{"data":{"p":{"t":"hush1","vars":{"nodes":[{"name":"hush2","value":"hush3"}]}}}}`})
 	for _, more := range []string{"", `,"fields":["p.t","p.vars.nodes.name"]`} {
 		result := g.Call("search.graphql_query", query+more+"}")
 		if strings.Contains(result.Markdown+result.Structured, "hush") {

@@ -51,7 +51,8 @@ func TestALongHistoryIsHalved(t *testing.T) {
 	result := s.Call("repository.file_history", inProject(`"path":"a","search":"needle"`))
 	expect(t, result, "commits.#.short_id", `["`+wanted+`"]`)
 	expectText(t, result, "not every version was read")
-	if sent := len(s.Server.Requests()); sent > 70 {
+	sent := len(s.Server.Requests())
+	if sent > 70 {
 		t.Errorf("it took %d requests", sent)
 	}
 }
@@ -87,7 +88,8 @@ func TestArchiveOfABranchOrTag(t *testing.T) {
 		if s.Since("19.4") {
 			want = "ref_type=tags&sha=v1"
 		}
-		if got := s.Server.Requests()[0].Query.Encode(); got != want {
+		got := s.Server.Requests()[0].Query.Encode()
+		if got != want {
 			t.Errorf("sent %s, want %s", got, want)
 		}
 	})
@@ -113,7 +115,8 @@ func TestAPageTokenAsksForKeysetPaging(t *testing.T) {
 	s := gitlabtest.Sample(t, demo.Newest)
 	for _, action := range []string{"branch.list", "tag.list"} {
 		s.Call(action, inProject(`"page_token":"a"`))
-		if sent := s.Server.Requests()[0]; sent.Query.Get("pagination") != "keyset" {
+		sent := s.Server.Requests()[0]
+		if sent.Query.Get("pagination") != "keyset" {
 			t.Errorf("sent %v", sent)
 		}
 	}

@@ -20,7 +20,8 @@ func TestAUserFilterForAdministratorsIsNotDroppedSilently(t *testing.T) {
 		session.Refused("user.list", params, "only for administrators")
 	}
 	session.Call("user.list", `{"admins":false,"search":"ana"}`)
-	if text := session.Call("user.list", `{"order_by":"name"}`).Markdown; !strings.Contains(text, "sort_by") {
+	text := session.Call("user.list", `{"order_by":"name"}`).Markdown
+	if !strings.Contains(text, "sort_by") {
 		t.Errorf("got %s", text)
 	}
 }
@@ -77,7 +78,8 @@ func TestPipelinesAreFoundByAShortSHA(t *testing.T) {
 	server.Reply("GET /projects/1/pipelines", http.StatusOK, `[]`)
 	for sha, requests := range map[string]int{"abc1234": 2, full: 1} {
 		session.Call("pipeline.list", `{"project_id":1,"sha":"`+sha+`"}`)
-		if sent := server.Requests(); len(sent) != requests || sent[requests-1].Query.Get("sha") != full {
+		sent := server.Requests()
+		if len(sent) != requests || sent[requests-1].Query.Get("sha") != full {
 			t.Errorf("sent %v", sent)
 		}
 	}
@@ -90,7 +92,8 @@ func TestALintOfABranchIsSimulatedOnThatBranch(t *testing.T) {
 	server.Reply("GET /projects/1/ci/lint", http.StatusOK, `{"valid":true}`)
 	for ref, want := range map[string]string{"fix": "fix", "abc1234def": ""} {
 		session.Call("template.lint_project", `{"project_id":1,"dry_run":true,"content_ref":"`+ref+`"}`)
-		if got := server.Requests()[0].Query.Get("dry_run_ref"); got != want {
+		got := server.Requests()[0].Query.Get("dry_run_ref")
+		if got != want {
 			t.Errorf("%s was simulated on %q", ref, got)
 		}
 	}
@@ -122,7 +125,10 @@ func TestASettingThatTheAnswerLacksIsNotCalledDone(t *testing.T) {
 	for _, c := range []struct{ action, params, field string }{
 		{"project.hook_add", `{"project_id":1,"url":"https://a.example","milestone_events":true}`, "milestone_events"},
 		{"group.hook_edit", `{"group_id":1,"hook_id":2,"emoji_events":true}`, "emoji_events"},
-		{"project.hook_edit", `{"project_id":1,"hook_id":2,"custom_webhook_template":"true"}`, "custom_webhook_template"},
+		{
+			"project.hook_edit", `{"project_id":1,"hook_id":2,"custom_webhook_template":"true"}`,
+			"custom_webhook_template",
+		},
 		{"environment.update", `{"project_id":1,"environment_id":2,"description":"true"}`, "description"},
 	} {
 		for answer, warns := range map[string]bool{`{"id":2}`: true, `{"id":2,"` + c.field + `":true}`: false} {

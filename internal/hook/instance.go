@@ -46,7 +46,8 @@ func serverStatus(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	case err == nil:
 		status.Version = metadata.JSON.Get("version").Str
 		status.Revision = metadata.JSON.Get("revision").Str
-		if enterprise := metadata.JSON.Get("enterprise"); enterprise.IsBool() {
+		enterprise := metadata.JSON.Get("enterprise")
+		if enterprise.IsBool() {
 			status.Enterprise = new(enterprise.Bool())
 		}
 	case profile.Anonymous && gitlab.StatusOf(err) == http.StatusUnauthorized:

@@ -49,10 +49,8 @@ func TestRemotesResolveToTheirProject(t *testing.T) {
 		expect(t, session.Call("discover_project.resolve", `{"remote_url":"`+remote+`"}`), "id", "4")
 	}
 	server.Requests()
-	_, err := session.Try(
-		"discover_project.resolve",
-		`{"remote_url":"https://oauth2:hunter2@example.com/acme/sub/app.git"}`,
-	)
+	_, err := session.Try("discover_project.resolve",
+		`{"remote_url":"https://oauth2:hunter2@example.com/acme/sub/app.git"}`)
 	sent := server.Requests()
 	asked := slices.ContainsFunc(sent, func(r gitlabtest.Request) bool { return strings.Contains(r.Path, "acme") })
 	if err == nil || strings.Contains(err.Error(), "hunter2") || asked {

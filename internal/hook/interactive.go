@@ -61,7 +61,8 @@ func askAndCreate(ctx context.Context, c *engine.Call, plain *catalog.Action) (*
 	}
 	args := maps.Clone(c.Args)
 	for _, p := range form.Fields {
-		if answer := answers.Get(p.Name); answer.Exists() {
+		answer := answers.Get(p.Name)
+		if answer.Exists() {
 			args[p.Name] = answer.Raw
 		}
 	}

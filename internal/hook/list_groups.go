@@ -54,7 +54,8 @@ func listGroupsByREST(ctx context.Context, c *engine.Call) (*engine.Reply, error
 		return nil, err
 	}
 	reply = page.withCursor(reply)
-	if visibility := c.Args.String("visibility"); visibility != "" { // the older routes ignore it
+	visibility := c.Args.String("visibility")
+	if visibility != "" { // the older routes ignore it
 		reply.JSON = jsonobj.List(slices.DeleteFunc(reply.JSON.Array(), func(group gjson.Result) bool {
 			return group.Get("visibility").Str != visibility
 		}))

@@ -39,10 +39,8 @@ func findMilestone(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	wanted := c.Args.String("milestone_" + field)
 	milestones := found.Array()
-	i := slices.IndexFunc(
-		milestones,
-		func(milestone gjson.Result) bool { return milestone.Get(field).String() == wanted },
-	)
+	i := slices.IndexFunc(milestones,
+		func(milestone gjson.Result) bool { return milestone.Get(field).String() == wanted })
 	if i < 0 {
 		return nil, fmt.Errorf("%s: this %s has no milestone of its own with the %s %s; "+
 			"%s with include_ancestors shows its own and those of the groups above",

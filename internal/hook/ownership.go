@@ -49,10 +49,8 @@ func categoryOfGroup(ctx context.Context, c *engine.Call) (*engine.Reply, error)
 	case group.JSON.Get("parent.id").Exists():
 		return nil, errors.New("security categories belong to a top-level group; give that as group_id")
 	case c.Args.Has("category_id") && !holds(group.JSON.Get("security_categories"), c.Args.String("category_id")):
-		return nil, fmt.Errorf(
-			"that group has no category %s; security_category.list shows those it has",
-			c.Args["category_id"],
-		)
+		return nil, fmt.Errorf("that group has no category %s; security_category.list shows those it has",
+			c.Args["category_id"])
 	}
 	return c.Send(ctx)
 }

@@ -44,7 +44,8 @@ func TestReportKeepsTheFailedCases(t *testing.T) {
 func TestReleaseLinksReportEachOutcome(t *testing.T) {
 	server, session := connect(t)
 	server.Handle("POST /projects/1/releases/v1/assets/links", func(w http.ResponseWriter, r *http.Request) {
-		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "old") {
+		body, _ := io.ReadAll(r.Body)
+		if strings.Contains(string(body), "old") {
 			gitlabtest.Answer(400, `{"message":"Name has already been taken"}`)(w, r)
 			return
 		}
@@ -62,7 +63,8 @@ func TestReleaseLinksReportEachOutcome(t *testing.T) {
 
 	safe := server.Session(engine.Options{Rules: policy.Rules{SafeMode: true}})
 	expect(t, safe.Call("release.link_create_batch", release+old+","+fresh+"]}"), "requests.#", "2")
-	if sent := server.Requests(); sent != nil {
+	sent := server.Requests()
+	if sent != nil {
 		t.Errorf("safe mode sent %v", sent)
 	}
 }

@@ -40,32 +40,22 @@ func TestMilestoneByIIDTitleOrID(t *testing.T) {
 		`{"project_id":1,"milestone":"17.0"}`:                  {"GET /projects/1/milestones?title=17.0", get},
 		`{"project_id":1,"milestone_id":70}`:                   {get},
 	} {
-		if got := session.Call("project.milestone_get", params).JSON.Get("iid").Int(); got != 3 {
+		got := session.Call("project.milestone_get", params).JSON.Get("iid").Int()
+		if got != 3 {
 			t.Errorf("%s: got milestone %d", params, got)
 		}
 		wantRequestLines(t, server, want...)
 	}
 
 	session.Call("group.milestone_close", `{"group_id":2,"milestone_iid":3}`)
-	wantRequestLines(
-		t,
-		server,
-		"GET /groups/2/milestones?iids%5B%5D=3",
-		`PUT /groups/2/milestones/70 {"state_event":"close"}`,
-	)
+	wantRequestLines(t, server, "GET /groups/2/milestones?iids%5B%5D=3",
+		`PUT /groups/2/milestones/70 {"state_event":"close"}`)
 
-	session.Refused(
-		"project.milestone_delete",
-		`{"project_id":1,"milestone_iid":70,"confirm":true}`,
-		"no milestone",
-		"project.milestone_list",
-	)
+	session.Refused("project.milestone_delete", `{"project_id":1,"milestone_iid":70,"confirm":true}`, "no milestone",
+		"project.milestone_list")
 	wantRequestLines(t, server, "GET /projects/1/milestones?iids%5B%5D=70")
-	session.Refused(
-		"project.milestone_delete",
-		`{"project_id":1,"milestone_iid":3,"milestone_id":3,"confirm":true}`,
-		"different milestones",
-	)
+	session.Refused("project.milestone_delete", `{"project_id":1,"milestone_iid":3,"milestone_id":3,"confirm":true}`,
+		"different milestones")
 	wantRequestLines(t, server, byIID)
 	session.Refused("project.milestone_get", `{"project_id":1}`, "milestone_iid")
 	session.Refused("project.milestone_update", `{"project_id":1,"clear":["due_date"]}`, "milestone_iid")
@@ -95,7 +85,8 @@ func TestAttachmentLinkComesBackAsAnImage(t *testing.T) {
 		{"group.upload_get", `{"url":"/-/group/8` + upload + `x.png"}`, "/groups/8" + upload + "x%2Epng"},
 		{"project.upload_get", `{"project_id":1,"upload_id":5}`, "/projects/1/uploads/5"},
 	} {
-		if image := session.Call(c.action, c.params).Image; image == nil || string(image.Data) != png {
+		image := session.Call(c.action, c.params).Image
+		if image == nil || string(image.Data) != png {
 			t.Errorf("%s: got the image %v", c.params, image)
 		}
 		wantRequestLines(t, server, "GET "+c.want)
@@ -134,7 +125,8 @@ func TestProjectAndGroupRequests(t *testing.T) {
 			`"access_level":"Maintainer"}`, []string{`POST /projects/1/members {"access_level":40,` +
 			`"username":"demo-reviewer"}`}},
 		{"project.integration_set", `{"project_id":1,"slug":"emails-on-push",` +
-			`"recipients":"team@example.com"}`, []string{`PUT /projects/1/integrations/emails-on-push {"recipients":"team@example.com"}`}},
+			`"recipients":"team@example.com"}`, []string{`PUT /projects/1/integrations/emails-on-push ` +
+			`{"recipients":"team@example.com"}`}},
 	} {
 		session.Call(c.action, c.params)
 		wantRequestLines(t, server, c.want...)
@@ -154,10 +146,8 @@ func TestOpeningAProjectNeedsConfirmation(t *testing.T) {
 	} {
 		_, err := session.Try("project.update", params)
 		_, asked := errors.AsType[*engine.Unconfirmed](err)
-		sent := slices.ContainsFunc(
-			server.Requests(),
-			func(r gitlabtest.Request) bool { return r.Method == http.MethodPut },
-		)
+		sent := slices.ContainsFunc(server.Requests(),
+			func(r gitlabtest.Request) bool { return r.Method == http.MethodPut })
 		if asked != asks || sent == asks {
 			t.Errorf("%s: asked %t, sent %t: %v", params, asked, sent, err)
 		}
@@ -184,14 +174,12 @@ func TestProjectsStayInAllowedNamespaces(t *testing.T) {
 
 func TestProjectListKeepsItsLinks(t *testing.T) {
 	server := gitlabtest.New(t)
-	server.Reply(
-		"GET /projects",
-		200,
-		`[{"id":1,"path_with_namespace":"a/b","web_url":"https://gitlab.example.com/a/b"}]`,
-	)
-	if text := server.Session(engine.Options{}).
+	server.Reply("GET /projects", 200,
+		`[{"id":1,"path_with_namespace":"a/b","web_url":"https://gitlab.example.com/a/b"}]`)
+	text := server.Session(engine.Options{}).
 		Call("project.list", `{}`).
-		Markdown; !strings.Contains(text, "](https://gitlab.example.com/a/b)") {
+		Markdown
+	if !strings.Contains(text, "](https://gitlab.example.com/a/b)") {
 		t.Errorf("no link in %s", text)
 	}
 }

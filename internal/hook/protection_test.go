@@ -74,7 +74,8 @@ func TestWhoMayMergeChangesInPlaceOnPremium(t *testing.T) {
 		`{"name":"main","merge_access_levels":[{"id":3,"access_level":30},{"id":2,"access_level":40,"user_id":7}]}`)
 	s.Call("branch.update_protected", inProject(developersMayMerge))
 	const want = `{"allowed_to_merge":[{"id":1,"_destroy":true},{"access_level":30}]}`
-	if sent := s.Server.Requests(); len(sent) != 2 || sent[1].Body != want {
+	sent := s.Server.Requests()
+	if len(sent) != 2 || sent[1].Body != want {
 		t.Errorf("sent %v", sent)
 	}
 }

@@ -40,10 +40,8 @@ func publishAndLink(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 	}
 	result := jsonobj.Of(upload.JSON).With("url", address)
 	if err != nil {
-		c.Warn(
-			"The file is uploaded, but not linked: %v Do not upload it again; give its url to release.link_create.",
-			err,
-		)
+		c.Warn("The file is uploaded, but not linked: %v Do not upload it again; give its url to release.link_create.",
+			err)
 	} else {
 		result.Set("release_link_id", link.Get("id").Int())
 	}

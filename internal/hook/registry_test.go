@@ -32,7 +32,8 @@ func TestPublishAndLink(t *testing.T) {
 	}
 	server.Requests()
 	server.Reply("POST /projects/1/releases/v2/assets/links", 201, `{"id":9}`)
-	r, sent := session.Call("package.publish_and_link", params), server.Requests()
+	r = session.Call("package.publish_and_link", params)
+	sent := server.Requests()
 	if len(sent) != 2 || sent[0].Body != "hi" ||
 		gjson.Get(sent[1].Body, "[name,url]").Raw != fmt.Sprintf(`["app.zip",%q]`, address) ||
 		r.JSON.Get("release_link_id").Int() != 9 {
@@ -40,7 +41,8 @@ func TestPublishAndLink(t *testing.T) {
 	}
 	preview := server.Session(engine.Options{Rules: policy.Rules{SafeMode: true}}).
 		Call("package.publish_and_link", params)
-	if sent := server.Requests(); len(sent) != 0 || preview.JSON.Get("requests.#").Int() != 2 {
+	sent = server.Requests()
+	if len(sent) != 0 || preview.JSON.Get("requests.#").Int() != 2 {
 		t.Errorf("safe mode sent %v and showed %s", sent, preview.Structured)
 	}
 }
@@ -86,7 +88,8 @@ func TestPublishDirectory(t *testing.T) {
 	session.Refused("package.publish_directory", params(dir, "*.rpm"), "no file")
 	session.Refused("package.publish_directory", params(dir, "["), "glob")
 	session.Refused("package.publish_directory", params(t.TempDir(), ""), "outside the allowed folders")
-	if sent := server.Requests(); len(sent) != 0 {
+	sent := server.Requests()
+	if len(sent) != 0 {
 		t.Errorf("refused calls sent %v", sent)
 	}
 

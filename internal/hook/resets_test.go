@@ -44,7 +44,8 @@ func TestAnUpdateKeepsWhatItDoesNotName(t *testing.T) {
 		server.Reply("GET "+c.path, http.StatusOK, c.stored)
 		server.Reply("PUT "+c.path, http.StatusOK, c.want)
 		unaskedSession(server).Call(c.action, "{"+c.params+"}")
-		if got := lastBody(server); got != c.want {
+		got := lastBody(server)
+		if got != c.want {
 			t.Errorf("%s sent %s, want %s", c.action, got, c.want)
 		}
 	}
@@ -71,7 +72,8 @@ func TestARotatedTokenLastsAsLongAsTheOldOneWould(t *testing.T) {
 		server.Reply("GET "+c.path, http.StatusOK, c.stored)
 		server.Fallback = gitlabtest.Answer(http.StatusOK, `{"id":3}`)
 		session.Call(c.action, c.params)
-		if got := strings.TrimPrefix(lastBody(server), "{}"); got != c.want {
+		got := strings.TrimPrefix(lastBody(server), "{}")
+		if got != c.want {
 			t.Errorf("%s of %s on %s sent %s", c.action, c.stored, c.version, got)
 		}
 	}
@@ -96,7 +98,8 @@ func TestAWebhooksNewURLSaysWhatItErased(t *testing.T) {
 	server.Requests()
 	session.Call("project.hook_edit",
 		edit+`"url":"https://b.example","token":"t","custom_headers":[{"key":"X-Team","value":"v"}]}`)
-	if sent := server.Requests(); len(sent) != 3 || !strings.Contains(sent[2].Body, "X-Team") {
+	sent := server.Requests()
+	if len(sent) != 3 || !strings.Contains(sent[2].Body, "X-Team") {
 		t.Errorf("the headers were not set again: %v", sent)
 	}
 

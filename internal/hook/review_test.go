@@ -40,7 +40,8 @@ func TestEmojiMayKeepItsColons(t *testing.T) {
 	server, session := connect(t)
 	server.Reply("POST "+mrRoute+"/award_emoji", 201, `{"id":3}`)
 	session.Call("merge_request.emoji_mr_create", mrParams+`,"name":":tada:"}`)
-	if body := server.Requests()[0].Body; gjson.Get(body, "name").Str != "tada" {
+	body := server.Requests()[0].Body
+	if gjson.Get(body, "name").Str != "tada" {
 		t.Errorf("sent %s", body)
 	}
 }

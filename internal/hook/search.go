@@ -217,7 +217,8 @@ func finderOf(c *engine.Call) []finder {
 	filters := regexp.MustCompile(`(^|\s)-?(filename|path|extension|blob|file|lang|case|sym):("[^"]*"|\S+)`)
 	text := strings.TrimSpace(filters.ReplaceAllString(c.Args.String("query"), ""))
 	finders := []finder{lines.AnyOf(text).Index, lines.AnyOf(strings.Trim(text, `"`)).Index}
-	if pattern, err := regexp.Compile("(?i)" + text); err == nil && c.Args.Bool("regex") {
+	pattern, err := regexp.Compile("(?i)" + text)
+	if err == nil && c.Args.Bool("regex") {
 		finders = append(finders, func(line []byte) int { return append(pattern.FindIndex(line), -1)[0] })
 	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` "|+*()`, r) })

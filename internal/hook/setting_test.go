@@ -17,7 +17,8 @@ func TestAVariableIsChosenByItsEnvironment(t *testing.T) {
 		"ci_variable.group_delete": `{"group_id":1,"key":"A","filter":{"environment_scope":"review/*"},"confirm":true}`,
 	} {
 		session.Call(action, params)
-		if sent := server.Requests(); len(sent) != 1 ||
+		sent := server.Requests()
+		if len(sent) != 1 ||
 			sent[0].Query.Encode() != "filter%5Benvironment_scope%5D=review%2F%2A" {
 			t.Errorf("%s sent %v", action, sent)
 		}

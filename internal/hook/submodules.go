@@ -65,7 +65,8 @@ func submodules(ctx context.Context, c *engine.Call) ([]submodule, error) {
 	if err := cmp.Or(err, fileErr); err != nil {
 		return nil, err
 	}
-	if commit := file.Get("commit_id").Str; commit != "" {
+	commit := file.Get("commit_id").Str
+	if commit != "" {
 		at.Set("ref", commit)
 	}
 	modules := parseGitmodules(file.Get("content").Str)

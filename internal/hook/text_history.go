@@ -98,7 +98,8 @@ func (s *textSearch) rows(ctx context.Context) ([]gjson.Result, error) {
 		if change.after < change.before {
 			facts.Set("change", "removed")
 		}
-		if iid := mergeRequests[commits[i]]; iid != 0 {
+		iid := mergeRequests[commits[i]]
+		if iid != 0 {
 			facts.Set("merge_request_iid", iid)
 		}
 		rows = append(rows, changed(change.commit, facts))
@@ -199,7 +200,8 @@ func (s *textSearch) bisect(ctx context.Context, path string, versions []string)
 			path, len(versions)-1, stride)
 	}
 	for len(wanted) > 0 {
-		if room := maxVersionsRead - s.read; len(wanted) > room {
+		room := maxVersionsRead - s.read
+		if len(wanted) > room {
 			s.call.Warn("Incomplete: the text changed too often to find every commit. Narrow it with since and until.")
 			wanted = wanted[:max(room, 0)]
 		}
@@ -253,7 +255,8 @@ func (s *textSearch) count(ctx context.Context, path, commit string) (int, error
 	if err != nil {
 		return 0, err
 	}
-	if text, convertedFrom, _ := transfer.Text(data); convertedFrom != "" {
+	text, convertedFrom, _ := transfer.Text(data)
+	if convertedFrom != "" {
 		data = []byte(text)
 	}
 	return s.matcher.Count(data), nil

@@ -66,7 +66,8 @@ func (g *gatherer) choose(budget Budget) Excerpt {
 	}
 	var cause []string
 	for _, i := range order {
-		c, worth := g.candidates[i], values[i]/values[order[0]]
+		c := g.candidates[i]
+		worth := values[i] / values[order[0]]
 		if worth < negligible {
 			break
 		}

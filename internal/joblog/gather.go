@@ -198,7 +198,8 @@ func (g *gatherer) sift() {
 // it sooner than sorting would.
 func threshold(values []float64, count int) float64 {
 	low, high := math.SmallestNonzeroFloat32, slices.Max(values)
-	for range 12 {
+	const halvings = 12
+	for range halvings {
 		middle := math.Sqrt(low * high)
 		above := 0
 		for _, value := range values {
@@ -243,12 +244,13 @@ func (g *gatherer) finish() {
 // fingerprints hashes a line without what numbers and hashes are made of: all of it, and its beginning.
 func fingerprints(folded []byte) (shape, kind uint64) {
 	const kindLetters = 6
+	const hashPrime = 31
 	letters := 0
 	for _, c := range folded {
 		if c <= ' ' || isDigit(c) || c >= 'a' && c <= 'f' {
 			continue
 		}
-		shape = shape*31 + uint64(c)
+		shape = shape*hashPrime + uint64(c)
 		letters++
 		if letters <= kindLetters {
 			kind = shape

@@ -14,7 +14,7 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
-	"github.com/tiktoken-go/tokenizer"
+	"github.com/tiktoken-go/tokenizer/codec"
 )
 
 const (
@@ -44,11 +44,13 @@ func TestCleaning(t *testing.T) {
 		"\x1b]8;;http://a\x1b\\link\x1b]8;;\a \x1b(Bend\x1b":                                      "1 link end\n",
 		"a\x00b\r\x00\n\x00\x00error\n":                                                           "1 ab\n2 error\n",
 		"caf\xe9\n":                                                                               "1 caf\uFFFD\n",
-		stamp + "00O one\n" + stamp + "00O+ two\n" + stamp + "01E three\n":                        "1 one two\n3 three\n",
-		stamp + "own time\n":                                                                      "1 " + stamp + "own time\n",
-		"":                                                                                        "",
+
+		stamp + "00O one\n" + stamp + "00O+ two\n" + stamp + "01E three\n": "1 one two\n3 three\n",
+		stamp + "own time\n": "1 " + stamp + "own time\n",
+		"":                   "",
 	} {
-		if got := selected(t, raw, Query{}).String(); got != want {
+		got := selected(t, raw, Query{}).String()
+		if got != want {
 			t.Errorf("%q: got %q, want %q", raw, got, want)
 		}
 	}
@@ -83,14 +85,16 @@ func TestEveryViewNumbersLinesAlike(t *testing.T) {
 			}
 		}
 	}
-	if e := selected(t, log.String(), Query{From: 7}); e.Next != e.Lines[len(e.Lines)-1].Number+1 {
+	e := selected(t, log.String(), Query{From: 7})
+	if e.Next != e.Lines[len(e.Lines)-1].Number+1 {
 		t.Errorf("a cut range goes on at %d", e.Next)
 	}
 }
 
 func TestSearchShowsAMatchInsideALongLine(t *testing.T) {
 	words := strings.Repeat("word ", 2000)
-	if got := selected(t, words+"needle "+words, Query{Search: "needle"}).String(); !strings.Contains(got, "needle") {
+	got := selected(t, words+"needle "+words, Query{Search: "needle"}).String()
+	if !strings.Contains(got, "needle") {
 		t.Error(got)
 	}
 }
@@ -104,16 +108,19 @@ func TestSecretsAreNeitherCutOpenNorSearchable(t *testing.T) {
 		if strings.Contains(strings.ReplaceAll(got, planted[6:], ""), "Zq") {
 			t.Fatalf("cut open: %s", got)
 		}
-		if got := selected(t, line, Query{}).String(); strings.Contains(got, "Zq7") {
+		got = selected(t, line, Query{}).String()
+		if strings.Contains(got, "Zq7") {
 			t.Fatalf("leaked: %s", got)
 		}
 	}
-	key, digest := strings.Repeat("Zq7+", 16), strings.Repeat("a1", 32)
+	key := strings.Repeat("Zq7+", 16)
+	digest := strings.Repeat("a1", 32)
 	got := selected(t, "header\n"+key+"\n"+digest, Query{From: 2}).String()
 	if strings.Contains(got, "Zq7") || !strings.Contains(got, digest) {
 		t.Errorf("a range inside a key gave %s", got)
 	}
-	if e := selected(t, "token "+planted+"\n", Query{Search: planted[:9]}); len(e.Lines) > 0 {
+	e := selected(t, "token "+planted+"\n", Query{Search: planted[:9]})
+	if len(e.Lines) > 0 {
 		t.Errorf("a guess at the secret matched: %v", e.Lines)
 	}
 }
@@ -192,10 +199,7 @@ var burials = map[string]func(random *rand.Rand, command, output string) string{
 }
 
 func TestDiagnosisShowsTheCause(t *testing.T) {
-	codec, err := tokenizer.Get(tokenizer.Cl100kBase)
-	if err != nil {
-		t.Fatal(err)
-	}
+	cl100k := codec.NewCl100kBase()
 	for name, wanted := range causes {
 		recorded, err := os.ReadFile("testdata/" + name + ".log")
 		if err != nil {
@@ -208,7 +212,7 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 				whole, _ := Diagnose(strings.NewReader(log), usual)
 				end, _ := Ending(strings.NewReader(log), usual)
 				for _, e := range []Excerpt{whole, end} {
-					tokens, _ := codec.Count(e.String())
+					tokens, _ := cl100k.Count(e.String())
 					shown := func(s string) bool { return strings.Contains(e.String(), s) }
 					missing := slices.DeleteFunc(append([]string{"exit code 1"}, wanted...), shown)
 					if len(missing) > 0 || tokens > 1400 {
@@ -231,7 +235,7 @@ func TestChatterDoesNotFillADiagnosis(t *testing.T) {
 }
 
 func TestDenseTextKeepsToTheTokenLimit(t *testing.T) {
-	codec, _ := tokenizer.Get(tokenizer.Cl100kBase)
+	cl100k := codec.NewCl100kBase()
 	random := rand.New(rand.NewPCG(5, 6))
 	for _, form := range []string{"error: %x%x%x\n", "error: %d.%d,%d\n", "error: 失敗しました %x 検証 %x エラー %x\n"} {
 		var log strings.Builder
@@ -239,7 +243,8 @@ func TestDenseTextKeepsToTheTokenLimit(t *testing.T) {
 			fmt.Fprintf(&log, form, random.Uint64(), random.Uint64(), random.Uint64())
 		}
 		e, _ := Diagnose(strings.NewReader(log.String()), usual)
-		if tokens, _ := codec.Count(e.String()); tokens > 1400 || len(e.Lines) < 5 {
+		tokens, _ := cl100k.Count(e.String())
+		if tokens > 1400 || len(e.Lines) < 5 {
 			t.Errorf("%q: %d tokens in %d lines", form, tokens, len(e.Lines))
 		}
 	}
@@ -263,7 +268,8 @@ func TestTailOfAHugeLogAllocatesLittle(t *testing.T) {
 	e, err := Tail(log, 50, room)
 	runtime.ReadMemStats(&after)
 	// Under the race detector a pool drops a quarter of its buffers.
-	if spent := after.TotalAlloc - before.TotalAlloc; err != nil || spent > 80<<20 ||
+	spent := after.TotalAlloc - before.TotalAlloc
+	if err != nil || spent > 80<<20 ||
 		!strings.HasSuffix(e.String(), "exit code 1\n") {
 		t.Errorf("%d bytes allocated, %v:\n%s", spent, err, e)
 	}
@@ -296,7 +302,8 @@ func FuzzLog(f *testing.F) {
 		tail, _ := Ending(strings.NewReader(log), Budget{Bytes: 500, Tokens: 500})
 		diagnosis, _ := Diagnose(strings.NewReader(log), Budget{Bytes: 500, Tokens: 500})
 		for _, e := range []Excerpt{tail, diagnosis, selected(t, log, Query{Search: search, Context: 1})} {
-			if text := e.String(); !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r") {
+			text := e.String()
+			if !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r") {
 				t.Errorf("not clean: %q", text)
 			}
 		}
@@ -379,7 +386,8 @@ func TestACauseIsTheSameAcrossRuns(t *testing.T) {
 		return diagnosed(t, "$ go test\n"+noise(random, int(seed)*100)+failure+failedLine).Cause
 	}
 	cause := run(1, "TestAdd", 2)
-	if again := run(2, "TestAdd", 2); cause == "" || again != cause {
+	again := run(2, "TestAdd", 2)
+	if cause == "" || again != cause {
 		t.Errorf("one failure has two causes:\n%s\n\n%s", cause, again)
 	}
 	if run(1, "TestBad", 2) == cause || run(1, "TestAdd", 4) == cause {
@@ -443,7 +451,8 @@ func TestDiagnosisOfAnyLogLeavesLittleGarbage(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		_, err := Diagnose(&log, usual)
 		runtime.ReadMemStats(&after)
-		if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || allocated > limit {
+		allocated := after.TotalAlloc - before.TotalAlloc
+		if err != nil || allocated > limit {
 			t.Errorf("%s took %d bytes: %v", name, allocated, err)
 		}
 	}

@@ -75,7 +75,8 @@ func offsetOfAny(text string, wanted [][]byte) int {
 
 func indexAny(text []byte, wanted [][]byte) int {
 	for _, word := range wanted {
-		if at := bytes.Index(text, word); at >= 0 {
+		at := bytes.Index(text, word)
+		if at >= 0 {
 			return at
 		}
 	}
@@ -98,7 +99,8 @@ func (l Line) tokens() int { return tokensOf([]byte(l.Text)) }
 func tokensOf(text []byte) int {
 	const numberAndEnd = 4
 	tokens := numberAndEnd
-	run, before := 0, byte(0)
+	run := 0
+	before := byte(0)
 	for _, c := range text {
 		class, span := classOf(c)
 		continues := class == before && run < span

@@ -178,7 +178,9 @@ func (r *ranker) effectOf(set signs) effect {
 	if r.effects == nil || len(r.effects) == maxRemembered {
 		r.effects = map[signs]effect{}
 	}
-	heart, below, above := 0.0, belowBias, aboveBias
+	heart := 0.0
+	below := belowBias
+	above := aboveBias
 	for one := range set.all {
 		heart += weights[one].heart
 		below += weights[one].below

@@ -92,10 +92,12 @@ func (p *Prompt) variables(ctx context.Context, s *engine.Session, given map[str
 }
 
 func usernameOrOwn(ctx context.Context, s *engine.Session, given string) (string, error) {
-	if username := strings.TrimPrefix(given, "@"); username != "" {
+	username := strings.TrimPrefix(given, "@")
+	if username != "" {
 		return username, nil
 	}
-	if username := s.Profile(ctx).Username; username != "" {
+	username = s.Profile(ctx).Username
+	if username != "" {
 		return username, nil
 	}
 	return "", errors.New("username is needed, as GitLab did not say who is signed in")

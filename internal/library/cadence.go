@@ -53,7 +53,8 @@ func cadenceOf(result gjson.Result, vars variables) string {
 			figures.Latest = append(figures.Latest, entry)
 		}
 	}
-	if count := len(gaps); count > 0 {
+	count := len(gaps)
+	if count > 0 {
 		slices.Sort(gaps)
 		figures.Median = inDays((gaps[(count-1)/2] + gaps[count/2]) / 2)
 		figures.Longest = inDays(gaps[count-1])

@@ -41,7 +41,8 @@ func TestNamedActionsExist(t *testing.T) {
 	id := regexp.MustCompile(`\b[a-z_]{3,}\.[a-z_]{3,}\b`)
 	for _, text := range texts {
 		for _, name := range id.FindAllString(text, -1) {
-			if a, _ := catalog.Lookup(name); a == nil {
+			a, _ := catalog.Lookup(name)
+			if a == nil {
 				t.Errorf("there is no action %s", name)
 			}
 		}

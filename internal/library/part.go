@@ -10,8 +10,8 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
-// A part is one call of a prompt, shown under a title.
-type part struct {
+// A promptPart is one call of a prompt, shown under a title.
+type promptPart struct {
 	title string
 	call  call
 	// digest works out figures that no question can, from the whole structured result. It is shown in its place.
@@ -26,16 +26,16 @@ const (
 )
 
 // shows returns a part with the result of the call and these further parameters.
-func shows(title string, c call, params ...string) part {
-	return part{title: title, call: c.with(params...)}
+func shows(title string, c call, params ...string) promptPart {
+	return promptPart{title: title, call: c.with(params...)}
 }
 
 // heading shows the call, so that a part that was cut can be continued.
-func (p part) heading(vars variables) string {
+func (p promptPart) heading(vars variables) string {
 	return "\n\n# " + p.title + "\n\n    " + p.call.action() + " " + p.call.params(vars) + "\n\n"
 }
 
-func (p part) fetch(ctx context.Context, s *engine.Session, vars variables) (*engine.Answer, error) {
+func (p promptPart) fetch(ctx context.Context, s *engine.Session, vars variables) (*engine.Answer, error) {
 	request := p.call.request(vars)
 	request.Form = render.TextOnly
 	if p.digest != nil {
@@ -50,7 +50,7 @@ func (p part) fetch(ctx context.Context, s *engine.Session, vars variables) (*en
 	return answer, err
 }
 
-func (p part) show(answer *engine.Answer, vars variables, budget int) string {
+func (p promptPart) show(answer *engine.Answer, vars variables, budget int) string {
 	if p.digest == nil {
 		return strings.TrimSpace(answer.Render(budget).Markdown)
 	}

@@ -18,7 +18,7 @@ type Prompt struct {
 
 	arguments   string // name! is required, name=value has a default, and name=a|b has choices, the default first
 	instruction string
-	parts       []part
+	parts       []promptPart
 }
 
 // Prompts returns them all.

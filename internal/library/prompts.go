@@ -32,21 +32,24 @@ var (
 	groupIssues   = call{"issue.list_group", "group_id"}
 	theirEvents   = call{"user.contribution_events", "user_id=$username", "after=$since"}
 
-	review = part{
+	review = promptPart{
 		title: "Merge request",
 		call:  call{"merge_request.review_context", "project_id", "merge_request_iid"},
 	}
-	aboutProject = part{title: "Project", call: call{"project.get", "project_id"}}
-	lastPipeline = part{title: "Latest pipeline", call: call{"pipeline.latest", "project_id", "ref=$branch"}}
-	issueCounts  = part{title: "Issue counts", call: call{"issue.statistics_get_project", "project_id"}}
-	members      = part{title: "Members", call: call{"project.members", "project_id", maxRows}}
-	protection   = part{title: "Protected branches", call: call{"branch.list_protected", "project_id", maxRows}}
-	labels       = part{title: "Labels", call: call{"project.label_list", "project_id", "with_counts=true", maxRows}}
-	milestones   = part{
+	aboutProject = promptPart{title: "Project", call: call{"project.get", "project_id"}}
+	lastPipeline = promptPart{title: "Latest pipeline", call: call{"pipeline.latest", "project_id", "ref=$branch"}}
+	issueCounts  = promptPart{title: "Issue counts", call: call{"issue.statistics_get_project", "project_id"}}
+	members      = promptPart{title: "Members", call: call{"project.members", "project_id", maxRows}}
+	protection   = promptPart{title: "Protected branches", call: call{"branch.list_protected", "project_id", maxRows}}
+	labels       = promptPart{
+		title: "Labels",
+		call:  call{"project.label_list", "project_id", "with_counts=true", maxRows},
+	}
+	milestones = promptPart{
 		title: "Active milestones",
 		call:  call{"project.milestone_list", "project_id", "state=active", maxRows},
 	}
-	contributors = part{
+	contributors = promptPart{
 		title: "Top contributors",
 		call:  call{"repository.contributors", "project_id", "order_by=commits", "sort=desc", "max_items=50"},
 	}
@@ -59,6 +62,6 @@ func merged(list call) call {
 }
 
 // oldestMRs returns a part with the rows of merge requests, so that a cut list keeps those that have waited longest.
-func oldestMRs(title string, list call, params ...string) part {
+func oldestMRs(title string, list call, params ...string) promptPart {
 	return shows(title, list.with("order_by=created_at", "sort=asc", maxRows, mrFields), params...)
 }

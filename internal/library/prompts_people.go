@@ -13,7 +13,7 @@ func groupPrompts() []Prompt {
 			arguments:   "group_id! days=7",
 			instruction: "Show for each member what they have open, what they review and what they merged in " +
 				"the period.",
-			parts: []part{
+			parts: []promptPart{
 				groupMembers,
 				shows("Open merge requests of each author", groupOpenMRs, "group_by=author", openStats),
 				reviewLoad,
@@ -27,7 +27,7 @@ func groupPrompts() []Prompt {
 			arguments:   "group_id! days=7",
 			instruction: "Write a short recap of the period for this team: what shipped, what is under way and " +
 				"what needs attention.",
-			parts: []part{
+			parts: []promptPart{
 				shows("Merges", merged(groupMRs), mergeStats),
 				shows("Review backlog", groupOpenMRs, openStats),
 				shows("Issue counts", groupIssues, "updated_after=$since", "stats=count as changed, "+
@@ -42,7 +42,7 @@ func groupPrompts() []Prompt {
 			Description: "Tabulate a group's merge requests",
 			arguments:   "group_id! target_branch" + mrStates,
 			instruction: "Tabulate these merge requests by project, with each one's age and what holds it up.",
-			parts: []part{
+			parts: []promptPart{
 				shows("Counts", groupMRs, "target_branch", "state", "group_by=project_id, state",
 					"stats=count, count(draft) as drafts, count(has_conflicts) as with_conflicts"),
 				shows("Merge requests", groupMRs, "target_branch", "state", maxRows, mrFields+",state,project_id"),
@@ -54,7 +54,7 @@ func groupPrompts() []Prompt {
 			arguments:   "group_id!",
 			instruction: "Report the open reviews of each member, list the merge requests without a reviewer, " +
 				"and propose a fairer spread. A member without a row has no review.",
-			parts: []part{
+			parts: []promptPart{
 				groupMembers,
 				reviewLoad,
 				oldestMRs("Without a reviewer", groupOpenMRs, "reviewer_id=None"),
@@ -66,7 +66,7 @@ func groupPrompts() []Prompt {
 			arguments:   "group_id!",
 			instruction: "Report the progress of each of these milestones across projects: done, left, and " +
 				"whether its due date is at risk.",
-			parts: []part{
+			parts: []promptPart{
 				shows("Active milestones", call{"group.group_milestone_list", "group_id", "state=active", maxRows}),
 				shows("Issues of each active milestone", groupIssues, "milestone=Any", "where=milestone.state = active",
 					byMilestone, progressStats),
@@ -84,12 +84,12 @@ func personPrompts() []Prompt {
 	mergedAnywhere := merged(anyMRs.with("author_username=$username"))
 	issuesAnywhere := call{"issue.list_all", "scope=all", "state", "assignee_username=$username"}
 
-	inHand := []part{
+	inHand := []promptPart{
 		oldestMRs("Their open merge requests", authored),
 		oldestMRs("Reviews asked of them", reviews),
 		shows("Their open issues", assigned, maxRows),
 	}
-	loadFigures := []part{
+	loadFigures := []promptPart{
 		shows("Their open merge requests, in figures", authored, openStats),
 		shows("Reviews asked of them, in figures", reviews, openStats),
 		shows("Their open issues, in figures", assigned, issueStats),
@@ -97,7 +97,7 @@ func personPrompts() []Prompt {
 	}
 	eventCounts := shows("Their events, in all projects", theirEvents, "group_by=project_id, action_name, target_type")
 	latestEvents := shows("Their latest events, in all projects", theirEvents, maxRows)
-	activity := []part{
+	activity := []promptPart{
 		shows("Their merges", mergedAnywhere, mergeStats),
 		eventCounts,
 		shows("Merged in the period", mergedAnywhere, maxRows, mergedFields+",project_id"),
@@ -110,7 +110,7 @@ func personPrompts() []Prompt {
 			arguments:   "project_id! username days=2",
 			instruction: "Draft a short stand-up update for this user and project: done on the last working day, " +
 				"planned next, and blocked.",
-			parts: slices.Concat([]part{latestEvents}, inHand),
+			parts: slices.Concat([]promptPart{latestEvents}, inHand),
 		},
 		{
 			Name:        "team_member_workload",
@@ -126,7 +126,7 @@ func personPrompts() []Prompt {
 			arguments:   "project_id! username days=30",
 			instruction: "Report this user's merged and open merge requests, issues and other activity in the " +
 				"project over the period. Give the figures in a table, without judging the person.",
-			parts: slices.Concat(loadFigures, []part{
+			parts: slices.Concat(loadFigures, []promptPart{
 				shows("Project", aboutProject.call, "fields=id,path_with_namespace,web_url"),
 				eventCounts,
 			}),
@@ -136,7 +136,7 @@ func personPrompts() []Prompt {
 			Description: "My open merge requests",
 			arguments:   "username",
 			instruction: "Say for each of this user's merge requests what holds it up and what to do next.",
-			parts: []part{
+			parts: []promptPart{
 				oldestMRs("Authored", anyMRs, "state=opened", "author_username=$username"),
 				oldestMRs("Assigned", anyMRs, "state=opened", "assignee_username=$username"),
 			},
@@ -146,7 +146,7 @@ func personPrompts() []Prompt {
 			Description: "Reviews that wait for me",
 			arguments:   "username",
 			instruction: "Put these reviews in the order in which this user should do them, drafts last.",
-			parts:       []part{oldestMRs("Reviews", anyMRs, "state=opened", "reviewer_username=$username")},
+			parts:       []promptPart{oldestMRs("Reviews", anyMRs, "state=opened", "reviewer_username=$username")},
 		},
 		{
 			Name:        "my_issues",
@@ -154,7 +154,7 @@ func personPrompts() []Prompt {
 			arguments:   "username state=opened|closed|all",
 			instruction: "Group this user's issues by project, overdue and urgent ones first, and suggest what " +
 				"to take next.",
-			parts: []part{
+			parts: []promptPart{
 				shows("Counts", issuesAnywhere, "group_by=project_id", issueStats),
 				shows("Issues, the soonest due first", issuesAnywhere, "sort_by=due_date", "top=100"),
 			},

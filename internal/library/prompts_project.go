@@ -8,7 +8,7 @@ func projectPrompts() []Prompt {
 			arguments:   "project_id!",
 			instruction: "Say how the default branch's latest pipeline stands. For each failure give the cause " +
 				"and the next step, and set allowed failures apart. Note any pattern in the recent pipelines.",
-			parts: []part{
+			parts: []promptPart{
 				shows("Latest pipeline", call{"pipeline.diagnose", "project_id"}),
 				shows("Recent pipelines", call{"pipeline.list", "project_id", "per_page=10"}),
 			},
@@ -19,7 +19,7 @@ func projectPrompts() []Prompt {
 			arguments:   "project_id!",
 			instruction: "Judge this project's health from its pipeline, review backlog, issues and branches. " +
 				"Name the three things most worth doing.",
-			parts: []part{
+			parts: []promptPart{
 				aboutProject,
 				lastPipeline,
 				shows("Review backlog", openMRs, openStats),
@@ -36,7 +36,7 @@ func projectPrompts() []Prompt {
 			arguments:   "project_id!",
 			instruction: "Audit how this project organizes its work: labels, milestones, merge settings and " +
 				"branch protection. List each gap with the change that closes it. Change nothing.",
-			parts: []part{aboutProject, labels, milestones, protection},
+			parts: []promptPart{aboutProject, labels, milestones, protection},
 		},
 		{
 			Name:        "audit_project_full",
@@ -44,7 +44,7 @@ func projectPrompts() []Prompt {
 			arguments:   "project_id!",
 			instruction: "Audit this project's settings, access, protection, webhooks, keys and variables. List " +
 				"the findings by severity, each with its evidence and remedy. Change nothing.",
-			parts: []part{
+			parts: []promptPart{
 				aboutProject,
 				members,
 				protection,
@@ -68,7 +68,7 @@ func releasePrompts() []Prompt {
 			arguments:   "project_id! from! to=HEAD",
 			instruction: "Write release notes for users from these merged changes: breaking changes first, then " +
 				"features and fixes, one line each with its reference, such as !12. Leave out purely internal work.",
-			parts: []part{shows("Changes", call{"release.notes", "project_id", "from", "to"})},
+			parts: []promptPart{shows("Changes", call{"release.notes", "project_id", "from", "to"})},
 		},
 		{
 			Name:        "audit_commit_hygiene",
@@ -76,7 +76,7 @@ func releasePrompts() []Prompt {
 			arguments:   "project_id! from to=HEAD",
 			instruction: "Check these commit messages for a clear subject, a reason, one purpose and a consistent " +
 				"style. Propose better wording for the weak ones.",
-			parts: []part{
+			parts: []promptPart{
 				shows("Commits", call{"repository.commit_list", "project_id", "ref_name=$range", maxRows},
 					"fields=short_id,author_name,message"),
 			},
@@ -86,7 +86,7 @@ func releasePrompts() []Prompt {
 			Description: "Explain how two refs differ",
 			arguments:   "project_id! from! to=HEAD",
 			instruction: "Explain what the second ref adds to the first, by area, and what to watch when merging it.",
-			parts:       []part{shows("Comparison", call{"repository.compare", "project_id", "from", "to"})},
+			parts:       []promptPart{shows("Comparison", call{"repository.compare", "project_id", "from", "to"})},
 		},
 		{
 			Name:        "release_readiness",
@@ -94,7 +94,7 @@ func releasePrompts() []Prompt {
 			arguments:   "project_id! branch",
 			instruction: "Say whether this branch (the default one if none is named) can be released. List the " +
 				"blockers, then the risks.",
-			parts: []part{
+			parts: []promptPart{
 				lastPipeline,
 				shows("Review backlog", openMRs, "target_branch=$branch", "group_by=target_branch", openStats),
 				oldestMRs("Open merge requests", openMRs, "target_branch=$branch"),
@@ -109,7 +109,7 @@ func releasePrompts() []Prompt {
 			arguments:   "project_id! days=90",
 			instruction: "Report the intervals between the releases of the period, whether they are growing, and " +
 				"how long ago the last one was.",
-			parts: []part{{
+			parts: []promptPart{{
 				title: "Intervals",
 				call: call{
 					"release.list", "project_id", "where=released_at <= now", "sort_by=-released_at",

@@ -66,7 +66,8 @@ func Select(source io.Reader, q Query, limit int) (Excerpt, error) {
 	}
 	excerpt.Converted = r.converted
 	excerpt.Total = -1
-	if ended, _ := r.ended(); ended { // what fails after the last wanted line costs only the total
+	ended, _ := r.ended()
+	if ended { // what fails after the last wanted line costs only the total
 		excerpt.Total = r.count
 	}
 	return excerpt, nil

@@ -53,7 +53,8 @@ func AnyOf(texts ...string) *Matcher {
 func (m *Matcher) Index(text []byte) int {
 	lower := bytes.ToLower(text)
 	for _, alternative := range m.alternatives {
-		if i := bytes.Index(lower, alternative); i >= 0 {
+		i := bytes.Index(lower, alternative)
+		if i >= 0 {
 			return min(i, len(text))
 		}
 	}

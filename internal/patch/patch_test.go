@@ -51,10 +51,12 @@ func TestPosition(t *testing.T) {
 
 func TestNumbered(t *testing.T) {
 	want := "@@ func f() {\n10 a\n11+b\n12 c\n13 d\n@@\n30--- e\n31 f\n\\ No newline at end of file\n"
-	if got := sample.Numbered(); got != want {
+	got := sample.Numbered()
+	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
-	if added, removed := sample.Count(); added != 1 || removed != 1 {
+	added, removed := sample.Count()
+	if added != 1 || removed != 1 {
 		t.Errorf("counted +%d -%d", added, removed)
 	}
 }
@@ -64,10 +66,13 @@ func TestPositionsInRandomGitDiffs(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
-	random, dir, serial := rand.New(rand.NewPCG(1, 2)), t.TempDir(), 0
+	random := rand.New(rand.NewPCG(1, 2))
+	dir := t.TempDir()
+	serial := 0
 	git := func(args ...string) string {
 		cmd := exec.Command("git", args...)
-		cmd.Dir, cmd.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1", "HOME=" + dir}
+		cmd.Dir = dir
+		cmd.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "HOME=" + dir}
 		out, err := cmd.Output()
 		if err != nil {
 			t.Fatalf("git %v: %v", args, err)
@@ -145,10 +150,13 @@ func TestPositionsInRandomGitDiffs(t *testing.T) {
 }
 
 func TestAround(t *testing.T) {
-	if got, want := sample.Around(New, 12, 1, 5), "11+b\n12 c\n13 d\n"; got != want {
+	got := sample.Around(New, 12, 1, 5)
+	want := "11+b\n12 c\n13 d\n"
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got := sample.Around(New, 20, 3, 3); got != "" {
+	got = sample.Around(New, 20, 3, 3)
+	if got != "" {
 		t.Errorf("a line outside the hunks has %q", got)
 	}
 }
@@ -163,7 +171,8 @@ func TestConflicts(t *testing.T) {
 		"@@ -3 +3 @@\n-c\n+x\n":       "[]",
 		"@@ -5 +5,2 @@\n-e\n+E\n+F\n": "[]",
 	} {
-		if got := fmt.Sprint(Conflicts(ours, File{Diff: theirs})); got != want {
+		got := fmt.Sprint(Conflicts(ours, File{Diff: theirs}))
+		if got != want {
 			t.Errorf("against %q: got %s, want %s", theirs, got, want)
 		}
 	}
@@ -177,7 +186,8 @@ func FuzzFile(f *testing.F) {
 		file.Numbered()
 		file.Around(New, end, 3, 3)
 		Conflicts(file, sample)
-		if p, err := file.Position(New, start, end); err == nil && p.New != end {
+		p, err := file.Position(New, start, end)
+		if err == nil && p.New != end {
 			t.Errorf("line %d became %d", end, p.New)
 		}
 	})

@@ -105,7 +105,8 @@ func commandLines(a *catalog.Action, args jsonobj.Object) iter.Seq2[string, stri
 			}
 			for _, text := range textsIn(args.Get(name)) {
 				for line := range strings.Lines(strings.ReplaceAll(text, "\r", "")) {
-					if command := commandOf(line); command != "" && !yield(command, line) {
+					command := commandOf(line)
+					if command != "" && !yield(command, line) {
 						return
 					}
 				}

@@ -53,11 +53,8 @@ func (r *Rules) Check(a *catalog.Action, c Caller) error {
 	case a.Is(catalog.DotCom) && !c.DotCom:
 		cause = "it exists on GitLab.com only"
 	case a.Tier > c.Tier && !c.TierUnknown:
-		cause = fmt.Sprintf(
-			"it needs the %s tier, and this GitLab is on %s (GITLAB_MCP_TIER overrides that)",
-			a.Tier,
-			c.Tier,
-		)
+		cause = fmt.Sprintf("it needs the %s tier, and this GitLab is on %s (GITLAB_MCP_TIER overrides that)", a.Tier,
+			c.Tier)
 	case c.Anonymous && (writes || a.Is(catalog.AdminMode|catalog.FullScope)):
 		cause = "there is no token, so the server is read-only; set GITLAB_TOKEN or run gitlab-mcp login"
 	case r.IgnoreScopes:
@@ -121,7 +118,8 @@ func (r *Rules) excludes(a *catalog.Action) bool {
 func (r *Rules) exclusions() map[string]bool {
 	excluded := map[string]bool{}
 	for _, pattern := range r.Exclude {
-		if a, _ := catalog.Lookup(pattern); a != nil {
+		a, _ := catalog.Lookup(pattern)
+		if a != nil {
 			excluded[a.ID] = true
 		}
 	}

@@ -65,7 +65,8 @@ func commandOf(line string) string {
 	if !strings.HasPrefix(line, "/") {
 		return ""
 	}
-	if end := strings.IndexAny(line, " \t\n"); end >= 0 {
+	end := strings.IndexAny(line, " \t\n")
+	if end >= 0 {
 		line = line[:end]
 	}
 	word := strings.ToLower(line)

@@ -31,10 +31,12 @@ func TestCommandsAreInertAndCodeIsUntouched(t *testing.T) {
 		{"<!--\n```\n-->\n/close\n```", true, true},
 		{"<pre>\n\n```\n</pre>\n/close\n```", true, true},
 	} {
-		if _, commands := policy.Defuse(test.body); (commands != nil) != test.runs {
+		_, commands := policy.Defuse(test.body)
+		if (commands != nil) != test.runs {
 			t.Errorf("%q: defused %v", test.body, commands)
 		}
-		if _, commands := policy.DefuseForAnyVersion(test.body); (commands != nil) != test.runsBefore {
+		_, commands = policy.DefuseForAnyVersion(test.body)
+		if (commands != nil) != test.runsBefore {
 			t.Errorf("%q: defused %v for an old GitLab", test.body, commands)
 		}
 	}

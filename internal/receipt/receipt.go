@@ -183,21 +183,22 @@ func (w Write) compareLists(s setting) string {
 	removes := s.param.Name == "remove_labels"
 	replaces := w.Action.Updates() && !strings.HasPrefix(s.param.Name, "add_") && !w.changesLabelsTwice(s)
 	for _, item := range s.got.Array() {
-		if wasAsked := asked[keyOf(item, s.param)]; removes && wasAsked || !removes && replaces && !wasAsked {
+		wasAsked := asked[keyOf(item, s.param)]
+		if removes && wasAsked || !removes && replaces && !wasAsked {
 			extra = append(extra, shown(nameOf(item)))
 		}
 	}
-	var faults []string
+	var problems []string
 	if missing != nil && !removes && !w.changesLabelsTwice(s) {
-		faults = append(faults, "lacks "+strings.Join(missing, ", "))
+		problems = append(problems, "lacks "+strings.Join(missing, ", "))
 	}
 	if extra != nil {
-		faults = append(faults, "still has "+strings.Join(extra, ", "))
+		problems = append(problems, "still has "+strings.Join(extra, ", "))
 	}
-	if faults == nil {
+	if problems == nil {
 		return ""
 	}
-	return s.path + " " + strings.Join(faults, " and ")
+	return s.path + " " + strings.Join(problems, " and ")
 }
 
 // changesLabelsTwice tells a whole list of labels that the same write goes on to add to or take from.
@@ -227,7 +228,8 @@ func (w Write) named(p *catalog.Param, value gjson.Result) gjson.Result {
 	if w.NameOf == nil {
 		return value
 	}
-	if name := w.NameOf(p.Names, value.String()); name != "" {
+	name := w.NameOf(p.Names, value.String())
+	if name != "" {
 		return gjson.Result{Type: gjson.String, Str: name}
 	}
 	return value

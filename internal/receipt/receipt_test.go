@@ -84,7 +84,8 @@ func TestRespelledValuesAreNoDifference(t *testing.T) {
 		{"pipeline.create", `{"ref":"refs/heads/x"}`, `{"ref":"x"}`},
 		{"ci_variable.create", `{"value":"hush"}`, `{"value":null}`},
 	} {
-		if got := write(t, c.action, c.args, c.answer).Differences(); got != nil {
+		got := write(t, c.action, c.args, c.answer).Differences()
+		if got != nil {
 			t.Errorf("%s %s: %q", c.action, c.args, got)
 		}
 	}

@@ -167,7 +167,8 @@ func nameOf(v gjson.Result) gjson.Result {
 		return v
 	}
 	for _, key := range [...]string{"username", "title", "name", "access_level", "id"} {
-		if name := v.Get(key); name.Exists() {
+		name := v.Get(key)
+		if name.Exists() {
 			return name
 		}
 	}

@@ -209,7 +209,8 @@ func infoOf(field func(string) gjson.Result, length int64) Info {
 		SHA256:       text("content_sha256"),
 		Executable:   field("execute_filemode").Bool(),
 	}
-	if size := field("size"); size.Exists() {
+	size := field("size")
+	if size.Exists() {
 		info.Size = size.Int()
 	}
 	return info
@@ -286,10 +287,8 @@ func followPointer(ctx context.Context, c *engine.Call, at Place, file *File) (*
 		return nil, err
 	}
 	if object.BlobID != "" && object.Size == file.Size { // lib/api/files.rb sends the blob where LFS is off
-		c.Warn(
-			"%s is a pointer to Git LFS, which is switched off for the project, so only the pointer was read.",
-			at.Path,
-		)
+		c.Warn("%s is a pointer to Git LFS, which is switched off for the project, so only the pointer was read.",
+			at.Path)
 		object.Info = file.Info
 		return object, nil
 	}

@@ -64,7 +64,8 @@ func manualExamples(t *testing.T, instanceURL string) []example {
 func lastAction(before string) *catalog.Action {
 	paragraphs := strings.Split(before, "\n\n")
 	for _, name := range namedAction.FindAllStringSubmatch(paragraphs[max(len(paragraphs)-2, 0)], -1) {
-		if action := catalog.Get(name[1]); action != nil {
+		action := catalog.Get(name[1])
+		if action != nil {
 			return action
 		}
 	}

@@ -17,8 +17,8 @@ const leastReads = 100
 var unavailable = regexp.MustCompile(`The demo lacks|answered 40[134]|found nothing|needs GitLab \d|` +
 	`(?i:premium|ultimate|administrator|admin_mode|gitlab\.com)`)
 
-// ourFault matches a request that GitLab could not take, whatever advice follows.
-var ourFault = regexp.MustCompile(`answered (400|422|500)`)
+// badRequest matches a request that GitLab could not take, whatever advice follows.
+var badRequest = regexp.MustCompile(`answered (400|422|500)`)
 
 // allReads runs every read whose required parameters the scenario can fill.
 func (s scenario) allReads() {
@@ -47,7 +47,7 @@ func (s scenario) allReads() {
 			s.t.Errorf("%s lacks one of its two forms: %q, %s", action.ID, result.Text, result.JSON.Raw)
 		case !result.Failed:
 			succeeded++
-		case unavailable.MatchString(result.Text) && !ourFault.MatchString(result.Text):
+		case unavailable.MatchString(result.Text) && !badRequest.MatchString(result.Text):
 			refused++
 		default:
 			s.t.Errorf("%s %v: %s", action.ID, call, result.Text)

@@ -58,7 +58,8 @@ func TestLiveLeavesNothingBehind(t *testing.T) {
 	t.Setenv("SCENARIO_PARENT_GROUP", "my-org")
 	t.Setenv("SCENARIO_COLLEAGUE", "")
 	t.Run("live", TestLive)
-	if after := everything(); after != before || !strings.Contains(after, "my-org") {
+	after := everything()
+	if after != before || !strings.Contains(after, "my-org") {
 		t.Errorf("before: %s\nafter: %s", before, after)
 	}
 }
@@ -143,7 +144,8 @@ func (s scenario) on(action, ids string, more params) mcptest.Result {
 
 func (s scenario) want(result mcptest.Result, path, want string) {
 	s.t.Helper()
-	if got := result.Get(path); got != want {
+	got := result.Get(path)
+	if got != want {
 		s.t.Errorf("%s is %q, want %q, in\n%s", path, got, want, result.JSON.Raw)
 	}
 }

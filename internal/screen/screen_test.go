@@ -30,11 +30,13 @@ All have state: opened
 No room for branch; use --fields.
 `
 	s := screen.Screen{Width: 42, Now: time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)}
-	if got := s.Format(gjson.Parse(issues), issueView); got != want {
+	got := s.Format(gjson.Parse(issues), issueView)
+	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	s.Chosen = true
-	if got := s.Format(gjson.Parse(issues), issueView); !strings.Contains(got, "入ります") {
+	got = s.Format(gjson.Parse(issues), issueView)
+	if !strings.Contains(got, "入ります") {
 		t.Errorf("a chosen field was shortened:\n%s", got)
 	}
 }
@@ -42,7 +44,8 @@ No room for branch; use --fields.
 func TestACellSumsUpObjects(t *testing.T) {
 	const issues = `{"issues":[{"title":"a","may_push":[{"id":22,"who":"Maintainers"},{"id":23}]}]}`
 	s := screen.Screen{Width: 80}
-	if got := s.Format(gjson.Parse(issues), issueView); !strings.HasSuffix(got, "a      Maintainers, id: 23\n") {
+	got := s.Format(gjson.Parse(issues), issueView)
+	if !strings.HasSuffix(got, "a      Maintainers, id: 23\n") {
 		t.Errorf("got\n%s", got)
 	}
 }

@@ -59,7 +59,8 @@ func valueColor(field, value string) color {
 type diffPainter struct{ inHunk bool }
 
 func (p *diffPainter) colorOf(line string) color {
-	if unnumbered := strings.TrimLeft(line, "0123456789"); unnumbered != line { // as a review shows a hunk
+	unnumbered := strings.TrimLeft(line, "0123456789")
+	if unnumbered != line { // as a review shows a hunk
 		line = unnumbered
 		p.inHunk = true
 	}

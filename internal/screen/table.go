@@ -117,7 +117,8 @@ func indexOf(columns []*column, name string) int {
 
 func titleOf(columns []*column) *column {
 	for _, name := range titleFields {
-		if at := indexOf(columns, name); at >= 0 {
+		at := indexOf(columns, name)
+		if at >= 0 {
 			return columns[at]
 		}
 	}

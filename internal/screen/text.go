@@ -94,11 +94,13 @@ func Wrap(text string, columns int) []string {
 // fill puts as many parts on each line as fit.
 func fill(parts []string, separator string, columns int) []string {
 	var lines []string
-	start, used := 0, 0
+	start := 0
+	used := 0
 	for i, part := range parts {
 		if i > start && used+Width(part) > columns {
 			lines = append(lines, strings.Join(parts[start:i], separator))
-			start, used = i, 0
+			start = i
+			used = 0
 		}
 		used += Width(part) + Width(separator)
 	}
@@ -120,7 +122,8 @@ func Columns(rows [][2]string, indent string, columns int) string {
 	}
 	var lines []string
 	for _, row := range rows {
-		term, meaning := row[0], row[1]
+		term := row[0]
+		meaning := row[1]
 		start := indent + term + padding(term, termWidth) + gap
 		if Width(term) > termWidth && columns > 0 && meaning != "" {
 			lines = append(lines, indent+term)

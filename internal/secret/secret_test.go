@@ -39,7 +39,8 @@ func TestMaskText(t *testing.T) {
 			}
 			want.WriteString(part)
 		}
-		if got := secret.MaskText(text.String()); got != want.String() {
+		got := secret.MaskText(text.String())
+		if got != want.String() {
 			t.Errorf("got %q, want %q", got, want.String())
 		}
 	}

@@ -153,7 +153,8 @@ func privateKey(text string, start int) (from, to int) {
 func urlPassword(text string, start int) (from, to int) {
 	const longestName = 24 // past that, what stands alone before the @ is a token
 	authority := text[start:]
-	if end := strings.IndexAny(authority, "/ \t\r\n\"'<>"); end >= 0 {
+	end := strings.IndexAny(authority, "/ \t\r\n\"'<>")
+	if end >= 0 {
 		authority = authority[:end]
 	}
 	at := strings.LastIndexByte(authority, '@')

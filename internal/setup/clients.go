@@ -25,7 +25,7 @@ type Client struct {
 	commandList bool   // the command is a list that includes the arguments
 	reference   string // the format of a value that stands for a variable
 
-	passing  passing
+	envMode  envMode
 	inherits func(name, value string) bool // whether a server gets this variable unasked
 
 	older *Client // an earlier release's file, which is written too if its folder exists
@@ -49,7 +49,7 @@ func clients() []Client {
 			path:     claudeDesktopPath,
 			section:  "mcpServers",
 			envKey:   "env",
-			passing:  byValue,
+			envMode:  byValue,
 			inherits: basics,
 		},
 		{
@@ -60,7 +60,7 @@ func clients() []Client {
 			urlKey:    "url",
 			envKey:    "env",
 			reference: "${env:%s}",
-			passing:   byValue,
+			envMode:   byValue,
 			inherits:  everything,
 		},
 		{
@@ -72,7 +72,7 @@ func clients() []Client {
 			urlKey:     "url",
 			envKey:     "env",
 			reference:  "${env:%s}",
-			passing:    byValue,
+			envMode:    byValue,
 			inherits:   everything,
 		},
 		{
@@ -81,7 +81,7 @@ func clients() []Client {
 			section:  "mcp_servers",
 			toml:     true,
 			urlKey:   "url",
-			passing:  byName,
+			envMode:  byName,
 			inherits: basics,
 		},
 		{
@@ -92,7 +92,7 @@ func clients() []Client {
 			urlKey:     "url",
 			envKey:     "env",
 			reference:  "${%s}",
-			passing:    byReference,
+			envMode:    byReference,
 			inherits:   nothingSensitive,
 		},
 		{
@@ -120,7 +120,7 @@ func windsurf() Client {
 		urlKey:    "url",
 		envKey:    "env",
 		reference: "${env:%s}",
-		passing:   byValue,
+		envMode:   byValue,
 		inherits:  everything,
 	}
 	older := current
@@ -148,7 +148,8 @@ func exists(path string) bool {
 // claudeDesktopPath prefers the private folder of the Windows Store's build, which then ignores the usual one.
 func claudeDesktopPath(string) string {
 	const file = "claude_desktop_config.json"
-	if local := os.Getenv("LOCALAPPDATA"); local != "" {
+	local := os.Getenv("LOCALAPPDATA")
+	if local != "" {
 		stores, _ := filepath.Glob(filepath.Join(local, "Packages", "Claude_*", "LocalCache", "Roaming", "Claude"))
 		if len(stores) > 0 {
 			return filepath.Join(stores[0], file)

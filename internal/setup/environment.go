@@ -9,11 +9,11 @@ import (
 	"strings"
 )
 
-// passing is how an entry brings the server the variables that the client would not pass on.
-type passing uint8
+// envMode is how an entry brings the server the variables that the client would not pass on.
+type envMode uint8
 
 const (
-	inherited   passing = iota // the client runs in the user's terminal and passes everything on
+	inherited   envMode = iota // the client runs in the user's terminal and passes everything on
 	byName                     // the entry lists the names
 	byReference                // the entry's values refer to the client's variables
 	byValue                    // the client may not have them itself, so the entry holds all but secrets
@@ -58,7 +58,7 @@ type handover struct {
 func (c Client) handover(e Entry) handover {
 	h := handover{values: map[string]string{}}
 	maps.Copy(h.values, e.Env)
-	if c.passing == byName {
+	if c.envMode == byName {
 		h.names = slices.Concat(lastingVariables, sessionVariables, e.Secrets)
 		return h
 	}
@@ -67,11 +67,11 @@ func (c Client) handover(e Entry) handover {
 		secret := slices.Contains(e.Secrets, name) || holdsPassword(value)
 		switch {
 		case value == "":
-		case c.passing == byReference && !c.inherits(name, value):
+		case c.envMode == byReference && !c.inherits(name, value):
 			h.values[name] = fmt.Sprintf(c.reference, name)
-		case c.passing == byValue && secret:
+		case c.envMode == byValue && secret:
 			h.missing = append(h.missing, name)
-		case c.passing == byValue:
+		case c.envMode == byValue:
 			h.values[name] = value
 		}
 	}

@@ -173,7 +173,8 @@ func setValue(text, newline string, path []string, value any) (string, error) {
 		return "", fmt.Errorf("%s is not an object", cmp.Or(strings.Join(path[:depth], "."), "its top level"))
 	}
 	head := strings.TrimRight(text[:at.EndOffset-1], " \t\r\n")
-	if n := len(object.Members); n > 0 && object.Members[n-1].Value.AfterExtra == nil { // no trailing comma
+	n := len(object.Members)
+	if n > 0 && object.Members[n-1].Value.AfterExtra == nil { // no trailing comma
 		end := object.Members[n-1].Value.EndOffset
 		head = head[:end] + "," + head[end:]
 	}

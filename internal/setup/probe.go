@@ -91,7 +91,8 @@ func (r Registered) Probe(ctx context.Context) (Answer, error) {
 	if err == nil {
 		return answer, nil
 	}
-	if said := strings.TrimSpace(stderr.String()); said != "" {
+	said := strings.TrimSpace(stderr.String())
+	if said != "" {
 		return answer, fmt.Errorf("it said: %.500s", said)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {

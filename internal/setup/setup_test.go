@@ -29,9 +29,11 @@ func merge(t *testing.T, name, text string) (string, error) {
 		t.Errorf("%q changed again to %q, %v", merged, again, err)
 	}
 	var file map[string]any
-	body, section := strings.TrimPrefix(string(merged), "\uFEFF"), "mcpServers"
+	body := strings.TrimPrefix(string(merged), "\uFEFF")
+	section := "mcpServers"
 	if name == "codex" {
-		section, err = "mcp_servers", toml.Unmarshal([]byte(body), &file)
+		section = "mcp_servers"
+		err = toml.Unmarshal([]byte(body), &file)
 	} else {
 		standard, _ := hujson.Standardize([]byte(body + "\n"))
 		decoder := json.NewDecoder(strings.NewReader(string(standard)))
@@ -39,7 +41,8 @@ func merge(t *testing.T, name, text string) (string, error) {
 		err = decoder.Decode(&file)
 	}
 	servers, _ := file[section].(map[string]any)
-	if ours, _ := servers["gitlab"].(map[string]any); err != nil || ours["command"] != entry.Command {
+	ours, _ := servers["gitlab"].(map[string]any)
+	if err != nil || ours["command"] != entry.Command {
 		t.Errorf("%q became %q: %v", text, merged, err)
 	}
 	return string(merged), nil
@@ -48,7 +51,8 @@ func merge(t *testing.T, name, text string) (string, error) {
 func keeps(merged, text string) bool {
 	for _, r := range strings.Join(strings.Fields(text), "") {
 		_, rest, found := strings.Cut(merged, string(r))
-		if merged = rest; !found {
+		merged = rest
+		if !found {
 			return false
 		}
 	}
@@ -117,7 +121,8 @@ func TestWhatIsLeftAlone(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "file")
 		_ = os.WriteFile(path, []byte(c[1]), 0o600)
 		_, err := setup.File{Client: client, Path: path}.Install(t.Context(), entry)
-		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), c[2]) || string(after) != c[1] {
+		after, _ := os.ReadFile(path)
+		if err == nil || !strings.Contains(err.Error(), c[2]) || string(after) != c[1] {
 			t.Errorf("%q became %q, %v", c[1], after, err)
 		}
 	}
@@ -125,7 +130,8 @@ func TestWhatIsLeftAlone(t *testing.T) {
 
 func TestModeAndLinkAreKept(t *testing.T) {
 	dir := t.TempDir()
-	target, link := filepath.Join(dir, "dotfile"), filepath.Join(dir, "link")
+	target := filepath.Join(dir, "dotfile")
+	link := filepath.Join(dir, "link")
 	_ = os.WriteFile(target, []byte("{}"), 0o600)
 	_ = os.Chmod(target, 0o640)
 	if err := os.Symlink(target, link); err != nil {
@@ -157,7 +163,8 @@ func TestRunsAtOnceLoseNoEntry(t *testing.T) {
 	}
 	running.Wait()
 	text, _ := os.ReadFile(file.Path)
-	if kept := strings.Count(string(text), `"command"`); kept != runs {
+	kept := strings.Count(string(text), `"command"`)
+	if kept != runs {
 		t.Errorf("%d of %d entries were kept", kept, runs)
 	}
 }

@@ -40,13 +40,16 @@ func (d Dirs) Confine(path string) (*os.Root, string, error) {
 		if err != nil || !filepath.IsLocal(within) {
 			continue
 		}
-		if hidden := hiddenPart(within); hidden != "" {
+		hidden := hiddenPart(within)
+		if hidden != "" {
 			refusal = "is out of reach, because " + hidden + " is hidden. " +
 				"The user can allow it by naming it in GITLAB_MCP_ALLOWED_DIRS"
 			continue
 		}
-		if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-			dir, within = filepath.Dir(dir), filepath.Join(filepath.Base(dir), within)
+		info, err := os.Stat(dir)
+		if err == nil && !info.IsDir() {
+			within = filepath.Join(filepath.Base(dir), within)
+			dir = filepath.Dir(dir)
 		}
 		root, err := os.OpenRoot(dir)
 		return root, within, err

@@ -49,7 +49,8 @@ func TestHiddenFilesAreOutOfReachUnlessNamed(t *testing.T) {
 		".npmrc":               {false, false},
 		"new/.git/hooks/x":     {false, false},
 	} {
-		if got := [2]bool{reaches(usual, path), reaches(named, path)}; got != want {
+		got := [2]bool{reaches(usual, path), reaches(named, path)}
+		if got != want {
 			t.Errorf("%s: in reach by default, and when named: %v", path, got)
 		}
 	}
@@ -61,7 +62,8 @@ func TestABrokenDownloadLeavesNothing(t *testing.T) {
 	must(t, err)
 	defer destination.Close()
 	_, err = destination.Save(io.MultiReader(strings.NewReader("half"), iotest.ErrReader(io.ErrUnexpectedEOF)))
-	if left, _ := os.ReadDir(dir); err == nil || len(left) != 0 {
+	left, _ := os.ReadDir(dir)
+	if err == nil || len(left) != 0 {
 		t.Errorf("%v is left, after %v", left, err)
 	}
 }

@@ -53,7 +53,8 @@ func backportMergeRequest(ctx context.Context, c *engine.Call) (*engine.Reply, e
 	if err != nil {
 		return nil, err
 	}
-	if own := mr.Get("target_branch").Str; slices.Contains(targets, own) {
+	own := mr.Get("target_branch").Str
+	if slices.Contains(targets, own) {
 		return nil, fmt.Errorf("%s is the merge request's own target; name the other branches", own)
 	}
 	commits, err := commitsToBackport(ctx, c, mr)
@@ -70,28 +71,29 @@ func backportMergeRequest(ctx context.Context, c *engine.Call) (*engine.Reply, e
 	for _, sha := range commits {
 		result.Commits = append(result.Commits, fmt.Sprintf("%.8s", sha))
 	}
-	var faults []error
+	var errs []error
 	for _, outcome := range outcomes {
 		made := outcome.Value
 		if outcome.Status != engine.Done {
 			made = backport{Outcome: string(outcome.Status)}
-			faults = append(faults, fmt.Errorf("no backport to %s: %w", outcome.Target, outcome.Err))
+			errs = append(errs, fmt.Errorf("no backport to %s: %w", outcome.Target, outcome.Err))
 		}
 		made.TargetBranch = outcome.Target
 		result.Backports = append(result.Backports, made)
 	}
-	if len(faults) == len(targets) {
-		return nil, errors.Join(faults...)
+	if len(errs) == len(targets) {
+		return nil, errors.Join(errs...)
 	}
-	for _, fault := range faults {
-		c.Warn("Incomplete: %s.", strings.NewReplacer(".\n", ". ", "\n", ". ").Replace(fault.Error()))
+	for _, err := range errs {
+		c.Warn("Incomplete: %s.", strings.NewReplacer(".\n", ". ", "\n", ". ").Replace(err.Error()))
 	}
 	return engine.ReplyOf(result), nil
 }
 
 // commitsToBackport returns the one commit that holds a merged change, or else the single commits, oldest first.
 func commitsToBackport(ctx context.Context, c *engine.Call, mr gjson.Result) ([]string, error) {
-	if whole := cmp.Or(mr.Get("squash_commit_sha").Str, mr.Get("merge_commit_sha").Str); whole != "" {
+	whole := cmp.Or(mr.Get("squash_commit_sha").Str, mr.Get("merge_commit_sha").Str)
+	if whole != "" {
 		return []string{whole}, nil
 	}
 	commits, err := readList(ctx, c, "merge_request.commits", mergeRequestOf(c).With("max_items", maxBackportCommits+1))

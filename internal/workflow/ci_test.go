@@ -160,7 +160,8 @@ func TestAWaitOutlastsALongRateLimit(t *testing.T) {
 		server.Reply(route, 429, `Retry later`, "Retry-After", "60")
 		pauses++
 	})
-	if sent := server.Requests(); waited.String("status") != "running" || pauses < 3 || len(sent) != 2 {
+	sent := server.Requests()
+	if waited.String("status") != "running" || pauses < 3 || len(sent) != 2 {
 		t.Errorf("after %d pauses and %v: %s", pauses, sent, waited.JSON())
 	}
 }
@@ -297,7 +298,8 @@ func TestEvidenceAddsNoRoundTrip(t *testing.T) {
 	})
 	result := server.Session(engine.Options{}).Call("pipeline.diagnose", failedPipelineArgs)
 	has(t, result.JSON, "failed_jobs.0.verdict", "new")
-	if requests := server.Requests(); late.Load() || len(requests) != 10 {
+	requests := server.Requests()
+	if late.Load() || len(requests) != 10 {
 		t.Errorf("late: %t, after %v", late.Load(), requests)
 	}
 }
@@ -308,7 +310,8 @@ func TestFlakyAndSlowJobsOfALargeProject(t *testing.T) {
 	s.GitLab.Freeze()
 	flaky := s.Call("pipeline.flaky_jobs", `{"project_id":"acme/shop"}`)
 	has(t, flaky.JSON, "jobs.#.name", `["e2e-checkout","integration"]`) // lint was broken, and then mended
-	if requests := len(s.Server.Requests()); requests > 35 {
+	requests := len(s.Server.Requests())
+	if requests > 35 {
 		t.Errorf("two weeks took %d requests", requests)
 	}
 	slower := s.Call("pipeline.timing", `{"project_id":"acme/shop","since":"-30d"}`)
@@ -341,7 +344,8 @@ func TestFlakinessIsCountedByCommit(t *testing.T) {
 	gitlabtest.Golden(t, "pipeline_flaky_jobs", s.Call("pipeline.flaky_jobs", `{"project_id":1}`).Markdown)
 
 	server.Handle("GET /projects/1/jobs", func(w http.ResponseWriter, r *http.Request) {
-		if page := r.FormValue("page"); page != "" && page != "1" {
+		page := r.FormValue("page")
+		if page != "" && page != "1" {
 			gitlabtest.Answer(403, `{"message":"403 Forbidden"}`)(w, r)
 			return
 		}

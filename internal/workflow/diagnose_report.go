@@ -169,7 +169,8 @@ func (f *findings) addJob(node *pipelineNode, job ciJob, trigger bool) {
 		f.AllowedFailures = append(f.AllowedFailures, allowed)
 		return
 	}
-	if reading := node.logs[job.id]; reading != nil {
+	reading := node.logs[job.id]
+	if reading != nil {
 		log, err := reading.Wait()
 		if err == nil {
 			row.excerpt = &log
@@ -239,7 +240,8 @@ func (f *findings) mergeCauses() {
 			continue
 		}
 		cause := cmp.Or(job.excerpt.Cause, job.excerpt.String())
-		if earlier := first[cause]; earlier != nil {
+		earlier := first[cause]
+		if earlier != nil {
 			job.SameLogAs = earlier.ID
 			job.excerpt = &joblog.Excerpt{}
 		} else {

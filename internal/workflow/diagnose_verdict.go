@@ -192,7 +192,8 @@ func (e ciEvidence) verdictOn(job ciJob, inRoot bool) (verdict jobVerdict, evide
 		}
 	}
 	var before ciJob
-	if runs := namedLike(job, e.baseline); len(runs) > 0 {
+	runs := namedLike(job, e.baseline)
+	if len(runs) > 0 {
 		before = runs[0]
 	}
 	if before.status == ciFailed {

@@ -61,7 +61,8 @@ func arrangeDiffs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	if likelyCut && c.Options().Resume == nil {
 		c.Notice("This page's files: %s.", strings.Join(counts, ", "))
 	}
-	if all := slices.Concat(written, generated); len(all) > 0 {
+	all := slices.Concat(written, generated)
+	if len(all) > 0 {
 		reply.JSON = engine.ReplyOf(all).JSON
 	}
 	return reply, nil
@@ -145,7 +146,8 @@ func restorePatches(ctx context.Context, c *engine.Call, answer gjson.Result, en
 	var withheld, unknown []string
 	for _, i := range missing {
 		entry := entries[i]
-		diff, err := "", errors.New("not tried")
+		diff := ""
+		err := errors.New("not tried")
 		if rebuilds[i] != nil {
 			diff, err = rebuilds[i].Wait()
 		}

@@ -62,7 +62,8 @@ func TestEditsComposeInOneCommit(t *testing.T) {
 			{"path":"image.bin","move_to":"empty","overwrite":true}, {"path":"go.mod","delete":true},
 			{"path":"main.go","content":"anew","overwrite":true},
 			{"path":"new","content":"x"}, {"path":"new","old_text":"x","new_text":"y"}`))
-		if sent := writes(s.Server); len(sent) != 1 {
+		sent := writes(s.Server)
+		if len(sent) != 1 {
 			t.Errorf("sent %v", sent)
 		}
 		wantBytes(t, s, "docs/dos.txt", "", "1\r\n2\r\n3\r\n4\r\n5\r\n")
@@ -111,7 +112,8 @@ func TestReplaceAllThatMultipliesIsRefusedEarly(t *testing.T) {
 	s.Refused(editAction, edits(strings.TrimSuffix(strings.Repeat(multiply, 4), ",")), "nothing was written",
 		"would add more")
 	runtime.ReadMemStats(&after)
-	if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 32 {
+	allocated := (after.TotalAlloc - before.TotalAlloc) >> 20
+	if allocated > 32 {
 		t.Errorf("the refusal allocated %d MiB", allocated)
 	}
 	wantNoWrite(t, s.Server)
@@ -173,7 +175,8 @@ func TestAnEditedLFSFileStaysInLFS(t *testing.T) {
 func TestCopyFromAnotherProject(t *testing.T) {
 	gitlabtest.OnVersions(t, func(t *testing.T, s *gitlabtest.Demo) {
 		addFiles(s).Call("repository.file_create",
-			`{"project_id":43,"branch":"main","commit_message":"Add","file_path":"spec.yml","content":"name: theirs\n"}`)
+			`{"project_id":43,"branch":"main","commit_message":"Add","file_path":"spec.yml",`+
+				`"content":"name: theirs\n"}`)
 		s.Call(editAction, edits(`{"path":"spec.yml","copy_from":{"project_id":"my-group/platform/deploy-scripts"}},
 			{"path":"spec.yml","old_text":"theirs","new_text":"ours"},
 			{"path":"unix.txt","copy_from":{"project_id":43,"path":"spec.yml","ref":"main"},"overwrite":true}`))

@@ -159,7 +159,8 @@ func (t *workTree) read(ctx context.Context, c *engine.Call, base repofile.Place
 		own = append(own, start(file, repofile.Place{Project: base.Project, Ref: base.Ref, Path: file.path}))
 	}
 	for i := range edits {
-		if edit := &edits[i]; edit.CopyFrom != nil {
+		edit := &edits[i]
+		if edit.CopyFrom != nil {
 			at := edit.CopyFrom.place(c, base, edit.Path)
 			edit.copied = &editedFile{origin: at.Path, needsText: true}
 			copies = append(copies, start(edit.copied, at))
@@ -179,7 +180,8 @@ func (t *workTree) read(ctx context.Context, c *engine.Call, base repofile.Place
 		}
 	}
 	for _, task := range copies {
-		if file, err := task.Wait(); err != nil {
+		file, err := task.Wait()
+		if err != nil {
 			failure = cmp.Or(failure, fmt.Errorf("copy_from %s: %w", file.origin, err))
 		}
 	}

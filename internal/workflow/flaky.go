@@ -125,7 +125,8 @@ func flakyJobs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 
 	for name, commits := range byName {
-		if job := flakinessOf(name, commits); job.FlakyCommits > 0 {
+		job := flakinessOf(name, commits)
+		if job.FlakyCommits > 0 {
 			result.Jobs = append(result.Jobs, job)
 		}
 	}

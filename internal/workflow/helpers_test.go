@@ -20,7 +20,8 @@ import (
 const (
 	mrPath = "/projects/1/merge_requests/7"
 	head   = "beef000000000000000000000000000000000000"
-	openMR = `{"iid":7,"project_id":1,"title":"T","state":"opened","sha":"` + head + `","target_branch":"main","changes_count":"2",
+	openMR = `{"iid":7,"project_id":1,"title":"T","state":"opened","sha":"` + head + `",
+		"target_branch":"main","changes_count":"2",
 		"diff_refs":{"base_sha":"b","start_sha":"s","head_sha":"` + head + `"}}`
 )
 
@@ -40,11 +41,8 @@ func onDemo(t testing.TB) (*gitlabtest.Server, *gitlabtest.Session) {
 func withMR(t testing.TB, files ...obj) (*gitlabtest.Server, *gitlabtest.Session) {
 	server := gitlabtest.New(t)
 	server.Reply("GET "+mrPath, 200, openMR)
-	server.Reply(
-		"GET "+mrPath+"/approvals",
-		200,
-		`{"approved_by":[{"user":{"id":2,"username":"reviewer","name":"Reviewer"}}]}`,
-	)
+	server.Reply("GET "+mrPath+"/approvals", 200,
+		`{"approved_by":[{"user":{"id":2,"username":"reviewer","name":"Reviewer"}}]}`)
 	server.Reply("GET "+mrPath+"/discussions", 200, `[]`)
 	server.Handle("GET "+mrPath+"/diffs", paged(files, true))
 	return server, server.Session(engine.Options{})
@@ -74,15 +72,14 @@ func changed(path string, lines int) obj {
 }
 
 func writes(server *gitlabtest.Server) []gitlabtest.Request {
-	return slices.DeleteFunc(
-		server.Requests(),
-		func(r gitlabtest.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead },
-	)
+	return slices.DeleteFunc(server.Requests(),
+		func(r gitlabtest.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead })
 }
 
 func wantNoWrite(t *testing.T, server *gitlabtest.Server) {
 	t.Helper()
-	if sent := writes(server); len(sent) > 0 {
+	sent := writes(server)
+	if len(sent) > 0 {
 		t.Errorf("sent %v", sent)
 	}
 }
@@ -91,7 +88,8 @@ func wantNoWrite(t *testing.T, server *gitlabtest.Server) {
 func has(t testing.TB, document gjson.Result, pairs ...string) {
 	t.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
-		if got := document.Get(pair[0]).String(); got != pair[1] {
+		got := document.Get(pair[0]).String()
+		if got != pair[1] {
 			t.Errorf("%s is %q, want %q, in %.3000s", pair[0], got, pair[1], document.Raw)
 		}
 	}

@@ -197,7 +197,8 @@ func summaryOfNode(node, mr gjson.Result) mergeRequestSummary {
 		approvedBy: textsAt(node, "approved_by.#.username"),
 		empty:      node.Get("commit_count").Raw == "0" || hasNoCommits(mr),
 	}
-	if pipeline := node.Get("head_pipeline"); pipeline.IsObject() {
+	pipeline := node.Get("head_pipeline")
+	if pipeline.IsObject() {
 		summary.pipeline = &listedPipeline{pipeline.Get("id").Int(), strings.ToLower(pipeline.Get("status").Str)}
 		onMergedResult := strings.HasPrefix(pipeline.Get("merge_request_event_type").Str, "MERGE")
 		summary.outdated = !onMergedResult && pipeline.Get("sha").Str != mr.Get("sha").Str
@@ -214,7 +215,8 @@ func readSummary(ctx context.Context, c *engine.Call, listed gjson.Result) (merg
 		approvedBy: textsAt(approvals, "approved_by.#.user.username"),
 		empty:      hasNoCommits(mr),
 	}
-	if pipeline := mr.Get("head_pipeline"); pipeline.IsObject() {
+	pipeline := mr.Get("head_pipeline")
+	if pipeline.IsObject() {
 		summary.pipeline = &listedPipeline{pipeline.Get("id").Int(), pipeline.Get("status").Str}
 		summary.outdated = !isMergedResult(pipeline.Get("ref").Str) && pipeline.Get("sha").Str != mr.Get("sha").Str
 	}

@@ -73,7 +73,8 @@ func TestReleaseNotesHaveEachMergeRequestOnceWhileTheListShifts(t *testing.T) {
 		}
 	})
 	var listed []int64
-	for _, iid := range sampleCall(s, notesAction, `"from":"v1.1.0"`).JSON.Get("groups.0.merge_requests.#.iid").Array() {
+	notes := sampleCall(s, notesAction, `"from":"v1.1.0"`)
+	for _, iid := range notes.JSON.Get("groups.0.merge_requests.#.iid").Array() {
 		listed = append(listed, iid.Int())
 	}
 	if !slices.Equal(listed, merged) {

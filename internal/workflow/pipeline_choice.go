@@ -145,7 +145,8 @@ func pipelineFromList(ctx context.Context, c *engine.Call, mr gjson.Result, head
 // the merge request off its train.
 func ranFor(ctx context.Context, c *engine.Call, mr gjson.Result, head string) (bool, error) {
 	pipeline := mr.Get("head_pipeline")
-	sha, ref := pipeline.Get("sha").Str, pipeline.Get("ref").Str
+	sha := pipeline.Get("sha").Str
+	ref := pipeline.Get("ref").Str
 	switch {
 	case !pipeline.Get("id").Exists():
 		return false, nil

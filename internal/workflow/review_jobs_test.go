@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tiktoken-go/tokenizer"
+	"github.com/tiktoken-go/tokenizer/codec"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/demo"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
@@ -14,11 +14,7 @@ import (
 // wantTokens holds the text of a job's results, with the arguments that were typed for them, to a budget.
 func wantTokens(t *testing.T, budget int, texts ...string) {
 	t.Helper()
-	codec, err := tokenizer.Get(tokenizer.Cl100kBase)
-	if err != nil {
-		t.Fatal(err)
-	}
-	count, err := codec.Count(strings.Join(texts, "\n"))
+	count, err := codec.NewCl100kBase().Count(strings.Join(texts, "\n"))
 	t.Log(count, "tokens")
 	if err != nil || count > budget {
 		t.Errorf("%d tokens, want at most %d (%v)", count, budget, err)
@@ -35,7 +31,8 @@ func TestReviewJobsInALargeProject(t *testing.T) {
 		result := s.Call("merge_request.list", args)
 		has(t, result.JSON, "merge_requests.#", "9")
 		wantTokens(t, 700, args, result.Markdown)
-		if sent := s.Server.Requests(); len(sent) != 2 {
+		sent := s.Server.Requests()
+		if len(sent) != 2 {
 			t.Errorf("sent %v", sent)
 		}
 		s.Server.Reply("POST /api/graphql", 403, `{}`)
@@ -53,7 +50,8 @@ func TestReviewJobsInALargeProject(t *testing.T) {
 		answered := s.Call("mr_review.discussion_reply", answer)
 		has(t, answered.JSON, "outcomes.done", "12")
 		// Two look-ups serve all targets: the branch's merge request, and its threads.
-		if sent := s.Server.Requests(); len(sent) != 2+2*12 {
+		sent := s.Server.Requests()
+		if len(sent) != 2+2*12 {
 			t.Errorf("sent %v", sent)
 		}
 		has(t, s.Call("mr_review.discussion_list", read).JSON, "discussions.#", "0")

@@ -74,7 +74,8 @@ func readDiffSince(ctx context.Context, c *engine.Call, files *changes, reads re
 			diff.commits = append(diff.commits, next)
 		}
 	}
-	if earlier := len(diff.commits) - maxNewCommits; earlier > 0 {
+	earlier := len(diff.commits) - maxNewCommits
+	if earlier > 0 {
 		c.Notice("%d earlier new commits are left out: merge_request.commits has all.", earlier)
 		diff.commits = diff.commits[earlier:]
 	}
@@ -101,7 +102,8 @@ func lastReviewTime(ctx context.Context, c *engine.Call, read *engine.Task[[]gjs
 			if i > 0 {
 				latest = &replied
 			}
-			if at := note.Get("created_at").Time(); at.After(*latest) {
+			at := note.Get("created_at").Time()
+			if at.After(*latest) {
 				*latest = at
 			}
 		}
@@ -157,7 +159,8 @@ func ownChangesSince(ctx context.Context, c *engine.Call, versions []gjson.Resul
 	start := func(version gjson.Result) *engine.Task[gjson.Result] {
 		return startGet(ctx, c, "mr_review.diff_version_get", mergeRequestOf(c).With("version_id", version.Get("id")))
 	}
-	readBefore, readNow := start(versions[i]), start(versions[0])
+	readBefore := start(versions[i])
+	readNow := start(versions[0])
 	before, beforeErr := readBefore.Wait()
 	now, nowErr := readNow.Wait()
 	if beforeErr != nil || nowErr != nil {

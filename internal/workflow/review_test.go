@@ -41,10 +41,12 @@ func manyFiles(count, lines int) (files []obj) {
 func TestEveryPatchOfAThousandFilesCanBeReached(t *testing.T) {
 	_, s := withMR(t, manyFiles(1000, 5)...)
 	result := s.Call(review, onMR(""))
-	if named := strings.Count(result.Markdown, "handler_"); named != 1000 {
+	named := strings.Count(result.Markdown, "handler_")
+	if named != 1000 {
 		t.Errorf("%d files are named", named)
 	}
-	seen, next := map[string]int{}, regexp.MustCompile(`repeat with start_file=(\d+)`)
+	seen := map[string]int{}
+	next := regexp.MustCompile(`repeat with start_file=(\d+)`)
 	for {
 		hides(t, result, "resume")
 		for _, path := range result.JSON.Get("files.#.path").Array() {
@@ -57,7 +59,8 @@ func TestEveryPatchOfAThousandFilesCanBeReached(t *testing.T) {
 		result = s.Call(review, onMR(`"start_file":`+match[1]))
 	}
 	for _, file := range manyFiles(1000, 0) {
-		if path := file["new_path"].(string); seen[path] != 1 {
+		path := file["new_path"].(string)
+		if seen[path] != 1 {
 			t.Fatalf("%s was shown %d times", path, seen[path])
 		}
 	}
@@ -68,7 +71,9 @@ func TestEveryPatchOfAThousandFilesCanBeReached(t *testing.T) {
 func TestNamesThatDoNotFitCanBeReached(t *testing.T) {
 	server, _ := withMR(t, manyFiles(1000, 1)...)
 	s := server.Session(engine.Options{MaxResultBytes: 8000})
-	named, params, next := 0, "", regexp.MustCompile(`names_only=true and start_file=(\d+)`)
+	named := 0
+	params := ""
+	next := regexp.MustCompile(`names_only=true and start_file=(\d+)`)
 	for {
 		result := s.Call(review, onMR(params))
 		hides(t, result, "resume")
@@ -199,7 +204,8 @@ func TestSubmitStopsAtAFailedWriteAndSaysWhatWasPosted(t *testing.T) {
 	})
 	s.Refused("mr_review.submit", onMR(fmt.Sprintf(threeComments, 11)+`,"approve":true`),
 		"stopped at comment 2", "may ", "again: comment 1 (a.go:10) as d1.", "Not tried: comment 3 (a.go:12), approval")
-	if sent := writes(server); len(sent) != 2 {
+	sent := writes(server)
+	if len(sent) != 2 {
 		t.Errorf("sent %v", sent)
 	}
 }
@@ -246,7 +252,8 @@ func TestReviewOnTheDemo(t *testing.T) {
 	context := s.Call(review, mr+"}")
 	shows(t, context, "This also sleeps after the last attempt")
 	hides(t, context, "It is maxAttempts now", "Incomplete")
-	path, sha := context.JSON.Get("unresolved_threads.0.path").Str, context.JSON.Get("sha").Str
+	path := context.JSON.Get("unresolved_threads.0.path").Str
+	sha := context.JSON.Get("sha").Str
 	line := context.JSON.Get("unresolved_threads.0.line").Int()
 
 	s.Call("mr_review.draft_note_create", mr+`,"note":"an older draft"}`)

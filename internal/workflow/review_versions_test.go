@@ -164,7 +164,8 @@ func TestThreadsComeWithTheirCode(t *testing.T) {
 func TestAThreadHasSeveralNames(t *testing.T) {
 	mr := openMergeRequest(gitlabtest.Sample(t, demo.Newest), "a.txt", "a\n")
 	thread := mr.call("mr_review.discussion_create", `"body":"Why?"`).JSON
-	id, note := thread.Get("id").Str, thread.Get("notes.0.id").String()
+	id := thread.Get("id").Str
+	note := thread.Get("notes.0.id").String()
 	link := fmt.Sprintf("%s/my-group/my-project/-/merge_requests/%d#note_%s", demo.URL, mr.iid, note)
 	for _, name := range []string{id, strings.ToUpper(id[:8]), note, "#note_" + note, link} {
 		has(t, mr.call("mr_review.discussion_get", `"discussion_id":%q`, name).JSON, "id", id)
@@ -187,7 +188,8 @@ func TestResolvingWhilePagingMissesNoThread(t *testing.T) {
 		mr.call("mr_review.discussion_create", `"body":%q`, strings.Repeat("word ", 60))
 	}
 	seen := map[string]int{}
-	pagesRead, calls := 0, 0
+	pagesRead := 0
+	calls := 0
 	for next := "{}"; next != ""; calls++ {
 		mr.Server.Requests()
 		args := jsonobj.Of(gjson.Parse(mr.args(`"unresolved":true`))).Merged(jsonobj.Of(gjson.Parse(next)))
@@ -205,7 +207,8 @@ func TestResolvingWhilePagingMissesNoThread(t *testing.T) {
 		t.Errorf("%d of %d threads were shown", len(seen), count)
 	}
 	// Each call after the first reads again only the page on which the one before it ended.
-	if allowed := 3 + calls - 1; calls < 2 || pagesRead > allowed {
+	allowed := 3 + calls - 1
+	if calls < 2 || pagesRead > allowed {
 		t.Errorf("%d calls read %d pages", calls, pagesRead)
 	}
 }

@@ -99,7 +99,7 @@ func requestReview(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		Reviewers: textsAt(mr, "reviewers.#.username"),
 		WebURL:    mr.Get("web_url").Str,
 	}
-	var faults []error
+	var errs []error
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(wanted))) {
 		name := mr.Get(fmt.Sprintf("reviewers.#(id==%d).username", id)).Str
 		var err error
@@ -110,14 +110,14 @@ func requestReview(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			err = errors.New("GitLab did not add them: " + oneReviewerOnFree)
 		}
 		if refused(err) {
-			faults = append(faults, fmt.Errorf("%s was not asked: %w", cmp.Or(name, fmt.Sprint("user ", id)), err))
+			errs = append(errs, fmt.Errorf("%s was not asked: %w", cmp.Or(name, fmt.Sprint("user ", id)), err))
 			continue
 		}
 		result.Asked = append(result.Asked, name)
 	}
-	if faults != nil {
+	if errs != nil {
 		asked := cmp.Or(strings.Join(result.Asked, ", "), "nobody")
-		return nil, fmt.Errorf("%w\nAsked: %s", errors.Join(faults...), asked)
+		return nil, fmt.Errorf("%w\nAsked: %s", errors.Join(errs...), asked)
 	}
 	return engine.ReplyOf(result), nil
 }

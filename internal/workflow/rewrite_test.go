@@ -15,7 +15,8 @@ func TestAPartialEditIsWrittenRightAfterItsOneRead(t *testing.T) {
 	mr := sampleMR{gitlabtest.Sample(t, demo.Newest), 1}
 	mr.Server.Requests()
 	mr.call("merge_request.update", `"append":"More.","add_reviewers":[3],"draft":true`)
-	if sent := mr.Server.Requests(); len(sent) != 2 {
+	sent := mr.Server.Requests()
+	if len(sent) != 2 {
 		t.Errorf("sent %v", sent)
 	}
 }
@@ -48,13 +49,15 @@ func TestARefusedEditIsNotSentAgainOverAnothersChange(t *testing.T) {
 				t.Parallel()
 				server := contested(t, test.path, test.field, "one two three", refusal)
 				server.Session(engine.Options{}).Call(test.action, edit+test.id)
-				if sent := writes(server); len(sent) != 2 || !strings.Contains(sent[1].Body, "1 two three") {
+				sent := writes(server)
+				if len(sent) != 2 || !strings.Contains(sent[1].Body, "1 two three") {
 					t.Errorf("sent %v", sent)
 				}
 
 				server = contested(t, test.path, test.field, "uno two", refusal)
 				server.Session(engine.Options{}).Refused(test.action, edit+test.id, "nothing was changed")
-				if sent := writes(server); len(sent) != 1 {
+				sent = writes(server)
+				if len(sent) != 1 {
 					t.Errorf("sent %v", sent)
 				}
 			})

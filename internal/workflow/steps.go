@@ -39,7 +39,8 @@ func beginning(text string, limit int) string {
 		return text
 	}
 	text = text[:max(0, limit)*len(text)/cost(text)]
-	if end := strings.LastIndexByte(text, '\n'); end > len(text)/2 {
+	end := strings.LastIndexByte(text, '\n')
+	if end > len(text)/2 {
 		text = text[:end+1]
 	}
 	return strings.ToValidUTF8(text, "") + "[cut]"

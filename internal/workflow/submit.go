@@ -99,7 +99,7 @@ func namesOfPosts(posts []post) string {
 // planReview returns the writes in their order, or all that is wrong with them.
 func planReview(ctx context.Context, c *engine.Call, in submission, d *commentedDiff) ([]post, error) {
 	var posts []post
-	var faults []error
+	var errs []error
 	args := mergeRequestOf(c)
 	add := func(what, action string, args jsonobj.Object) {
 		posts = append(posts, post{What: what, send: func(ctx context.Context) (string, error) {
@@ -111,12 +111,13 @@ func planReview(ctx context.Context, c *engine.Call, in submission, d *commented
 		withoutID := func(ctx context.Context) (string, error) { return "", send(ctx) }
 		posts = append(posts, post{What: what, send: withoutID})
 	}
-	if state := d.mr.Get("state").Str; state != "opened" && (in.Approve || in.RequestChanges) {
-		faults = append(faults, fmt.Errorf("a merge request that is %s cannot be approved or sent back", state))
+	state := d.mr.Get("state").Str
+	if state != "opened" && (in.Approve || in.RequestChanges) {
+		errs = append(errs, fmt.Errorf("a merge request that is %s cannot be approved or sent back", state))
 	}
 	if in.RequestChanges {
 		me, err := ownUsername(ctx, c)
-		faults = append(faults, err)
+		errs = append(errs, err)
 		// This goes first, so that nothing is posted if GitLab will not have it.
 		if !slices.Contains(textsAt(d.mr, "reviewers.#.username"), me) {
 			verdict("you as a reviewer", func(ctx context.Context) error { return joinReviewers(ctx, c, me) })
@@ -129,7 +130,7 @@ func planReview(ctx context.Context, c *engine.Call, in submission, d *commented
 			err = errors.New("it needs a body or a suggestion")
 		}
 		if err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", what, err))
+			errs = append(errs, fmt.Errorf("%s: %w", what, err))
 		}
 		add(what, "mr_review.discussion_create", args.With("body", m.text()).With("position", position))
 	}
@@ -148,7 +149,7 @@ func planReview(ctx context.Context, c *engine.Call, in submission, d *commented
 	if len(posts) == 0 {
 		return nil, errors.New("give comments, summary, approve=true or request_changes=true")
 	}
-	return posts, errors.Join(faults...)
+	return posts, errors.Join(errs...)
 }
 
 // publishDrafts looks for drafts that are left: GitLab answers 204 also when it could not publish some.
@@ -159,7 +160,8 @@ func publishDrafts(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	drafts, err := c.Get(ctx, "mr_review.draft_note_list", mergeRequestOf(c))
 	c.Gap("whether every draft was published", err)
-	if left := textsAt(drafts, "#.id"); drafts.IsArray() && len(left) > 0 {
+	left := textsAt(drafts, "#.id")
+	if drafts.IsArray() && len(left) > 0 {
 		c.Warn("Incomplete: GitLab did not publish the drafts %s, most likely because their lines are gone. "+
 			"mr_review.draft_note_update moves one.", strings.Join(left, ", "))
 	}

@@ -157,7 +157,8 @@ func pushEvents(versions, notes []gjson.Result) []mergeRequestEvent {
 		push.what = fmt.Sprintf("pushed %.8s", version.Get("head_commit_sha").Str)
 		nearest := samePush
 		for _, note := range aboutPushes {
-			if apart := note.Get("created_at").Time().Sub(push.at).Abs(); apart < nearest {
+			apart := note.Get("created_at").Time().Sub(push.at).Abs()
+			if apart < nearest {
 				nearest = apart
 				push.who = note.Get("author.username").Str
 			}
@@ -319,7 +320,8 @@ func (s *waitState) follow(event mergeRequestEvent, author string) {
 func (r *timelineResult) addPhases(events []mergeRequestEvent, mr gjson.Result, end time.Time) {
 	state := waitState{draft: mr.Get("draft").Bool()}
 	marksDraft := func(e mergeRequestEvent) bool { return e.kind == draftEvent || e.kind == readyEvent }
-	if i := slices.IndexFunc(events, marksDraft); i >= 0 {
+	i := slices.IndexFunc(events, marksDraft)
+	if i >= 0 {
 		state.draft = events[i].kind == readyEvent
 	}
 	start := events[0].at

@@ -190,7 +190,8 @@ func pipelinesToCompare(
 func usualPipelineIDs(ctx context.Context, c *engine.Call, pipeline gjson.Result) ([]int64, string, error) {
 	passedOn := func(ref string) ([]int64, error) {
 		args := c.Args.Pick("project_id").With("ref", ref).With("status", ciSuccess).With("per_page", evidencePage)
-		if created := pipeline.Get("created_at"); created.Exists() {
+		created := pipeline.Get("created_at")
+		if created.Exists() {
 			args.Set("updated_before", created.Str)
 		}
 		list, err := c.Get(ctx, "pipeline.list", args)

@@ -51,7 +51,8 @@ func criticalPath(attempts []ciJob) []pathStep {
 		at = awaited(job, ended[:at])
 		if at >= 0 {
 			step.Retry = ended[at].name == job.name
-			if gap := job.queuedAt().Sub(ended[at].finished); gap > handOver {
+			gap := job.queuedAt().Sub(ended[at].finished)
+			if gap > handOver {
 				step.Waited = *rounded(gap.Seconds())
 			}
 		}

@@ -32,7 +32,8 @@ func checkRows() error {
 
 func checkRow(a *catalog.Action) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if cause != nil {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()

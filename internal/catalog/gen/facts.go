@@ -38,7 +38,8 @@ func writeFacts(described descriptions, refresh bool) error {
 	if err != nil {
 		return err
 	}
-	if news := unaccounted(described.rest); news != nil {
+	news := unaccounted(described.rest)
+	if news != nil {
 		report := "this OpenAPI file differs from the one that the catalog follows:\n  " + strings.Join(news, "\n  ")
 		if refresh {
 			return errors.New(report)

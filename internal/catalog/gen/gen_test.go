@@ -48,12 +48,8 @@ func TestGraphQLFactsHaveTheDocumentsVariables(t *testing.T) {
 			got = append(got, p.Name)
 		}
 		if !slices.Equal(got, want) {
-			t.Errorf(
-				"%s has the variables %v, but its facts have %v: run go generate with the schema",
-				op.Name,
-				want,
-				got,
-			)
+			t.Errorf("%s has the variables %v, but its facts have %v: run go generate with the schema", op.Name, want,
+				got)
 		}
 	}
 }
@@ -81,7 +77,8 @@ func TestANewerDescriptionAddsOnlyWhatIsMissing(t *testing.T) {
 	if err != nil || !maps.Equal(facts, committedFacts()) {
 		t.Errorf("the facts changed: %v", err)
 	}
-	if news := unaccounted(newer); !slices.Contains(news, "neither a row nor left out: "+added) {
+	news := unaccounted(newer)
+	if !slices.Contains(news, "neither a row nor left out: "+added) {
 		t.Errorf("%s is not reported in %v", added, news)
 	}
 }

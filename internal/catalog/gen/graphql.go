@@ -63,10 +63,8 @@ func loadSchema(file string) (*ast.Schema, error) {
 		return nil, err
 	}
 	// GitLab's file declares the built-in types itself.
-	doc, err := parser.ParseSchemas(
-		&ast.Source{Name: file, Input: string(text), BuiltIn: true},
-		&ast.Source{Name: "newer.graphql", Input: newerSchema},
-	)
+	doc, err := parser.ParseSchemas(&ast.Source{Name: file, Input: string(text), BuiltIn: true},
+		&ast.Source{Name: "newer.graphql", Input: newerSchema})
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +81,8 @@ func loadSchema(file string) (*ast.Schema, error) {
 }
 
 func input(schema *ast.Schema, name string, t *ast.Type, fallback *ast.Value) string {
-	if kind := inputType(schema, name, t); kind != "string" {
+	kind := inputType(schema, name, t)
+	if kind != "string" {
 		name += ":" + kind
 	}
 	if t.NonNull && fallback == nil {

@@ -48,12 +48,14 @@ func (s *schemaServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.t.Errorf("%v in %s", err, body.Query)
 		return
 	}
-	if faults := validator.ValidateWithRules(s.schema, doc, nil); len(faults) > 0 {
-		s.t.Errorf("%v in %s", faults, body.Query)
+	errs := validator.ValidateWithRules(s.schema, doc, nil)
+	if len(errs) > 0 {
+		s.t.Errorf("%v in %s", errs, body.Query)
 		return
 	}
 	op := doc.Operations[0]
-	s.operation, s.variables = op.Name, map[string]any{}
+	s.operation = op.Name
+	s.variables = map[string]any{}
 	for name, value := range body.Variables {
 		s.variables[catalog.SnakeCase(name)] = value
 	}
@@ -64,7 +66,8 @@ func (s *schemaServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.check(op.Name+" $"+v.Variable, v.Type, body.Variables[v.Variable])
 	}
 	// GitLab counts each field, and at most doubles that in a page of 100. Its limit is 200 without a token.
-	if fields := countFields(op.SelectionSet); 2*fields > 200 || len(body.Query) > 10_000 {
+	fields := countFields(op.SelectionSet)
+	if 2*fields > 200 || len(body.Query) > 10_000 {
 		s.t.Errorf("%s has %d fields and %d characters", op.Name, fields, len(body.Query))
 	}
 	root := s.schema.Query
@@ -243,10 +246,8 @@ func TestEveryGraphQLRowSendsWhatTheSchemaAllows(t *testing.T) {
 				server := &schemaServer{t: t, schema: schema}
 				if a.Is(catalog.DotCom) { // the engine would refuse it for a server on loopback
 					request := bind.GraphQL(a, jsonobj.Object{}.With("full_path", "acme"))
-					server.ServeHTTP(
-						httptest.NewRecorder(),
-						httptest.NewRequest(request.Method, request.Path, bytes.NewReader(request.JSON)),
-					)
+					server.ServeHTTP(httptest.NewRecorder(),
+						httptest.NewRequest(request.Method, request.Path, bytes.NewReader(request.JSON)))
 					return
 				}
 				if a.ID == "issue.work_item_create" {

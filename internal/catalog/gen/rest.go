@@ -45,7 +45,8 @@ func pathParams(path string, op *openapi3.Operation) string {
 	var list []string
 	for _, match := range placeholder.FindAllStringSubmatch(path, -1) {
 		schema := openapi3.NewSchema()
-		if p := op.Parameters.GetByInAndName("path", match[1]); p != nil && p.Schema != nil {
+		p := op.Parameters.GetByInAndName("path", match[1])
+		if p != nil && p.Schema != nil {
 			schema = p.Schema.Value
 		}
 		list = append(list, field(match[1], schema))
@@ -58,7 +59,8 @@ func pathParams(path string, op *openapi3.Operation) string {
 func inputs(op *openapi3.Operation) *openapi3.Schema {
 	all := openapi3.NewObjectSchema()
 	for _, ref := range op.Parameters {
-		if p := ref.Value; p.In == "query" {
+		p := ref.Value
+		if p.In == "query" {
 			add(all, p.Name, p.Schema.Value, p.Required)
 		}
 	}
@@ -99,7 +101,8 @@ func add(object *openapi3.Schema, name string, schema *openapi3.Schema, required
 func fieldList(object *openapi3.Schema) string {
 	var required, optional []string
 	for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
-		if f := field(name, object.Properties[name].Value); slices.Contains(object.Required, name) {
+		f := field(name, object.Properties[name].Value)
+		if slices.Contains(object.Required, name) {
 			required = append(required, f+"!")
 		} else {
 			optional = append(optional, f)
@@ -109,7 +112,8 @@ func fieldList(object *openapi3.Schema) string {
 }
 
 func field(name string, schema *openapi3.Schema) string {
-	if t := typeOf(name, schema); t != "string" {
+	t := typeOf(name, schema)
+	if t != "string" {
 		return name + ":" + strings.TrimPrefix(t, "string")
 	}
 	return name
@@ -167,7 +171,8 @@ func unionOf(name string, members openapi3.SchemaRefs) string {
 func enumOf(s *openapi3.Schema) string {
 	var values []string
 	for _, v := range s.Enum {
-		if value := fmt.Sprint(v); v != nil && value != "" && !slices.Contains(values, value) {
+		value := fmt.Sprint(v)
+		if v != nil && value != "" && !slices.Contains(values, value) {
 			values = append(values, value)
 		}
 	}
