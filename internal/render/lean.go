@@ -54,7 +54,10 @@ func hasSections(rows []node) bool {
 
 // targetSections says once what all rows have in common, and writes no text again that an earlier row has.
 func (w *writer) targetSections(rows []node) {
-	cells := slices.DeleteFunc(columnsOf(rows), func(c column) bool { return c.cells[0] == nil || !c.cells[0].inline() })
+	cells := slices.DeleteFunc(
+		columnsOf(rows),
+		func(c column) bool { return c.cells[0] == nil || !c.cells[0].inline() },
+	)
 	varied := w.sharedCells(cells, targetField)
 	isShared := func(n node) bool { return indexOfColumn(cells, n.name) >= 0 && indexOfColumn(varied, n.name) < 0 }
 	firstWith := map[string]*node{}

@@ -49,11 +49,12 @@ func (p *page) markdown() string {
 	if p.Fields != nil {
 		root = withTextCells(withUsernames(root, p.Fields))
 	}
-	if p.KnownTargets && len(p.Warnings) == 0 && faredAlike(root.children) {
+	switch {
+	case p.KnownTargets && len(p.Warnings) == 0 && faredAlike(root.children):
 		w.sharedCells(columnsOf(root.children), targetField)
-	} else if p.Targets != nil && hasSections(root.children) {
+	case p.Targets != nil && hasSections(root.children):
 		w.targetSections(root.children)
-	} else {
+	default:
 		w.block(&root, sectionLevel)
 	}
 	if p.NextSteps != nil {

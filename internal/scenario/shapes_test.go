@@ -181,7 +181,13 @@ func TestSampleHasGitLabsShapes(t *testing.T) {
 		mu.Lock()
 		defer mu.Unlock()
 		checked[route] = true
-		routes.fields[route].check(gjson.ParseBytes(answer.Body.Bytes()), route+" ", func(path, problem string) {
+		known := routes.fields[route]
+		body := gjson.ParseBytes(answer.Body.Bytes())
+		if strings.HasSuffix(route, "/languages") { // its keys are data, so any recorded one stands for all
+			known = known.fields[slices.Min(slices.Collect(maps.Keys(known.fields)))]
+			body = body.Get("@values")
+		}
+		known.check(body, route+" ", func(path, problem string) {
 			problems[path] = problem
 		})
 	})

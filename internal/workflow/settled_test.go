@@ -25,7 +25,8 @@ func TestTheProjectSaysWhetherAFailedPipelineBlocks(t *testing.T) {
 	_, s := onDemo(t)
 	const mr = `{"project_id":42,"merge_request_iid":1}`
 	result := s.Call("merge_request.review_context", mr)
-	if strings.Contains(result.JSON.Get("blockers").Raw, "pipeline") || !strings.Contains(result.Markdown, "allows a merge") {
+	if strings.Contains(result.JSON.Get("blockers").Raw, "pipeline") ||
+		!strings.Contains(result.Markdown, "allows a merge") {
 		t.Error(result.Markdown)
 	}
 	s.Call("project.update", `{"project_id":42,"only_allow_merge_if_pipeline_succeeds":true,"confirm":true}`)
