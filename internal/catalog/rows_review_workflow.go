@@ -51,10 +51,16 @@ var (
 		Name: "inbox",
 		Row:  "shown review_requests:review my_merge_requests:mine assigned_issues:issue todos:todo",
 		Nested: map[string]*View{
-			"review": {Name: "merge_request", Row: "project iid title author draft:flag updated_at:day web_url"},
-			"mine":   {Name: "merge_request", Row: "project iid title reviewers blockers updated_at:day web_url"},
-			"issue":  {Name: "issue", Row: "project iid title labels due_date updated_at:day web_url"},
-			"todo":   {Name: "todo", Row: "id action title author created_at:day target_url"},
+			"review": {
+				Name: "merge_request",
+				Row:  "project_id project iid title author draft:flag updated_at:day web_url",
+			},
+			"mine": {
+				Name: "merge_request",
+				Row:  "project_id project iid title reviewers blockers updated_at:day web_url",
+			},
+			"issue": {Name: "issue", Row: "project_id project iid title labels due_date updated_at:day web_url"},
+			"todo":  {Name: "todo", Row: "id action title author created_at:day target_url"},
 		},
 	}
 )

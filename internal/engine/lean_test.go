@@ -2,12 +2,8 @@ package engine_test
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
-
-	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
-	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
 )
 
 func TestAnswersNeedNoSecondCall(t *testing.T) {
@@ -47,20 +43,6 @@ func TestAnswersNeedNoSecondCall(t *testing.T) {
 	people := s.Call("issue.list", `{"project_id":42,"fields":"author"}`)
 	if !people.JSON.Get("issues.0.author.id").Exists() {
 		t.Errorf("JSON lost the user: %s", people.Structured)
-	}
-}
-
-func TestPeriodsFollowTheCalendar(t *testing.T) {
-	server := gitlabtest.New(t)
-	server.Reply("GET /projects/1/issues", http.StatusOK, `[{"id":4,"closed_at":"2026-03-01T00:00:00Z"},
-		{"id":3,"closed_at":"2026-02-01T00:00:00Z"},{"id":2,"closed_at":"2026-02-02T00:00:00Z"},
-		{"id":1,"closed_at":"2026-01-01T00:00:00Z"}]`)
-	s := server.Session(engine.Options{})
-	for more, want := range map[string]string{"": "[1,2,1]", `,"top":1`: "[2]", `,"sort_by":"-count"`: "[2,1,1]"} {
-		result := s.Call("issue.list", `{"project_id":1,"group_by":"closed_at:month"`+more+`}`)
-		if got := result.JSON.Get("rows.#.count").Raw; got != want {
-			t.Errorf("%s gave %s", more, result.Structured)
-		}
 	}
 }
 

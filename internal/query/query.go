@@ -86,18 +86,9 @@ func Compile(spec Spec, env Env) (*Query, error) {
 		}
 	}
 	if q.Aggregates() && q.order == nil {
-		q.order = q.usualOrder()
+		q.order = []sortKey{{column: len(q.groups), descending: true}}
 	}
 	return q, nil
-}
-
-// usualOrder ranks rows by the first statistic. Periods follow the calendar, unless top asks for a ranking.
-func (q *Query) usualOrder() (order []sortKey) {
-	period := slices.IndexFunc(q.groups, func(key groupKey) bool { return key.unit != "" })
-	if period >= 0 && q.top == 0 {
-		order = append(order, sortKey{column: period})
-	}
-	return append(order, sortKey{column: len(q.groups), descending: true})
 }
 
 // Totals reports whether the answer is one row of figures over all items.

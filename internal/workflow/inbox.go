@@ -28,6 +28,7 @@ type inboxCounts struct {
 }
 
 type inboxItem struct {
+	ProjectID int64  `json:"project_id"`
 	Project   string `json:"project"`
 	IID       int64  `json:"iid"`
 	Title     string `json:"title"`
@@ -125,7 +126,8 @@ func inboxItemOf(item gjson.Result) inboxItem {
 		project = project[:end]
 	}
 	return inboxItem{
-		Project:   cmp.Or(project, item.Get("project_id").Raw),
+		ProjectID: item.Get("project_id").Int(),
+		Project:   project,
 		IID:       item.Get("iid").Int(),
 		Title:     item.Get("title").Str,
 		UpdatedAt: item.Get("updated_at").Str,
