@@ -227,7 +227,10 @@ func rowView(s *step, reply *Reply) *catalog.View {
 	if !s.writes || s.Action.Is(catalog.ShowsSecret) {
 		return view.AsRow()
 	}
-	if s.Action.Updates() {
+	if s.Action.Updates() && s.Action.Effect == catalog.Write {
+		return view.Only() // a receipt adds what was set
+	}
+	if s.Action.Updates() { // such as a merge
 		return view.Only("state", "status")
 	}
 	// One way to name what was made is enough.

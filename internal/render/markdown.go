@@ -52,6 +52,9 @@ func (p *page) markdown() string {
 	switch {
 	case p.KnownTargets && len(p.Warnings) == 0 && faredAlike(root.children):
 		w.sharedCells(columnsOf(root.children), targetField)
+	case p.KnownTargets && len(p.Warnings) == 0 && p.Fields == nil && onlyEchoes(root.children, p.Also):
+		w.sharedCells(columnsOf(root.children), targetField)
+		w.WriteString("No answer differs from what was asked.\n")
 	case p.Targets != nil && hasSections(root.children):
 		w.targetSections(root.children)
 	default:
@@ -72,6 +75,18 @@ func faredAlike(rows []node) bool {
 		return false
 	}
 	return !slices.ContainsFunc(columnsOf(rows), func(c column) bool { return c.name != targetField && !c.isUniform() })
+}
+
+// onlyEchoes reports whether a long receipt differs from row to row only in the fields that the writes set.
+// Those have been compared with the requests, so listing them tells the reader nothing.
+func onlyEchoes(rows []node, set []string) bool {
+	const manyRows = 20
+	if len(rows) < manyRows || hasSections(rows) {
+		return false
+	}
+	return !slices.ContainsFunc(columnsOf(rows), func(c column) bool {
+		return c.name != targetField && !c.isUniform() && !slices.Contains(set, c.name)
+	})
 }
 
 func (w *writer) put(parts ...string) {

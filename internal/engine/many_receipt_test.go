@@ -1,0 +1,17 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestALongReceiptDoesNotRepeatWhatWasAsked(t *testing.T) {
+	_, s := onSample(t)
+	result := s.Call("issue.update", `{"project_id":"acme/shop","add_labels":"docs","issue_iid":`+numbers(30)+`}`)
+	if strings.Contains(result.Markdown, "acme/shop#") || !strings.Contains(result.Markdown, "No answer differs") {
+		t.Error(result.Markdown)
+	}
+	if labelled := result.JSON.Get(`rows.#(labels.#(=="docs"))#|#`).Int(); labelled != 30 {
+		t.Errorf("%d rows show the label: %s", labelled, result.Structured)
+	}
+}
