@@ -36,7 +36,8 @@ type signIn struct {
 
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request) *oauthError {
 	params := r.URL.Query()
-	if refused := checkSingle(params); refused != nil {
+	refused := checkSingle(params)
+	if refused != nil {
 		return refused
 	}
 	if len(params.Get("state")) > maxClientState {

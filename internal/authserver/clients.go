@@ -146,7 +146,7 @@ func (s *Server) findClient(ctx context.Context, id string) (client, *oauthError
 		c, err := s.documents.client(ctx, id)
 		if err != nil {
 			s.opts.Logger.Warn("a client's metadata document was refused", "error", err)
-			return c, badRequest("invalid_client", "the client's metadata document "+documentFault(err))
+			return c, badRequest("invalid_client", "the client's metadata document "+documentProblem(err))
 		}
 		return c, nil
 	}

@@ -1,7 +1,6 @@
 package authserver
 
 import (
-	"sync/atomic"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -17,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -143,7 +143,7 @@ type badDocument string
 
 func (b badDocument) Error() string { return "it " + string(b) }
 
-func documentFault(err error) string {
+func documentProblem(err error) string {
 	if bad, ok := errors.AsType[badDocument](err); ok {
 		return string(bad)
 	}

@@ -103,10 +103,6 @@ func showError(w http.ResponseWriter, e *oauthError, back *url.URL) {
 	if back != nil {
 		link = fill(`<p><a href="%s">Return to %s</a></p>`, back, back.Hostname())
 	}
-	showPage(
-		w,
-		e.status,
-		"Signing in failed",
-		fill(errorLayout, "The request was refused: "+e.Description, e.Code, link),
-	)
+	showPage(w, e.status, "Signing in failed",
+		fill(errorLayout, "The request was refused: "+e.Description, e.Code, link))
 }

@@ -85,12 +85,8 @@ func TestBrowserMUSTs(t *testing.T) {
 		"cookies are the host's own": func(w *world) {
 			page := w.Authorize(nil)
 			for _, answer := range []authtest.Answer{page, w.Decide(page, "allow")} {
-				w.want(
-					answer,
-					answer.Status,
-					"Set-Cookie:[__Host-",
-					"Path=/; Max-Age=600; HttpOnly; Secure; SameSite=Lax",
-				)
+				w.want(answer, answer.Status, "Set-Cookie:[__Host-",
+					"Path=/; Max-Age=600; HttpOnly; Secure; SameSite=Lax")
 			}
 		},
 		"another browser's form is refused": func(w *world) {

@@ -48,7 +48,8 @@ type layer map[string]string
 func Load(flags *pflag.FlagSet, environ []string) (*Config, error) {
 	c := &Config{Proxy: map[string]string{}, Portable: map[string]string{}, given: map[string]bool{}}
 	settings := c.settings()
-	given, environment := layer{}, layer{}
+	given := layer{}
+	environment := layer{}
 	for _, s := range settings {
 		given.put(s.variable(), flags.Lookup(s.flag()).Value.String())
 	}
@@ -107,7 +108,8 @@ func (c *Config) readSettingsFile(stronger []layer) (layer, error) {
 }
 
 func (l layer) put(name, value string) {
-	if value = strings.TrimSpace(value); value != "" {
+	value = strings.TrimSpace(value)
+	if value != "" {
 		l[name] = value
 	}
 }
@@ -115,7 +117,8 @@ func (l layer) put(name, value string) {
 func first(layers []layer, names ...string) string {
 	for _, l := range layers {
 		for _, name := range names {
-			if value := l[name]; value != "" {
+			value := l[name]
+			if value != "" {
 				return value
 			}
 		}
@@ -136,7 +139,8 @@ func (c *Config) chooseCredential(layers []layer) {
 			return
 		case l[tokenVariable] != "":
 			c.Token = l[tokenVariable]
-			c.TokenFile, c.TokenCommand = "", ""
+			c.TokenFile = ""
+			c.TokenCommand = ""
 			return
 		}
 	}
@@ -160,7 +164,8 @@ func (c *Config) chooseDirs() {
 func holdsHome(dir string) bool {
 	info, _ := os.Stat(dir)
 	for home, _ := os.UserHomeDir(); filepath.Dir(home) != home; home = filepath.Dir(home) {
-		if other, err := os.Stat(home); err == nil && os.SameFile(info, other) {
+		other, err := os.Stat(home)
+		if err == nil && os.SameFile(info, other) {
 			return true
 		}
 	}

@@ -118,7 +118,8 @@ func TestBadValuesNameTheValidOnes(t *testing.T) {
 
 func TestLikelyMistakesAreWarnedOf(t *testing.T) {
 	for _, file := range []string{"# nothing", "TOOL_SURFACE=meta", "GITLAB_MCP_COLOUR=red"} {
-		if got := mustLoad(t, file).Warnings; len(got) != 1 {
+		got := mustLoad(t, file).Warnings
+		if len(got) != 1 {
 			t.Errorf("%s gave %q", file, got)
 		}
 	}
@@ -133,7 +134,8 @@ func TestAutopilotCountsOnlyWhileYoloIsUnset(t *testing.T) {
 		"GITLAB_MCP_YOLO_MODE= AUTOPILOT=1":         true,
 		"--yolo-mode=0 AUTOPILOT=1":                 false,
 	} {
-		if got := mustLoad(t, "", strings.Fields(given)...).Rules.Yolo; got != want {
+		got := mustLoad(t, "", strings.Fields(given)...).Rules.Yolo
+		if got != want {
 			t.Errorf("%s gave %v", given, got)
 		}
 	}
@@ -147,7 +149,8 @@ func TestOneCredentialIsChosen(t *testing.T) {
 		"GITLAB_TOKEN=t GITLAB_MCP_TOKEN_FILE=f": "|f|",
 	} {
 		c := mustLoad(t, "GITLAB_MCP_TOKEN_COMMAND=file's", strings.Fields(given)...)
-		if got := c.Token + "|" + c.TokenFile + "|" + c.TokenCommand; got != want {
+		got := c.Token + "|" + c.TokenFile + "|" + c.TokenCommand
+		if got != want {
 			t.Errorf("%s gave %s", given, got)
 		}
 	}
@@ -166,10 +169,12 @@ func TestDefaultFolders(t *testing.T) {
 			t.Errorf("in %s: %v", dir, got)
 		}
 	}
-	if got := mustLoad(t, "", "--allowed-dirs=~/project").AllowedDirs; !slices.Equal(got, []string{project}) {
+	got := mustLoad(t, "", "--allowed-dirs=~/project").AllowedDirs
+	if !slices.Equal(got, []string{project}) {
 		t.Error(got)
 	}
-	if got := mustLoad(t, "", "--http", "--allowed-dirs=~").AllowedDirs; got != nil {
+	got = mustLoad(t, "", "--http", "--allowed-dirs=~").AllowedDirs
+	if got != nil {
 		t.Errorf("over HTTP: %v", got)
 	}
 }
@@ -189,7 +194,8 @@ func TestSettingsFileAsPeopleSaveIt(t *testing.T) {
 			"export GITLAB_MCP_TOKEN_COMMAND='" + command + "'",
 		"GITLAB_URL=old\ngitlab_url=h\nGITLAB_MCP_TOKEN_COMMAND=\"" + strings.ReplaceAll(command, `"`, `\"`) + "\"",
 	} {
-		if c := mustLoad(t, file); c.GitLab.URL != "h" || c.TokenCommand != command {
+		c := mustLoad(t, file)
+		if c.GitLab.URL != "h" || c.TokenCommand != command {
 			t.Errorf("%q gave %q and %q", file, c.GitLab.URL, c.TokenCommand)
 		}
 	}

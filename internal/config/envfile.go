@@ -39,7 +39,8 @@ func readEnvFile(path string) (layer, error) {
 func parseEnv(text string) (layer, error) {
 	values := layer{}
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		name, value, assigns := strings.Cut(line, "=")
@@ -53,10 +54,8 @@ func parseEnv(text string) (layer, error) {
 		}
 		value, ok := unquote(value)
 		if !ok {
-			return nil, fmt.Errorf(
-				`line %d has unmatched or curly quotes; put the whole value in one pair of ' or "`,
-				i+1,
-			)
+			return nil, fmt.Errorf(`line %d has unmatched or curly quotes; put the whole value in one pair of ' or "`,
+				i+1)
 		}
 		name = strings.ToUpper(words[0])
 		delete(values, name) // the last line counts, even if it is empty
@@ -73,7 +72,8 @@ func unquote(raw string) (value string, ok bool) {
 		return value, strings.IndexAny(strings.TrimSpace(value), "“”‘’") != 0
 	}
 	for end := 1; end < len(value); end++ {
-		if rest := strings.TrimSpace(value[end+1:]); value[end] == value[0] && (rest == "" || rest[0] == '#') {
+		rest := strings.TrimSpace(value[end+1:])
+		if value[end] == value[0] && (rest == "" || rest[0] == '#') {
 			return strings.ReplaceAll(value[1:end], `\`+value[:1], value[:1]), true
 		}
 	}

@@ -105,7 +105,8 @@ func foreignInstance(layers []layer) (variable string, instance *url.URL, err er
 			case err != nil || strings.Contains(l[name], ","): // not repeated, since it may hold a password
 				return "", nil, fmt.Errorf("%s is not the address of one instance; set %s", name, urlVariable)
 			case instance == nil:
-				variable, instance = name, named
+				variable = name
+				instance = named
 			case named.Host != instance.Host:
 				return "", nil, fmt.Errorf("%s names %s and %s names %s; set %s to the instance that you mean",
 					variable, instance.Host, name, named.Host, urlVariable)
@@ -192,7 +193,8 @@ func adoptRestriction(layers []layer, l layer, name string, isFile bool) error {
 
 // adopt takes one variable as the restriction. Unless it is surely meant for us, an odd value is another program's.
 func (r restriction) adopt(l layer, name string, meantForUs bool) error {
-	own, value := prefix+r.setting, l[name]
+	own := prefix + r.setting
+	value := l[name]
 	delete(l, name)
 	if r.isSwitch {
 		value = switchWord(value)
@@ -253,7 +255,8 @@ func checkExclusions(patterns []string) error {
 }
 
 func excludesAnything(pattern string) bool {
-	if action, _ := catalog.Lookup(pattern); action != nil {
+	action, _ := catalog.Lookup(pattern)
+	if action != nil {
 		return true
 	}
 	matches := (&policy.Rules{Exclude: []string{pattern}}).ExcludesTool

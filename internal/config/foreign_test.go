@@ -29,8 +29,9 @@ func TestTheTokenGoesToTheInstanceThatWasMeant(t *testing.T) {
 			t.Errorf("%s gave %s, and %s for a client", given, c.GitLab.URL, c.Portable["GITLAB_URL"])
 		}
 	}
-	if got := mustLoad(t, "GITLAB_HOST=git.test").GitLab.URL; got != "https://git.test" {
-		t.Errorf("the settings file gave %s", got)
+	fromFile := mustLoad(t, "GITLAB_HOST=git.test").GitLab.URL
+	if fromFile != "https://git.test" {
+		t.Errorf("the settings file gave %s", fromFile)
 	}
 	got := mustLoad(t, "GITLAB_URL=ours.test\nGITLAB_TOKEN=t", "GITLAB_HOST=git.test").GitLab.URL
 	if got != "ours.test" {

@@ -166,7 +166,8 @@ func file(to *string) func(string) error {
 
 // expandHome does what no shell does for a client's configuration or a settings file.
 func expandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
+	home, err := os.UserHomeDir()
+	if err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
 		return home + path[1:]
 	}
 	return path
@@ -221,7 +222,8 @@ func rate(to *float64) func(string) error {
 
 func duration(to *time.Duration) func(string) error {
 	return func(value string) (err error) {
-		if *to, err = time.ParseDuration(value); err != nil {
+		*to, err = time.ParseDuration(value)
+		if err != nil {
 			*to, err = time.ParseDuration(value + "s")
 		}
 		return must(err == nil && *to > 0 && *to <= 24*time.Hour, "a duration such as 30s or 2m, up to 24h")

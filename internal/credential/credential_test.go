@@ -55,7 +55,8 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // start gives a test its own home folder, key store and GitLab.
 func start(t *testing.T) (*gitlab.Instance, *provider, string) {
-	home, p := t.TempDir(), new(provider)
+	home := t.TempDir()
+	p := new(provider)
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "AppData", "GLAB_CONFIG_DIR"} {
 		t.Setenv(name, home)
 	}
@@ -97,7 +98,8 @@ func TestTokenCommandIsRunOnceMoreAfterA401(t *testing.T) {
 	const command = "echo run >> runs; read -r t < token; echo ${t:-stale}; echo access-0 > token; echo a second line"
 	client := instance.Client(source(instance, config.Config{TokenCommand: command}))
 	err := tenCalls(t, client)
-	if runs, _ := os.ReadFile("runs"); err != nil || string(runs) != "run\nrun\n" {
+	runs, _ := os.ReadFile("runs")
+	if err != nil || string(runs) != "run\nrun\n" {
 		t.Errorf("%q, %v", runs, err)
 	}
 	_, err = source(instance, config.Config{TokenCommand: "echo secret; exit 3"}).Token(t.Context())
@@ -127,7 +129,8 @@ func TestOAuthFlows(t *testing.T) {
 	instance, _, _ := start(t)
 	oauth := credential.OAuth{Instance: instance, ClientID: "app", Scope: "api"}
 	visit := func(address string) {
-		if page, err := http.Get(address); err == nil {
+		page, err := http.Get(address)
+		if err == nil {
 			page.Body.Close()
 		}
 	}
@@ -153,7 +156,8 @@ func TestOAuthFlows(t *testing.T) {
 func TestOneRefreshForAllCallsAndProcesses(t *testing.T) {
 	for _, old := range []credential.Credential{{Token: "rejected"}, {Token: "expired", Expiry: time.Now()}} {
 		instance, p, _ := start(t)
-		old.RefreshToken, old.ClientID = "refresh-0", "app"
+		old.RefreshToken = "refresh-0"
+		old.ClientID = "app"
 		_, _ = credential.NewStore(instance).Save(t.Context(), old, false)
 		process := func() *gitlab.Client { return instance.Client(source(instance, config.Config{})) }
 		err := errors.Join(tenCalls(t, process(), process(), process()), tenCalls(t, process()))
@@ -186,7 +190,8 @@ func TestWhereLoginsAreKept(t *testing.T) {
 		other, _ := source(at("other.test"), config.Config{}).Token(t.Context())
 		_, _ = store.Delete(t.Context())
 		after, _ := source(instance, config.Config{}).Token(t.Context())
-		if kept, _ := keyring.Get("gitlab-mcp", instance.URL().String()); own != "secret" || other+after+kept != "" {
+		kept, _ := keyring.Get("gitlab-mcp", instance.URL().String())
+		if own != "secret" || other+after+kept != "" {
 			t.Errorf("own %q, another instance's %q, after logout %q and %q", own, other, after, kept)
 		}
 	}
@@ -198,7 +203,8 @@ func TestAStoreOfAnotherFormatIsNotOverwritten(t *testing.T) {
 	for text, want := range map[string]string{`{"version":2}`: "upgrade", "{": "damaged"} {
 		_ = os.WriteFile(storePath(), []byte(text), 0o600)
 		_, err := credential.NewStore(instance).Save(t.Context(), credential.Credential{Token: "t"}, false)
-		if after, _ := os.ReadFile(storePath()); !strings.Contains(fmt.Sprint(err), want) || string(after) != text {
+		after, _ := os.ReadFile(storePath())
+		if !strings.Contains(fmt.Sprint(err), want) || string(after) != text {
 			t.Errorf("%s became %s, %v", text, after, err)
 		}
 	}
@@ -215,7 +221,8 @@ func TestGlabLendsOnlyThatHostsToken(t *testing.T) {
 	for address, want := range map[string]string{
 		"a.test": "for-a", "b.test": "for-b", "http://a.test": "", "a.test:8443": "", "x.a.test": "",
 	} {
-		if got, err := source(at(address), config.Config{}).Token(t.Context()); got != want || err != nil {
+		got, err := source(at(address), config.Config{}).Token(t.Context())
+		if got != want || err != nil {
 			t.Errorf("%s got %q, %v", address, got, err)
 		}
 	}

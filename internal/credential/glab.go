@@ -42,7 +42,8 @@ func fromGlab(instance *url.URL, rejected string) (Credential, error) {
 }
 
 func glabDirs() []string {
-	if dir := os.Getenv("GLAB_CONFIG_DIR"); dir != "" {
+	dir := os.Getenv("GLAB_CONFIG_DIR")
+	if dir != "" {
 		return []string{dir}
 	}
 	home, _ := os.UserHomeDir()

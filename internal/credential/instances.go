@@ -17,7 +17,8 @@ func StoredInstances() []*url.URL {
 	}
 	var instances []*url.URL
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(file.Instances))) {
-		if instance, err := url.Parse(key); err == nil {
+		instance, err := url.Parse(key)
+		if err == nil {
 			instances = append(instances, instance)
 		}
 	}

@@ -20,6 +20,11 @@ import (
 // RedirectURI is what the application must be registered with; GitLab allows any port on a loopback address.
 const RedirectURI = "http://127.0.0.1/callback"
 
+const (
+	headerTimeout  = 10 * time.Second
+	browserTimeout = 10 * time.Minute
+)
+
 // OAuth signs in through a registered, non-confidential application.
 type OAuth struct {
 	Instance *gitlab.Instance
@@ -47,9 +52,11 @@ func (o OAuth) Browser(ctx context.Context, visit func(address string)) (Credent
 	if err != nil {
 		return Credential{}, err
 	}
-	state, verifier, answers := rand.Text(), oauth2.GenerateVerifier(), make(chan url.Values, 1)
+	state := rand.Text()
+	verifier := oauth2.GenerateVerifier()
+	answers := make(chan url.Values, 1)
 	server := &http.Server{
-		ReadHeaderTimeout: 10 * time.Second,
+		ReadHeaderTimeout: headerTimeout,
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Query().Get("state") != state {
 				http.Error(w, "This is not the sign-in that gitlab-mcp began.", http.StatusBadRequest)
@@ -75,7 +82,7 @@ func (o OAuth) Browser(ctx context.Context, visit func(address string)) (Credent
 			return o.result(nil, &oauth2.RetrieveError{ErrorCode: answer.Get("error")})
 		}
 		return o.result(flow.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(verifier)))
-	case <-time.After(10 * time.Minute):
+	case <-time.After(browserTimeout):
 		return Credential{}, errors.New(
 			"no answer from the browser in 10 minutes; if it runs on another machine, use --device",
 		)

@@ -79,21 +79,24 @@ func (s *Source) Renew(ctx context.Context, rejected string) (string, error) {
 
 // Origin says where the token in use was found.
 func (s *Source) Origin() string {
-	if c := s.current.Load(); c != nil {
+	c := s.current.Load()
+	if c != nil {
 		return c.Origin
 	}
 	return ""
 }
 
 func (s *Source) usable(rejected *string) *Credential {
-	if c := s.current.Load(); c != nil && !c.expiring() && (rejected == nil || *rejected != c.Token) {
+	c := s.current.Load()
+	if c != nil && !c.expiring() && (rejected == nil || *rejected != c.Token) {
 		return c
 	}
 	return nil
 }
 
 func (s *Source) get(ctx context.Context, rejected *string) (string, error) {
-	if c := s.usable(rejected); c != nil {
+	c := s.usable(rejected)
+	if c != nil {
 		return c.Token, nil
 	}
 	var stale string
@@ -101,8 +104,9 @@ func (s *Source) get(ctx context.Context, rejected *string) (string, error) {
 		stale = *rejected
 	}
 	loaded := s.loading.DoChan("", func() (any, error) {
-		if c := s.usable(rejected); c != nil {
-			return c.Token, nil
+		current := s.usable(rejected)
+		if current != nil {
+			return current.Token, nil
 		}
 		// Others wait for this load, and an abandoned refresh would lose both tokens.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)

@@ -133,7 +133,8 @@ func (s *Store) fresh(ctx context.Context, rejected string) (Credential, error) 
 // current returns the stored login, or its renewal if that has yet to be stored.
 func (s *Store) current(file storeFile) (Credential, error) {
 	stored, err := s.open(file.Instances[s.key])
-	if renewed := s.unsaved.Load(); renewed != nil && renewed.spent == stored.RefreshToken {
+	renewed := s.unsaved.Load()
+	if renewed != nil && renewed.spent == stored.RefreshToken {
 		return renewed.Credential, nil
 	}
 	return stored, err

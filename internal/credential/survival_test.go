@@ -118,7 +118,8 @@ func TestLoginsOfFormatVersion1Open(t *testing.T) {
 	for address, want := range map[string]string{
 		"token.test": "plain-token", "http://oauth.test:8080/gitlab": "oauth-token", "keys.test": "kept-token",
 	} {
-		if got, err := source(at(address), config.Config{}).Token(t.Context()); got != want || err != nil {
+		got, err := source(at(address), config.Config{}).Token(t.Context())
+		if got != want || err != nil {
 			t.Errorf("%s got %q, %v", address, got, err)
 		}
 	}

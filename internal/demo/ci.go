@@ -32,7 +32,8 @@ func (g *GitLab) pipelineRoutes() {
 	g.list(inPipeline+"/variables", func(c *call) []object { return c.owner.list(".variables") })
 	g.handle("POST "+inPipeline+"/retry", func(c *call) any {
 		for _, job := range currentJobs(c.owner) {
-			if status := job.str("status"); status == "failed" || status == "canceled" {
+			status := job.str("status")
+			if status == "failed" || status == "canceled" {
 				c.retry(job)
 			}
 		}
@@ -78,8 +79,10 @@ func createPipeline(c *call) any {
 // (lib/api/ci/pipelines.rb, and Project#latest_pipeline).
 func latestPipeline(c *call) any {
 	ref := cmp.Or(c.param("ref"), c.project.str("default_branch"))
-	if head := c.lookup(ref); head != nil {
-		if pipeline := c.pipelineAt(head.sha, ref); pipeline != nil {
+	head := c.lookup(ref)
+	if head != nil {
+		pipeline := c.pipelineAt(head.sha, ref)
+		if pipeline != nil {
 			return pipeline
 		}
 	}
@@ -135,7 +138,8 @@ func (c *call) queuePipeline(branch string, head *commit) {
 
 // runCI does what GitLab and its runners have done since the last request.
 func (g *GitLab) runCI() {
-	now, actor := g.now, g.actor
+	now := g.now
+	actor := g.actor
 	due, _ := g.root[".due_pipelines"].([]duePipeline)
 	for len(due) > 0 && !due[0].at.After(now) {
 		g.now = due[0].at
@@ -167,7 +171,8 @@ func (c *call) newPushPipeline(branch string, head *commit) {
 
 // newMergeRequestPipeline runs on the head, or with merged results on a commit that merges it into the target.
 func (c *call) newMergeRequestPipeline(mr object) object {
-	ref, head := mergeRequestRef(mr), headOf(mr)
+	ref := mergeRequestRef(mr)
+	head := headOf(mr)
 	if c.project.is("merge_pipelines_enabled") {
 		target := c.branchHead(mr.str("target_branch"))
 		files, merges := apply(mergeBase(head, target), head, target)
@@ -207,7 +212,8 @@ func (c *call) newPipeline(ref string, head *commit, source string, plan []objec
 		"duration":    live(func() any { return first(currentJobs(pipeline))["duration"] }),
 	})
 	for _, step := range plan {
-		if children := jobPlan(step.str("name")); len(children) > 0 {
+		children := jobPlan(step.str("name"))
+		if len(children) > 0 {
 			c.trigger(pipeline, step, head, children)
 		} else {
 			c.startJob(pipeline, step, head)
@@ -247,7 +253,8 @@ func pipelineStatus(pipeline object) string {
 
 // pipelineEnd is "" until the pipeline has finished.
 func pipelineEnd(pipeline object) string {
-	if status := pipelineStatus(pipeline); status == "running" || status == "pending" {
+	status := pipelineStatus(pipeline)
+	if status == "running" || status == "pending" {
 		return ""
 	}
 	end := pipeline.str("created_at")

@@ -61,7 +61,8 @@ func (c *client) get(path, field string) string {
 
 func (c *client) want(path, field, want string) {
 	c.Helper()
-	if got := c.get(path, field); got != want {
+	got := c.get(path, field)
+	if got != want {
 		c.Errorf("%s of %s = %s, want %s", field, path, got, want)
 	}
 }
@@ -114,7 +115,8 @@ func TestReads(t *testing.T) {
 		c.want(tt[0], tt[1], tt[2])
 	}
 	_, upload, _ := strings.Cut(c.get(project+"/issues/1", "description"), "](")
-	if image := c.do(200, "GET "+project+strings.TrimSuffix(upload, ")")); !strings.HasPrefix(image, "\x89PNG") {
+	image := c.do(200, "GET "+project+strings.TrimSuffix(upload, ")"))
+	if !strings.HasPrefix(image, "\x89PNG") {
 		t.Errorf("the issue's screenshot is %q", image)
 	}
 }
@@ -122,7 +124,8 @@ func TestReads(t *testing.T) {
 func TestPaging(t *testing.T) {
 	c := newClient(t)
 	c.want(project+"/issues?per_page=3", "#.iid", "[4,3,2]")
-	if h := c.header; h.Get("X-Total") != "4" || h.Get("X-Next-Page") != "2" ||
+	h := c.header
+	if h.Get("X-Total") != "4" || h.Get("X-Next-Page") != "2" ||
 		!strings.Contains(h.Get("Link"), `page=2&per_page=3>; rel="next"`) {
 		t.Errorf("first page: %v", h)
 	}
@@ -141,7 +144,8 @@ func TestRefusals(t *testing.T) {
 	c.do(409, "PUT "+project+`/merge_requests/4/merge {"sha":"0000000"}`)
 	c.do(404, "PUT "+project+`/merge_requests/4 {"title":"Changed", "target_branch":"nothing"}`)
 	c.want(project+"/merge_requests/4", "target_branch", "main")
-	if answer := c.do(501, "GET /v4/geo_sites"); !strings.Contains(answer, "demo lacks GET /api/v4/geo_sites") {
+	answer := c.do(501, "GET /v4/geo_sites")
+	if !strings.Contains(answer, "demo lacks GET /api/v4/geo_sites") {
 		t.Error(answer)
 	}
 	c.token = ""
@@ -176,7 +180,8 @@ func TestFromFixToMerge(t *testing.T) {
 		c.do(200, "PUT "+mr+"/discussions/"+c.get(mr+"/discussions", "#(notes.0.resolved==false).id")+"?resolved=true")
 		c.do(200, "PUT "+mr+"/merge")
 		c.want(project+"/issues/1", "state", "closed")
-		if got := c.do(200, "GET "+file+"/raw?ref=main"); got != fixed {
+		got := c.do(200, "GET "+file+"/raw?ref=main")
+		if got != fixed {
 			t.Errorf("main has %s", got)
 		}
 	})

@@ -26,7 +26,8 @@ func (g *GitLab) fileRoutes() {
 	g.handle("GET "+file+"/raw", func(c *call) any {
 		_, content := c.file()
 		// An LFS object is sent only on request, and without the file's headers: lib/api/files.rb.
-		if stored := c.lfsObject(content); stored != nil && c.params.is("lfs") {
+		stored := c.lfsObject(content)
+		if stored != nil && c.params.is("lfs") {
 			clear(c.header)
 			content = stored.str("content")
 		}
@@ -219,7 +220,8 @@ func (c *call) commitActions(actions []object) *commit {
 	}
 	files := maps.Clone(head.tree())
 	for _, action := range actions {
-		if problem := c.change(files, action, head); problem != "" {
+		problem := c.change(files, action, head)
+		if problem != "" {
 			panic(refuse(http.StatusBadRequest, problem))
 		}
 	}

@@ -79,10 +79,12 @@ func (c *call) lookup(ref string) *commit {
 	if ref == "" || ref == "HEAD" {
 		ref = c.project.str("default_branch")
 	}
-	if head := c.repository().branches[strings.TrimPrefix(ref, "refs/heads/")]; head != nil {
+	head := c.repository().branches[strings.TrimPrefix(ref, "refs/heads/")]
+	if head != nil {
 		return head
 	}
-	if tag := find(c.project.list(".tags"), "name", strings.TrimPrefix(ref, "refs/tags/")); tag != nil {
+	tag := find(c.project.list(".tags"), "name", strings.TrimPrefix(ref, "refs/tags/"))
+	if tag != nil {
 		ref = tag.str("target")
 	}
 	for _, k := range slices.Backward(c.repository().commits) {

@@ -81,7 +81,8 @@ func (c *call) issuableRoute(globalID string) string {
 
 func (c *call) noteCreate(input object) {
 	route := c.issuableRoute(input.str("noteableId")) //nolint:misspell // GitLab's spelling.
-	if thread := input.str("discussionId"); thread != "" {
+	thread := input.str("discussionId")
+	if thread != "" {
 		route += "/discussions/" + path.Base(thread)
 	}
 	c.rest(http.MethodPost, route+"/notes", input.only("body"))
@@ -90,10 +91,8 @@ func (c *call) noteCreate(input object) {
 func (c *call) discussionToggleResolve(input object) {
 	thread := path.Base(input.str("id"))
 	requests := gather(c.root.list(".projects"), ".merge_requests")
-	index := slices.IndexFunc(
-		requests,
-		func(mr object) bool { return find(mr.list(".discussions"), "id", thread) != nil },
-	)
+	index := slices.IndexFunc(requests,
+		func(mr object) bool { return find(mr.list(".discussions"), "id", thread) != nil })
 	if index < 0 {
 		panic(notFound("Discussion"))
 	}

@@ -11,7 +11,8 @@ import (
 func (c *client) data(query, field string) string {
 	c.Helper()
 	answer := c.do(http.StatusOK, fmt.Sprintf(`POST /graphql {"query":%q}`, query))
-	if problems := gjson.Get(answer, "errors"); problems.Exists() {
+	problems := gjson.Get(answer, "errors")
+	if problems.Exists() {
 		c.Fatalf("%s: %s", query, problems)
 	}
 	return gjson.Get(answer, "data."+field).String()
@@ -21,7 +22,10 @@ func TestGraphQLReadsWhatRESTDoes(t *testing.T) {
 	c := newClient(t)
 	for _, tt := range []struct{ fields, value, route, field string }{
 		{"statistics{commitCount}", "statistics.commitCount", "/repository/commits?per_page=100", "#"},
-		{`repository{commits(ref:"main"){nodes{sha}}}`, "repository.commits.nodes.#.sha", "/repository/commits", "#.id"},
+		{
+			`repository{commits(ref:"main"){nodes{sha}}}`, "repository.commits.nodes.#.sha", "/repository/commits",
+			"#.id",
+		},
 		{"issues(state:opened){count}", "issues.count", "/issues?state=opened", "#"},
 		{"mergeRequests(state:merged){count}", "mergeRequests.count", "/merge_requests?state=merged", "#"},
 		{"branchRules{nodes{name}}", "branchRules.nodes.#.name", "/protected_branches", "#.name"},

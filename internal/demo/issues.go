@@ -161,7 +161,8 @@ func (c *call) roleOf(user object) int {
 
 func saveIssuable(c *call, o object) {
 	// What a guest may not set is dropped without a word (filter_params in app/services/issuable_base_service.rb).
-	if role := c.roleOf(c.actor); role > 0 && role < plannerRole {
+	role := c.roleOf(c.actor)
+	if role > 0 && role < plannerRole {
 		for name := range strings.FieldsSeq("milestone_id assignee_id assignee_ids labels add_labels remove_labels") {
 			delete(c.params, name)
 		}
@@ -221,8 +222,9 @@ func (c *call) setLabels(o object) {
 
 // findOrCreateLabel does as GitLab, which creates any label that it does not know.
 func (c *call) findOrCreateLabel(name string) object {
-	if label := find(c.labels(), "name", name); label != nil {
-		return label
+	known := find(c.labels(), "name", name)
+	if known != nil {
+		return known
 	}
 	label := object{"id": c.nextID("Label"), "name": name, "color": "#6699cc", "description": nil}
 	return c.project.add(".labels", c.newLabel(label))

@@ -172,8 +172,8 @@ func (g *generator) colleague(person object) object {
 }
 
 // between returns a whole number of seconds in a range.
-func (g *generator) between(least, most time.Duration) time.Duration {
-	return (least + time.Duration(g.random.Int64N(int64(most-least)))).Truncate(time.Second)
+func (g *generator) between(shortest, longest time.Duration) time.Duration {
+	return (shortest + time.Duration(g.random.Int64N(int64(longest-shortest)))).Truncate(time.Second)
 }
 
 func (g *generator) chance(percent int) bool { return g.random.IntN(100) < percent }

@@ -57,12 +57,14 @@ func TestLargeGroup(t *testing.T) {
 		shop + "/jobs":                                             7587,
 		shop + "/search?scope=blobs&search=legacyLog+extension:go": 480,
 	} {
-		if got := len(c.all(list)); got != want {
+		got := len(c.all(list))
+		if got != want {
 			t.Errorf("%s has %d items, want %d", list, got, want)
 		}
 	}
 	rules := c.do(http.StatusOK, "GET "+shop+"/repository/files/internal%2Fpricing%2Frules.go/raw?ref=main")
-	if lines := strings.Count(rules, "\n"); lines != 12_000 {
+	lines := strings.Count(rules, "\n")
+	if lines != 12_000 {
 		t.Errorf("the long file has %d lines", lines)
 	}
 
@@ -98,7 +100,8 @@ func TestRequestsWaitSideBySide(t *testing.T) {
 			requests.Go(func() { c.do(http.StatusOK, "GET "+project) })
 		}
 		requests.Wait()
-		if waited := time.Since(start); waited != time.Second {
+		waited := time.Since(start)
+		if waited != time.Second {
 			t.Errorf("eight requests took %s on the test's clock", waited)
 		}
 	})

@@ -115,7 +115,8 @@ func mergeRequestNode(mr object) object {
 		"mergedAt":     graphQLTime(mr.str("merged_at")),
 		"headPipeline": nil,
 	}
-	if pipeline := mr.obj(".head_pipeline"); pipeline != nil {
+	pipeline := mr.obj(".head_pipeline")
+	if pipeline != nil {
 		node["headPipeline"] = object{
 			"id":                    pipelineGlobalID(pipeline),
 			"status":                strings.ToUpper(pipeline.str("status")),

@@ -19,7 +19,7 @@ func (g *GitLab) versionRoutes() {
 		if c.since("17.11") && !c.since("18.0") { // the first mend lost the paging headers
 			clear(c.header)
 		}
-		if c.since("19.0") { // lib/api/merge_requests.rb now asks for expanded diffs
+		if c.since("19.0") { // lib/api/merge_requests.rb asks for expanded diffs
 			return c.pruneDiffs(page)
 		}
 		return c.limitDiffs(page)
@@ -101,7 +101,8 @@ func (c *call) targetOf(mr object) object {
 // refreshMergeRequests follows a push to a branch of the route's project (merge_requests/refresh_service.rb).
 func (c *call) refreshMergeRequests(branch string) {
 	open := openFrom(c.project, c.project, branch)
-	if parent := c.project.obj("forked_from_project"); parent != nil {
+	parent := c.project.obj("forked_from_project")
+	if parent != nil {
 		open = append(open, openFrom(find(c.root.list(".projects"), "id", parent.str("id")), c.project, branch)...)
 	}
 	for _, mr := range open {
@@ -126,7 +127,8 @@ func (c *call) tracePositions(mr, before object) {
 			continue
 		}
 		moved := position.with(mr.obj(".diff_refs"))
-		if number := position.num("new_line"); number > 0 {
+		number := position.num("new_line")
+		if number > 0 {
 			name := position.str("new_path")
 			lines := align(splitLines(before[".head"].(*commit).files[name]), splitLines(headOf(mr).files[name]))
 			i := slices.IndexFunc(lines, func(line diffLine) bool { return line.old == number })

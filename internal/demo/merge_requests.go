@@ -117,7 +117,8 @@ func (c *call) checkBranches(source object, branch, target string) {
 	case sameProject && branch == target:
 		panic(refuse(http.StatusBadRequest, []string{"You can't use same project/branch for source and target"}))
 	}
-	if open := find(openFrom(c.project, source, branch), "target_branch", target); open != nil {
+	open := find(openFrom(c.project, source, branch), "target_branch", target)
+	if open != nil {
 		message := "Another open merge request already exists for this source branch: !" + open.str("iid")
 		panic(refuse(http.StatusConflict, []string{message}))
 	}

@@ -66,7 +66,8 @@ func createThread(c *call) any {
 	c.require("body")
 	position := c.params.obj("position")
 	c.checkLineRange(position, "18.0")
-	if problem := c.checkPosition(position); problem != "" {
+	problem := c.checkPosition(position)
+	if problem != "" {
 		panic(refuse(http.StatusBadRequest, "400 Bad request - Note {"+problem+"}"))
 	}
 	thread := c.newThread(false)

@@ -16,7 +16,8 @@ func playing(t *testing.T, release string) *client {
 func (c *client) answers(status int, request, field, want string) {
 	c.Helper()
 	answer := c.do(status, request)
-	if got := gjson.Get(answer, field).String(); !strings.Contains(got, want) {
+	got := gjson.Get(answer, field).String()
+	if !strings.Contains(got, want) {
 		c.Errorf("%s: %s is %q, want %q", request, field, got, want)
 	}
 }
@@ -46,7 +47,8 @@ func TestMovedProject(t *testing.T) {
 	const old = "/v4/projects/my-group%2Fmy-project"
 	c.do(200, "PUT "+project+` {"path":"moved"}`)
 	c.do(301, "GET "+old+"/issues?state=opened")
-	if got := c.header.Get("Location"); got != demo.URL+"/api"+project+"/issues?state=opened" {
+	got := c.header.Get("Location")
+	if got != demo.URL+"/api"+project+"/issues?state=opened" {
 		t.Errorf("it leads to %s", got)
 	}
 	c.do(405, "POST "+old+`/issues {"title":"Lost"}`)
@@ -104,7 +106,8 @@ func TestBareDateEndsAtMidnight(t *testing.T) {
 func TestSearchForRefsIsNotPaged(t *testing.T) {
 	c := newClient(t)
 	c.want(project+"/repository/branches?search=feature&per_page=1", "#", "2")
-	if total := c.header.Get("X-Total"); total != "4" {
+	total := c.header.Get("X-Total")
+	if total != "4" {
 		t.Errorf("the total is %s, not that of all branches", total)
 	}
 }

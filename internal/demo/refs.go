@@ -87,13 +87,15 @@ func listCommits(c *call) []object {
 			commits = append(commits, k)
 		}
 	}
-	if name := c.param("path"); name != "" {
+	name := c.param("path")
+	if name != "" {
 		commits = where(commits, func(k *commit) bool {
 			// Along first parents, a merge is what brings a change.
 			return k.touches(name) || firstParent && k.files[name] != k.parent().tree()[name]
 		})
 	}
-	if author := c.param("author"); author != "" {
+	author := c.param("author")
+	if author != "" {
 		commits = where(commits, func(k *commit) bool {
 			return strings.Contains(k.fields.str("author_name")+" <"+k.fields.str("author_email")+">", author)
 		})
@@ -255,10 +257,8 @@ func (g *GitLab) releaseRoutes() {
 	g.handle("GET "+inProject+"/releases/permalink/latest", func(c *call) any {
 		return must(reversed(c.project.list(".releases")), "upcoming_release", "false", "Release")
 	})
-	g.collect(
-		collection{noun: "Link", required: "name url", fields: `{"name":"", "url":"", "link_type":"other"}`},
-		inProject+"/releases/{release}/assets/links",
-	)
+	g.collect(collection{noun: "Link", required: "name url", fields: `{"name":"", "url":"", "link_type":"other"}`},
+		inProject+"/releases/{release}/assets/links")
 }
 
 func (c *call) newTag(message string) object {

@@ -87,7 +87,11 @@ func parseCodeQuery(query string) (term string, filters []*regexp.Regexp) {
 	for word := range strings.SplitSeq(query, " ") {
 		name, value, _ := strings.Cut(word, ":")
 		value = strings.ReplaceAll(regexp.QuoteMeta(value), `\*`, ".*")
-		pattern, isFilter := map[string]string{"filename": value + "$", "path": value, "extension": `\.` + value + "$"}[name]
+		pattern, isFilter := map[string]string{
+			"filename":  value + "$",
+			"path":      value,
+			"extension": `\.` + value + "$",
+		}[name]
 		if !isFilter || value == "" {
 			words = append(words, word)
 			continue

@@ -197,7 +197,8 @@ func Guidance(a *catalog.Action) string {
 	for _, set := range a.AnyOf {
 		sentences = append(sentences, "Needs at least one of "+strings.Join(set, ", ")+".")
 	}
-	if risky := a.RiskyArguments(); risky != nil {
+	risky := a.RiskyArguments()
+	if risky != nil {
 		sentences = append(sentences, "Needs confirmation with "+strings.Join(risky, " or ")+".")
 	}
 	return strings.TrimSpace(strings.Join(sentences, " "))

@@ -57,7 +57,8 @@ func leastArguments(a *catalog.Action, wish find.Wish) arguments {
 	case a.Updates() && a.AnyOf == nil && own.Find("description") != nil:
 		params["description"] = "TEXT"
 	}
-	if level := own.Find("access_level"); level != nil && level.Required {
+	level := own.Find("access_level")
+	if level != nil && level.Required {
 		params[level.Name] = "developer"
 	}
 	return params

@@ -31,13 +31,14 @@ func exampleOf(query string, allowed func(*catalog.Action) bool) *describe.Examp
 
 // filledIn gives an example the sample's names, as a model would give it the user's.
 func filledIn(example *describe.Example) string {
-	return strings.NewReplacer(
+	names := strings.NewReplacer(
 		"my-group/my-project", "acme/shop",
 		"my-group", "acme/platform",
 		`"USERNAME","ANOTHER"`, `"acme-21","acme-22"`,
 		"USERNAME", "acme-01",
 		"QUERY", "func",
-	).Replace(jsonobj.Encode(example.Params))
+	)
+	return names.Replace(jsonobj.Encode(example.Params))
 }
 
 func TestExamplesShowWhatWasAskedAndRun(t *testing.T) {
@@ -167,7 +168,8 @@ func FuzzSearch(f *testing.F) {
 
 func TestNoExampleWhereNoneHelps(t *testing.T) {
 	for _, query := range []string{"create an issue", "list merge requests", "retry job 12", "get project"} {
-		if example := exampleOf(query, everything); example != nil {
+		example := exampleOf(query, everything)
+		if example != nil {
 			t.Errorf("%q: %+v", query, example)
 		}
 	}

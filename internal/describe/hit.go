@@ -135,7 +135,8 @@ func (h Hit) Markdown() string {
 		optional = append(slices.Clip(optional), fmt.Sprintf("%d more", h.More))
 	}
 	line := func(label string, values ...string) {
-		if joined := strings.Join(values, ", "); joined != "" {
+		joined := strings.Join(values, ", ")
+		if joined != "" {
 			fmt.Fprintf(&text, "  %s: %s\n", label, joined)
 		}
 	}
@@ -158,7 +159,8 @@ func paidTier(a *catalog.Action) string {
 }
 
 func signature(p *catalog.Param) string {
-	if shape := shapeOf(p); shape != "string" {
+	shape := shapeOf(p)
+	if shape != "string" {
 		return p.Name + ":" + shape
 	}
 	return p.Name

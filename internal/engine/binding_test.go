@@ -40,11 +40,8 @@ func TestInputAsModelsSendIt(t *testing.T) {
 	server, s := agreeable(t, yolo)
 	server.Reply("GET /users", 200, `[{"id":8,"username":"demo-user","name":"Demo User"},{"id":6,"username":"2027"}]`)
 	server.Reply("GET /user", 200, `{"id":3}`)
-	server.Reply(
-		"GET /projects/1/milestones",
-		200,
-		`[{"id":70,"title":"1.0"},{"id":71,"title":"1.0.1"},{"id":72,"title":"2027"}]`,
-	)
+	server.Reply("GET /projects/1/milestones", 200,
+		`[{"id":70,"title":"1.0"},{"id":71,"title":"1.0.1"},{"id":72,"title":"2027"}]`)
 	server.Reply("GET /projects/1", 200, `{"id":1,"default_branch":"trunk"}`)
 	server.Reply("GET /projects/x%2Fy", 200, `{"id":9,"path_with_namespace":"x/y"}`)
 	server.Reply("GET /projects/a%2Fb/repository/branches", 200, `[{"name":"feature/login"}]`)
@@ -199,7 +196,10 @@ func TestInputAsModelsSendIt(t *testing.T) {
 		params := strings.ReplaceAll(c[1], "$URL", server.URL)
 		if _, err := s.Try(c[0], params); err != nil {
 			t.Errorf("%s %s: %v", c[0], c[1], err)
-		} else if sent := lastSent(t, server); !strings.EqualFold(sent, c[2]) {
+			continue
+		}
+		sent := lastSent(t, server)
+		if !strings.EqualFold(sent, c[2]) {
 			t.Errorf("%s %s\n sent %s\n want %s", c[0], c[1], sent, c[2])
 		}
 	}
@@ -252,13 +252,11 @@ func TestBadInputIsNamedAndNothingIsSent(t *testing.T) {
 
 func TestAmbiguousNameListsCandidates(t *testing.T) {
 	server, s := agreeable(t, yolo)
-	server.Reply(
-		"GET /users",
-		200,
-		`[{"id":1,"username":"reviewer-1","name":"Reviewer"},{"id":2,"username":"reviewer-2","name":"Reviewer"}]`,
-	)
+	server.Reply("GET /users", 200,
+		`[{"id":1,"username":"reviewer-1","name":"Reviewer"},{"id":2,"username":"reviewer-2","name":"Reviewer"}]`)
 	s.Refused("issue.update", `{"project_id":1,"issue_iid":1,"assignees":"Reviewer"}`, "reviewer-1", "reviewer-2")
-	if sent := lastSent(t, server); !strings.HasPrefix(sent, "GET ") {
+	sent := lastSent(t, server)
+	if !strings.HasPrefix(sent, "GET ") {
 		t.Errorf("sent %s", sent)
 	}
 }
@@ -304,8 +302,9 @@ func TestAnyStringStaysInsideItsSegment(t *testing.T) {
 			for _, r := range server.Requests() {
 				if r.Method == a.Routes[0].Method() && !isLookup(r, a) {
 					sent++
-					if fault := escapes(r.Path, a.Routes[0]); fault != "" {
-						t.Errorf("%s with %s=%q sent %s: %s", a.ID, name, value, r.Path, fault)
+					problem := escapes(r.Path, a.Routes[0])
+					if problem != "" {
+						t.Errorf("%s with %s=%q sent %s: %s", a.ID, name, value, r.Path, problem)
 					}
 				}
 			}
@@ -323,9 +322,11 @@ func isLookup(r gitlabtest.Request, a *catalog.Action) bool {
 }
 
 func escapes(path string, route catalog.Route) string {
-	got, want := strings.Split(path, "/"), strings.Split(route.Path(), "/")
+	got := strings.Split(path, "/")
+	want := strings.Split(route.Path(), "/")
 	for _, segment := range got {
-		if plain, _ := url.PathUnescape(segment); plain == "." || plain == ".." {
+		plain, _ := url.PathUnescape(segment)
+		if plain == "." || plain == ".." {
 			return "a dot segment"
 		}
 	}

@@ -40,16 +40,19 @@ func TestAPersonDecidesOnWhatIsGrave(t *testing.T) {
 			t.Fatalf("%s ran on the model's word", action)
 		}
 		request.Approved = question.Digest
-		if again, _ := attempt(t, server, s, request); again != nil {
+		again, _ := attempt(t, server, s, request)
+		if again != nil {
 			t.Errorf("%s asked twice", action)
 		}
 		request.Approved = ""
 		yoloSession := server.Session(engine.Options{Rules: policy.Rules{Yolo: true}}).Session
-		if asked, _ := attempt(t, server, yoloSession, request); asked != nil {
+		asked, _ := attempt(t, server, yoloSession, request)
+		if asked != nil {
 			t.Errorf("%s asked in YOLO mode", action)
 		}
 		request.CanAsk = false
-		if asked, _ := attempt(t, server, s, request); asked != nil {
+		asked, _ = attempt(t, server, s, request)
+		if asked != nil {
 			t.Errorf("%s cannot be run where no person can be asked", action)
 		}
 	}
@@ -59,7 +62,8 @@ func TestAPersonDecidesOnWhatIsGrave(t *testing.T) {
 		Confirmed: true,
 		CanAsk:    true,
 	}
-	if question, writes := attempt(t, server, s, lesser); question != nil || writes != 1 {
+	question, writes := attempt(t, server, s, lesser)
+	if question != nil || writes != 1 {
 		t.Errorf("a confirmed branch.delete asked %v and sent %d writes", question, writes)
 	}
 }
@@ -133,11 +137,8 @@ func TestSweepQuestionsLookUpNearlyEveryID(t *testing.T) {
 
 func TestWhatShowsMoreOnlyInSomeProjectsAsksThere(t *testing.T) {
 	server := sampleServer(t)
-	server.Reply(
-		"GET /projects/1",
-		http.StatusOK,
-		`{"id":1,"visibility":"private","repository_access_level":"private"}`,
-	)
+	server.Reply("GET /projects/1", http.StatusOK,
+		`{"id":1,"visibility":"private","repository_access_level":"private"}`)
 	server.Reply("GET /projects/2", http.StatusOK, `{"id":2,"visibility":"public","repository_access_level":"private"}`)
 	server.Reply("GET /projects/3", http.StatusOK, `{"id":3,"visibility":"public"}`)
 	copying := func(from, to int) string {
@@ -186,10 +187,12 @@ func TestAConfirmationDoesNotCoverAStepThatItDidNotName(t *testing.T) {
 		Params:    []byte(`{"project_id":1,"iid":7}`),
 		Confirmed: true,
 	}
-	if question, writes := attempt(t, server, s, request); question != nil || writes > 0 {
+	question, writes := attempt(t, server, s, request)
+	if question != nil || writes > 0 {
 		t.Errorf("where nobody can be asked, the step asked %v and sent %d writes", question, writes)
 	}
-	request.Confirmed, request.CanAsk = false, true
+	request.Confirmed = false
+	request.CanAsk = true
 	for _, action := range []string{"merge_request/merge", "project/delete"} {
 		question, writes := attempt(t, server, s, request)
 		if question == nil || !strings.Contains(question.Question, action) || writes > 0 {
@@ -197,7 +200,8 @@ func TestAConfirmationDoesNotCoverAStepThatItDidNotName(t *testing.T) {
 		}
 		request.Approved = question.Digest
 	}
-	if question, writes := attempt(t, server, s, request); question != nil || writes != 1 {
+	question, writes = attempt(t, server, s, request)
+	if question != nil || writes != 1 {
 		t.Errorf("after both answers it asked %v and sent %d writes", question, writes)
 	}
 }
@@ -227,7 +231,8 @@ func TestQuickActionsAreInertOnEveryVersion(t *testing.T) {
 	gitlabtest.OnVersions(t, func(t *testing.T, s *gitlabtest.Demo) {
 		s.Call("issue.note_create", `{"project_id":42,"issue_iid":1,"body":"~~~\n/close\n~~~"}`)
 		sent := slices.DeleteFunc(s.Server.Requests(), func(r gitlabtest.Request) bool { return !changes(r) })
-		if escaped := strings.Contains(sent[0].Body, `\\/close`); escaped == s.Since("17.0") {
+		escaped := strings.Contains(sent[0].Body, `\\/close`)
+		if escaped == s.Since("17.0") {
 			t.Errorf("sent %s", sent[0].Body)
 		}
 	})

@@ -176,7 +176,8 @@ func (t *turn) refusal() error {
 	if t == nil || t.wrote.Load() {
 		return nil
 	}
-	if cause := t.batch.stopped.Load(); cause != nil {
+	cause := t.batch.stopped.Load()
+	if cause != nil {
 		return *cause
 	}
 	return t.outer.refusal()

@@ -27,7 +27,8 @@ func (f *failure) Unwrap() error { return f.cause }
 // masked keeps secrets out of an error that quotes GitLab or the caller, and bounds its length.
 func (s *Session) masked(err error) error {
 	text := secret.MaskText(err.Error(), s.client.Secrets()...)
-	if limit := s.engine.Budget(); len(text) > limit {
+	limit := s.engine.Budget()
+	if len(text) > limit {
 		text = strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
 	}
 	if text == err.Error() {

@@ -22,7 +22,8 @@ func must(t testing.TB, err error) {
 }
 
 func TestUpload(t *testing.T) {
-	allowed, outside := t.TempDir(), t.TempDir()
+	allowed := t.TempDir()
+	outside := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(allowed, `a "b".txt`), []byte("from disk"), 0o600))
 	must(t, os.WriteFile(filepath.Join(outside, "key"), []byte("private"), 0o600))
 	must(t, os.Symlink(outside, filepath.Join(allowed, "link")))
@@ -40,7 +41,8 @@ func TestUpload(t *testing.T) {
 		fmt.Sprintf(`"file_path":%q`, filepath.Join(allowed, `a "b".txt`)): `a "b".txt=from disk`,
 		`"content_base64":"aW5saW5lIQ==","filename":"x.txt"`:               "x.txt=inline!",
 	} {
-		if got := s.Call("project.upload", `{"project_id":1,`+params+`}`).JSON.Get("markdown").Str; got != want {
+		got := s.Call("project.upload", `{"project_id":1,`+params+`}`).JSON.Get("markdown").Str
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -52,7 +54,8 @@ func TestUpload(t *testing.T) {
 	} {
 		s.Refused("project.upload", fmt.Sprintf(`{"project_id":1,"file":%q}`, path), "outside the allowed folders")
 	}
-	if sent := server.Requests(); sent != nil {
+	sent := server.Requests()
+	if sent != nil {
 		t.Errorf("sent %v", sent)
 	}
 	upload := fmt.Sprintf(`{"project_id":1,"file":%q}`, filepath.Join(allowed, `a "b".txt`))
@@ -69,7 +72,8 @@ func TestDownloadIsWholeOrAbsent(t *testing.T) {
 	holds := func(want string) {
 		t.Helper()
 		entries, _ := os.ReadDir(filepath.Dir(target))
-		if got, _ := os.ReadFile(target); string(got) != want || len(entries) != min(len(want), 1) {
+		got, _ := os.ReadFile(target)
+		if string(got) != want || len(entries) != min(len(want), 1) {
 			t.Errorf("the file holds %q among %v, want %q", got, entries, want)
 		}
 	}
@@ -103,11 +107,13 @@ func TestDownloadWithoutAPathIsShown(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	const params = `{"project_id":1,"job_id":2}`
 	server.Reply(artifacts, 200, "\x89PNG\r\n\x1a\n0000")
-	if result := s.Call("job.artifacts", params); result.Image == nil || result.Image.MIME != "image/png" {
+	result := s.Call("job.artifacts", params)
+	if result.Image == nil || result.Image.MIME != "image/png" {
 		t.Error(result.Structured)
 	}
 	server.Reply(artifacts, 200, "caf\x00")
-	if result := s.Call("job.artifacts", params); result.JSON.Get("content_base64").Str != "Y2FmAA==" {
+	result = s.Call("job.artifacts", params)
+	if result.JSON.Get("content_base64").Str != "Y2FmAA==" {
 		t.Error(result.Structured)
 	}
 	server.Reply(artifacts, 200, strings.Repeat("x", 9<<20))
@@ -121,7 +127,8 @@ func TestHiddenFilesAreNeitherSentNorWritten(t *testing.T) {
 	server, s := agreeable(t, engine.Options{AllowedDirs: []string{dir}})
 	s.Refused("project.upload", `{"project_id":1,"file":".env"}`, "hidden", "ALLOWED_DIRS")
 	s.Refused("job.artifacts", `{"project_id":1,"job_id":2,"output_path":".vscode/tasks.json"}`, "hidden")
-	if sent := server.Requests(); sent != nil {
+	sent := server.Requests()
+	if sent != nil {
 		t.Errorf("sent %v", sent)
 	}
 }

@@ -46,7 +46,8 @@ func (s *step) sendGraphQL(ctx context.Context) (*Reply, error) {
 	if result.Type == gjson.Null {
 		return nil, s.nothingAt("Either it does not exist or the token cannot see it; check " + s.idsToCheck())
 	}
-	if page := result.Get("pageInfo"); page.Exists() {
+	page := result.Get("pageInfo")
+	if page.Exists() {
 		reply.Paging = &render.Paging{Cursor: true, EndCursor: page.Get("endCursor").Str}
 		if page.Get("hasNextPage").Bool() && reply.Paging.EndCursor != "" {
 			reply.Paging.Next = jsonobj.Object{}.With("after", reply.Paging.EndCursor)

@@ -27,7 +27,8 @@ func (s *step) appendPlain(out []byte, key string, value gjson.Result) []byte {
 		}
 		return closed(out, ']')
 	case value.IsObject():
-		if nodes := value.Get("nodes"); nodes.IsArray() {
+		nodes := value.Get("nodes")
+		if nodes.IsArray() {
 			return s.appendPlain(out, key, nodes)
 		}
 		return closed(s.appendFields(append(out, '{'), value), '}')

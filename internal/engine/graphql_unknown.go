@@ -92,7 +92,8 @@ func unknownsIn(errs gjson.Result) []unknown {
 			return nil
 		}
 		found := unknown{name: match[1] + match[2]}
-		if path := e.Get("path").Array(); len(path) > 1 {
+		path := e.Get("path").Array()
+		if len(path) > 1 {
 			found.parent = path[len(path)-2].Str
 		}
 		unknowns = append(unknowns, found)

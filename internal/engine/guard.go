@@ -86,7 +86,8 @@ func (s *step) inertArgs() jsonobj.Object {
 		return s.Args
 	}
 	defuse := policy.DefuseForAnyVersion
-	if profile := s.account.Known(); profile.Version != "" && profile.AtLeast(policy.MarkdownCommandsSince) {
+	profile := s.account.Known()
+	if profile.Version != "" && profile.AtLeast(policy.MarkdownCommandsSince) {
 		defuse = policy.Defuse
 	}
 	args := s.Args

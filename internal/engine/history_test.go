@@ -14,7 +14,10 @@ func TestAnInstanceGetsNothingThatItWouldIgnore(t *testing.T) {
 	for _, c := range []struct{ older, since, action, params string }{
 		{"16.7.9", "16.8", "ci_variable.instance_create", `{"key":"K","value":"v","description":"d"}`},
 		{"16.4.9", "16.5", "template.lint_project", `{"project_id":1,"content_ref":"fix"}`},
-		{"16.5.9", "16.6", "access.invite_project", `{"project_id":1,"email":"a@b.c","access_level":30,"member_role_id":2}`},
+		{
+			"16.5.9", "16.6", "access.invite_project",
+			`{"project_id":1,"email":"a@b.c","access_level":30,"member_role_id":2}`,
+		},
 		{"17.6.9", "17.7", "access.invite_group", `{"group_id":1,"email":"a@b.c","access_level":"planner"}`},
 		{"17.1.9", "17.2", "access.token_project_list", `{"project_id":1,"revoked":true}`},
 		{"16.10.9", "16.11", "group.update", `{"group_id":1,"default_branch":"trunk"}`},
@@ -31,7 +34,8 @@ func TestAnInstanceGetsNothingThatItWouldIgnore(t *testing.T) {
 			server, session := instanceOf(t, c.older)
 			server.Fallback = gitlabtest.Answer(http.StatusOK, `[]`)
 			session.Refused(c.action, c.params, "needs GitLab "+c.since+" ")
-			if sent := server.Requests(); len(sent) > 0 {
+			sent := server.Requests()
+			if len(sent) > 0 {
 				t.Errorf("sent %v", sent)
 			}
 			server, session = instanceOf(t, c.since+".0")
@@ -58,12 +62,18 @@ func TestAParameterIsSentAsGitLabAppliesIt(t *testing.T) {
 		{"18.0.0", "user.event_list_contributions", `{"action":"Accepted"}`, "action=merged", "ccepted"},
 		{"16.7.0", "user.namespace_list", `{"top_level_only":true}`, "per_page", "top_level_only"},
 
-		{"18.2.0", "merge_request.list", `{"project_id":1,"merged_after":"2026-03-04"}`, "state=merged", "merged_after"},
+		{
+			"18.2.0", "merge_request.list", `{"project_id":1,"merged_after":"2026-03-04"}`, "state=merged",
+			"merged_after",
+		},
 		{"18.2.0", "merge_request.list", `{"project_id":1,"merged_before":"2026-03-04"}`, "state=merged", "merged_bef"},
 		{"16.11.0", "merge_request.list", `{"project_id":1,"merge_user_id":3}`, "state=merged", "merge_user"},
 		{"18.2.0", "pipeline.list", `{"project_id":1,"created_after":"2026-03-04"}`, "updated_after", "created_after"},
 		{"18.2.0", "issue.list", `{"project_id":1,"closed_by_id":3}`, "state=closed", "closed_by"},
-		{"17.9.0", "group.epic_list", `{"group_id":1,"closed_after":"2026-03-04"}`, "updated_after=2026", "closed_after"},
+		{
+			"17.9.0", "group.epic_list", `{"group_id":1,"closed_after":"2026-03-04"}`, "updated_after=2026",
+			"closed_after",
+		},
 	} {
 		server, session := instanceOf(t, c.version)
 		server.Fallback = gitlabtest.Answer(http.StatusOK, `[]`)
@@ -98,7 +108,8 @@ func TestParametersThatGitLabWouldDropTogetherAreRefused(t *testing.T) {
 			server, session := instanceOf(t, "18.10.0")
 			server.Fallback = gitlabtest.Answer(http.StatusOK, `[]`)
 			session.Refused(c.action, c.params, c.want)
-			if sent := server.Requests(); len(sent) > 0 {
+			sent := server.Requests()
+			if len(sent) > 0 {
 				t.Errorf("sent %v", sent)
 			}
 		})
@@ -114,7 +125,8 @@ func TestAReadOfANewerRouteIsLeftToTheInstance(t *testing.T) {
 	server.Reply("GET /projects/1/invited_groups", http.StatusOK, `[{"id":4}]`)
 	server.Reply("GET /snippets/all", http.StatusBadRequest, `{"error":"id is invalid"}`)
 	session.Refused("snippet.list_all", `{}`, "needs GitLab 16.3")
-	if got := session.Call("project.list_invited_groups", `{"project_id":1}`).JSON.Get("groups.0.id"); got.Int() != 4 {
+	got := session.Call("project.list_invited_groups", `{"project_id":1}`).JSON.Get("groups.0.id")
+	if got.Int() != 4 {
 		t.Errorf("got %s", got)
 	}
 }
@@ -153,7 +165,8 @@ func TestAQuestionAboutRecentItemsStopsAtTheFirstOlderOne(t *testing.T) {
 			gitlabtest.Answer(http.StatusOK, items).ServeHTTP(w, r)
 		})
 		_, err := session.Try(action, `{`+params+`,"where":"created_at >= 2026-03-04"}`)
-		if sent := server.Requests(); err != nil || len(sent) != 1 {
+		sent := server.Requests()
+		if err != nil || len(sent) != 1 {
 			t.Errorf("%s sent %v (%v)", action, sent, err)
 		}
 	}

@@ -147,7 +147,8 @@ func TestNewLabel(t *testing.T) {
 	holds(t, result.Markdown, `"bugg" is new`, `nearest existing label is "bug"`, `!"docs" is new`)
 	server.Requests()
 	s.Call("issue.update", `{"project_id":1,"iid":2,"add_labels":"docs"}`)
-	if sent := server.Requests(); len(sent) != 1 {
+	sent := server.Requests()
+	if len(sent) != 1 {
 		t.Errorf("a label that is known cost a request: %v", sent)
 	}
 }
@@ -211,7 +212,8 @@ func TestGitLabDecidesWhatWeOnlyGuess(t *testing.T) {
 	server.Reply("GET /personal_access_tokens/self", 200, `{"scopes":["api"]}`)
 	server.Reply("GET /namespaces", 200, `[{"plan":"premium"}]`)
 	s := server.Session(yolo)
-	if profile := s.Profile(t.Context()); profile.Err != nil || !profile.FineGrained {
+	profile := s.Profile(t.Context())
+	if profile.Err != nil || !profile.FineGrained {
 		t.Errorf("a token that may not read its user: %+v", profile)
 	}
 	s.Call("admin.settings_get", `{}`)

@@ -82,7 +82,8 @@ func (s *step) findNewLabels(ctx context.Context) (found []newLabel) {
 		checks[i] = Start(func() (*newLabel, error) { return s.checkLabel(ctx, owner, unseen[i], existing) })
 	}
 	for _, check := range checks {
-		if label, _ := check.Wait(); label != nil {
+		label, _ := check.Wait()
+		if label != nil {
 			found = append(found, *label)
 		}
 	}

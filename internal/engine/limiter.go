@@ -150,7 +150,8 @@ func (l *limiter) learn(e gitlab.Exchange, now time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.inFlight--
-	if until := now.Add(e.RetryAfter); e.RetryAfter > 0 && until.After(l.pausedUntil) {
+	until := now.Add(e.RetryAfter)
+	if e.RetryAfter > 0 && until.After(l.pausedUntil) {
 		l.pausedUntil = until
 	}
 	told := quotaOf(e.Header, now)

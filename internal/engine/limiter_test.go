@@ -29,7 +29,8 @@ func numbers(n int) string {
 func TestNestedStepsShareEightRequestsInFlight(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	var mu sync.Mutex
-	inFlight, peak := 0, 0
+	inFlight := 0
+	peak := 0
 	count := func(change int) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -58,7 +59,8 @@ func TestACallEndsAtItsRequestBudgetWithWhatItHas(t *testing.T) {
 	})
 	result := s.Call("issue.list", `{"project_id":`+numbers(1000)+`,"stats":"count"}`)
 	accounted := result.JSON.Get("outcomes.done").Int() + result.JSON.Get("outcomes.not_tried.#").Int()
-	if sent := len(server.Requests()); sent != 2000 || accounted != 1000 || result.JSON.Get("scan.complete").Bool() {
+	sent := len(server.Requests())
+	if sent != 2000 || accounted != 1000 || result.JSON.Get("scan.complete").Bool() {
 		t.Errorf("%d requests, %d outcomes: %.600s", sent, accounted, result.Structured)
 	}
 }
@@ -74,7 +76,8 @@ func TestACallLeavesTheUserSomeOfTheirRateLimit(t *testing.T) {
 		gitlabtest.Answer(http.StatusOK, `{"id":1}`, headers...)(w, r)
 	})
 	result := s.Call("project.get", `{"project_id":`+numbers(300)+`}`)
-	if left := remaining.Load(); left < 20 || left > 40 || !strings.Contains(result.Markdown, "rate limit") {
+	left := remaining.Load()
+	if left < 20 || left > 40 || !strings.Contains(result.Markdown, "rate limit") {
 		t.Errorf("%d requests are left: %.400s", left, result.Markdown)
 	}
 }
@@ -87,7 +90,8 @@ func TestTheRateLimitEndsByGitLabsClock(t *testing.T) {
 		"RateLimit-Remaining", "1",
 		"RateLimit-Reset", strconv.FormatInt(behind.Add(time.Minute).Unix(), 10))
 	s.Call("project.get", `{"project_id":`+numbers(100)+`}`)
-	if sent := len(server.Requests()); sent > 8 {
+	sent := len(server.Requests())
+	if sent > 8 {
 		t.Errorf("%d requests", sent)
 	}
 }
@@ -96,7 +100,8 @@ func TestRetryAfterHoldsBackEveryStep(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	server.Fallback = gitlabtest.Answer(http.StatusTooManyRequests, `{"message":"slow down"}`, "Retry-After", "3600")
 	result := s.Call("project.get", `{"project_id":`+numbers(100)+`}`)
-	if sent := len(server.Requests()); sent > 8 || result.JSON.Get("outcomes.not_tried.#").Int() != 100 {
+	sent := len(server.Requests())
+	if sent > 8 || result.JSON.Get("outcomes.not_tried.#").Int() != 100 {
 		t.Errorf("%d requests: %s", sent, result.Structured)
 	}
 }

@@ -148,13 +148,15 @@ func TestAFailedPageIsNeverTakenForTheEnd(t *testing.T) {
 func TestAQuestionSpendsNoNeedlessRequest(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	server.Handle(issuesRoute, newShelf(5000).ServeHTTP)
-	if count := s.Call("issue.list", `{"project_id":1,"stats":"count"}`).JSON.Get("rows.0.count").Int(); count != 5000 {
+	count := s.Call("issue.list", `{"project_id":1,"stats":"count"}`).JSON.Get("rows.0.count").Int()
+	if count != 5000 {
 		t.Errorf("counted %d", count)
 	}
 	s.Refused("issue.list", `{"project_id":1,"where":"titel ~ x"}`, `no item has the field "titel"`, "title")
 	s.Refused("issue.list", `{"project_id":1,"where":"title ~"}`, "expected a value")
 	s.Call("issue.list", `{"project_id":1,"where":"iid > 3","top":5}`)
-	if sent := server.Requests(); len(sent) != 3 {
+	sent := server.Requests()
+	if len(sent) != 3 {
 		t.Errorf("sent %v", sent)
 	}
 }
@@ -211,7 +213,8 @@ func TestResumeFindsItsItemWhenEarlierOnesHaveGone(t *testing.T) {
 	again := `{"project_id":1,"per_page":100,"resume":` + first.Get("pagination.next_params.resume").Raw + `}`
 
 	list.ids = list.ids[5:]
-	if next := s.Call("issue.list", again).JSON.Get("issues.0.iid").Int(); next != int64(shown+1) {
+	next := s.Call("issue.list", again).JSON.Get("issues.0.iid").Int()
+	if next != int64(shown+1) {
 		t.Errorf("after %d came %d", shown, next)
 	}
 	list.ids = append(slices.DeleteFunc(list.ids, func(id int) bool { return id == shown+1 }), shown+1)
@@ -222,7 +225,8 @@ func TestAFilteredListReadsNoPagePastItsLast(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	server.Handle("GET /projects/1/milestones", newShelf(152).ServeHTTP)
 	s.Call("project.milestone_list", `{"project_id":1,"start_date":"2026-01-01","stats":"count"}`)
-	if sent := sentLines(server); strings.Count(sent, "/milestones") != 2 {
+	sent := sentLines(server)
+	if strings.Count(sent, "/milestones") != 2 {
 		t.Error(sent)
 	}
 }
@@ -235,7 +239,8 @@ func TestABranchThatIsPushedToBetweenPagesCountsOnce(t *testing.T) {
 		next := map[string]string{"1": "2"}[page]
 		gitlabtest.Answer(http.StatusOK, branches, "X-Page", page, "X-Next-Page", next)(w, r)
 	})
-	if result := s.Call("branch.list", `{"project_id":1,"stats":"count"}`); result.JSON.Get("rows.0.count").Int() != 3 {
+	result := s.Call("branch.list", `{"project_id":1,"stats":"count"}`)
+	if result.JSON.Get("rows.0.count").Int() != 3 {
 		t.Error(result.Structured)
 	}
 }
@@ -264,7 +269,8 @@ func TestAQuestionKnowsAnItemsProjectAndARulesRole(t *testing.T) {
 		{"issue.list_group", `{"group_id":1,"where":"project = a/b"}`, `{"scan":{"scanned":2,"matched":1`},
 		{"branch.list_protected", `{"project_id":1,"where":"push_access_levels = maintainer"}`, `"matched":1`},
 	} {
-		if result := s.Call(c[0], c[1]); !strings.Contains(result.Structured, c[2]) {
+		result := s.Call(c[0], c[1])
+		if !strings.Contains(result.Structured, c[2]) {
 			t.Errorf("%s: %s", c[1], result.Structured)
 		}
 	}
@@ -274,7 +280,8 @@ func TestJobsAreFilteredByRefWhereGitLabIgnoresIt(t *testing.T) {
 	server := gitlabtest.Sample(t, "16.11").Server
 	server.Reply("GET /projects/42/jobs", http.StatusOK, `[{"id":2,"ref":"main"},{"id":1,"ref":"next"}]`)
 	result := server.Session(engine.Options{}).Call("job.list_project", `{"project_id":42,"ref":"next"}`)
-	if ids := result.JSON.Get("jobs.#.id").Raw; ids != "[1]" {
+	ids := result.JSON.Get("jobs.#.id").Raw
+	if ids != "[1]" {
 		t.Error(ids)
 	}
 }

@@ -139,7 +139,8 @@ func (s *step) resolve(ctx context.Context, p *catalog.Param, value gjson.Result
 		var members []pending
 		for key, member := range value.ForEach {
 			keys = append(keys, key.Raw+":")
-			if field := p.Fields.Find(key.Str); field != nil && holdsNames(field) {
+			field := p.Fields.Find(key.Str)
+			if field != nil && holdsNames(field) {
 				members = append(members, s.resolve(ctx, field, member))
 			} else {
 				members = append(members, ready(member.Raw))

@@ -107,11 +107,10 @@ func (s *step) findJob(ctx context.Context, pipeline, name string) (string, erro
 		if err != nil {
 			return "", err
 		}
-		if found := matching(jobs, "name", name); found != nil {
-			latest := slices.MaxFunc(
-				found,
-				func(a, b gjson.Result) int { return int(a.Get("id").Int() - b.Get("id").Int()) },
-			)
+		found := matching(jobs, "name", name)
+		if found != nil {
+			latest := slices.MaxFunc(found,
+				func(a, b gjson.Result) int { return int(a.Get("id").Int() - b.Get("id").Int()) })
 			return idOf(latest)
 		}
 		for _, job := range jobs {

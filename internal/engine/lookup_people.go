@@ -56,7 +56,8 @@ func (s *step) findUserID(ctx context.Context, p *catalog.Param, name string) (s
 	if wildcard != "" && s.Action.Effect == catalog.Read && !p.InPath {
 		return jsonobj.Encode(wildcard), nil
 	}
-	if me := s.account.Known(); isMe(name) && me.Username != "" {
+	me := s.account.Known()
+	if isMe(name) && me.Username != "" {
 		return jsonobj.Encode(me.UserID), nil
 	}
 	user, err := s.findUser(ctx, name)
@@ -79,7 +80,8 @@ func (s *step) findPerson(ctx context.Context, p *catalog.Param, name string) (s
 	if p.Person == catalog.ByCommitName {
 		field = "name"
 	}
-	if me := s.account.Known(); isMe(name) && me.Username != "" && p.Person == catalog.ByUsername {
+	me := s.account.Known()
+	if isMe(name) && me.Username != "" && p.Person == catalog.ByUsername {
 		return jsonobj.Encode(me.Username), nil
 	}
 	user, err := s.findUser(ctx, strings.TrimPrefix(name, "@"))

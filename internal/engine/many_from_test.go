@@ -63,7 +63,8 @@ func TestAnItemSuppliesItsOwnIDs(t *testing.T) {
 		server.Reply("GET /projects/1/"+c.route, http.StatusOK, c.items)
 		server.Reply("GET /projects/a%2Fb/"+c.route, http.StatusOK, c.items)
 		_, err := s.Try(c.action, c.params)
-		if sent := sentLines(server); !strings.Contains(sent, c.want) {
+		sent := sentLines(server)
+		if !strings.Contains(sent, c.want) {
 			t.Errorf("%s %s: %v\n%s", c.action, c.params, err, sent)
 		}
 	}
@@ -81,7 +82,8 @@ func TestAPlanNamesItemsAsPeopleDo(t *testing.T) {
 		{"pipeline.delete", "pipeline.list", `["70"]`},
 	} {
 		plan := s.Call(c[0], `{"each":{"from":"`+c[1]+`","params":{"project_id":1}}}`).JSON
-		if got := plan.Get("targets").Raw; got != c[2] {
+		got := plan.Get("targets").Raw
+		if got != c[2] {
 			t.Errorf("%s names %s", c[0], got)
 		}
 	}
@@ -91,7 +93,8 @@ func TestAPageSizeNeverDropsTargetsInSilence(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	server.Handle(issuesRoute, newShelf(250).ServeHTTP)
 	const closing = `{"project_id":1,"state_event":"close","each":{"from":"issue.list","params":`
-	if plan := s.Call("issue.update", closing+`{"per_page":100}}}`).JSON; plan.Get("count").Int() != 250 {
+	plan := s.Call("issue.update", closing+`{"per_page":100}}}`).JSON
+	if plan.Get("count").Int() != 250 {
 		t.Errorf("the largest page size left %s targets", plan.Get("count"))
 	}
 	for _, first := range []string{`{"per_page":20}`, `{"max_items":20}`} {
@@ -130,7 +133,8 @@ func TestAScanStopsEarlyOnlyIfThePageBearsOutItsOrder(t *testing.T) {
 		server, s := agreeable(t, engine.Options{})
 		server.Reply("GET /projects/1/pipelines", http.StatusOK, items)
 		result := s.Call("pipeline.list", `{"project_id":1,"where":"created_at > 2026-01-01"}`).JSON
-		if got := result.Get("[scan.scanned,scan.matched]").Raw; got != want {
+		got := result.Get("[scan.scanned,scan.matched]").Raw
+		if got != want {
 			t.Errorf("%s gave %s", items, got)
 		}
 	}
@@ -141,7 +145,8 @@ func TestAListWithoutHeadersNamesItsNextPageInBothForms(t *testing.T) {
 	list := newShelf(50)
 	list.silent = true
 	server.Handle(issuesRoute, list.ServeHTTP)
-	if paging := s.Call("issue.list", `{"project_id":1}`).JSON.Get("pagination"); paging.Get("next_page").Int() != 2 {
+	paging := s.Call("issue.list", `{"project_id":1}`).JSON.Get("pagination")
+	if paging.Get("next_page").Int() != 2 {
 		t.Error(paging)
 	}
 }
@@ -151,7 +156,8 @@ func TestACountForEachTargetTakesItsTotal(t *testing.T) {
 	server.Fallback = newShelf(950)
 	result := s.Call("issue.list", `{"project_id":[1,2],"group_by":"target"}`).JSON
 	const want = `[{"target":"1","count":950},{"target":"2","count":950}]`
-	if sent := len(server.Requests()); result.Get("rows").Raw != want || sent != 2 {
+	sent := len(server.Requests())
+	if result.Get("rows").Raw != want || sent != 2 {
 		t.Errorf("%d requests gave %s", sent, result.Raw)
 	}
 }
@@ -193,7 +199,8 @@ func TestAClientMayFillEveryOptionalField(t *testing.T) {
 	} {
 		server, s := agreeable(t, engine.Options{})
 		_, err := s.Try(c[0], c[1])
-		if sent := sentLines(server); sent != c[2] {
+		sent := sentLines(server)
+		if sent != c[2] {
 			t.Errorf("%s %s: %v\n%s", c[0], c[1], err, sent)
 		}
 	}
@@ -213,12 +220,14 @@ func TestAMisspeltOptionIsNeverDropped(t *testing.T) {
 		s.Refused("issue.list", `{"project_id":1,"`+name+`":"1"}`, "unknown parameter")
 	}
 	s.Refused("issue.update", `{"project_id":1,"issue_iid":1,"title":"t","plans":"a"}`, "unknown parameter")
-	if sent := sentLines(server); sent != "" {
+	sent := sentLines(server)
+	if sent != "" {
 		t.Error(sent)
 	}
 	server.Handle(issuesRoute, newShelf(3).ServeHTTP)
 	for _, order := range []string{`"sort_by[]":"-iid"`, `"sort_by":"iid","sort":"desc"`} {
-		if iids := s.Call("issue.list", `{"project_id":1,`+order+`}`).JSON.Get("issues.#.iid"); iids.Raw != "[3,2,1]" {
+		iids := s.Call("issue.list", `{"project_id":1,`+order+`}`).JSON.Get("issues.#.iid")
+		if iids.Raw != "[3,2,1]" {
 			t.Errorf("%s gave %s", order, iids)
 		}
 	}

@@ -21,7 +21,8 @@ func TestARevokedTokenStopsABatch(t *testing.T) {
 		server.Fallback = gitlabtest.Answer(http.StatusUnauthorized, unauthorized)
 		params := `{"project_id":1,"issue_iid":` + thirtyIIDs + `}`
 		_, err := s.Try(action, params)
-		if sent := len(server.Requests()); gitlab.StatusOf(err) != http.StatusUnauthorized || sent > mostRequests {
+		sent := len(server.Requests())
+		if gitlab.StatusOf(err) != http.StatusUnauthorized || sent > mostRequests {
 			t.Errorf("%s sent %d requests: %v", action, sent, err)
 		}
 

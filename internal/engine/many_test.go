@@ -51,11 +51,13 @@ func TestEachTakesTargetsAsModelsWriteThem(t *testing.T) {
 		`{` + project + `,"each":[{"issue_iid":[1,2]}]}`,
 		`{"project_id":43,"each":["my-group/my-project#1","my-group/my-project#2"]}`,
 		`{` + project + `,"each":{"from":"issue.list","params":{"where":"iid < 3","sort_by":"iid"}}}`,
-		`{"each":{"from":"issue.list_group","group_id":"my-group","where":"iid < 3 and project_id = 42","sort_by":"iid"}}`,
+		`{"each":{"from":"issue.list_group","group_id":"my-group","where":"iid < 3 and project_id = 42",` +
+			`"sort_by":"iid"}}`,
 	} {
 		result := s.Call("issue.get", params).JSON
 		const want = `[["my-group/my-project#1","my-group/my-project#2"],[1,2],{"done":2}]`
-		if got := result.Get("[rows.#.target,rows.#.iid,outcomes]").Raw; got != want {
+		got := result.Get("[rows.#.target,rows.#.iid,outcomes]").Raw
+		if got != want {
 			t.Errorf("%s gave %s", params, got)
 		}
 	}
@@ -65,7 +67,8 @@ func TestBadTargetsSendNoWrite(t *testing.T) {
 	server, s := onSample(t)
 	const closing = `{"project_id":42,"state_event":"close",`
 	for params, want := range map[string]string{
-		closing + `"each":[1,{"issue_iid":2,"titel":"x"}]}`:                     `target 2 of each: issue.update: unknown parameter`,
+		closing + `"each":[1,{"issue_iid":2,"titel":"x"}]}`: `target 2 of each: issue.update: ` +
+			`unknown parameter`,
 		closing + `"each":[{"issue_iid":1,"confirm":true}]}`:                    "holds for the whole call",
 		closing + `"each":[{"each":[1]}]}`:                                      "holds for the whole call",
 		closing + `"each":[]}`:                                                  "empty list",
@@ -80,7 +83,8 @@ func TestBadTargetsSendNoWrite(t *testing.T) {
 	} {
 		s.Refused("issue.update", params, want)
 	}
-	if writes := writesIn(server.Requests()); len(writes) > 0 {
+	writes := writesIn(server.Requests())
+	if len(writes) > 0 {
 		t.Errorf("sent %v", writes)
 	}
 }
@@ -103,14 +107,16 @@ func TestAPlanRunsExactlyItsTargets(t *testing.T) {
 	}
 
 	otherChange := withParam(t, withParam(t, params, "title", "x"), "plan", second.JSON.Get("plan"))
-	if result := s.Call("issue.update", otherChange); !result.JSON.Get("plan").Exists() {
+	result := s.Call("issue.update", otherChange)
+	if !result.JSON.Get("plan").Exists() {
 		t.Fatalf("a plan covered another change: %s", result.Structured)
 	}
 	applied := s.Call("issue.update", withParam(t, params, "plan", second.JSON.Get("plan")))
 	if applied.Partial || applied.JSON.Get("outcomes.done").Int() != count {
 		t.Error(applied.Structured)
 	}
-	if open := s.Call("issue.list", `{"project_id":42,"state":"opened"}`).JSON.Get("issues.#").Int(); open != 0 {
+	open := s.Call("issue.list", `{"project_id":42,"state":"opened"}`).JSON.Get("issues.#").Int()
+	if open != 0 {
 		t.Errorf("%d are still open", open)
 	}
 }
@@ -149,7 +155,8 @@ func TestAPersonIsAskedOnceAboutAllTargets(t *testing.T) {
 func TestAPlanNamesWhatItWouldChange(t *testing.T) {
 	_, s := onSample(t)
 	plan := s.Call("project.delete", `{"each":{"from":"issue.list","params":{"project_id":42}}}`).JSON
-	if targets := plan.Get("targets").Raw; targets != `["my-group/my-project"]` {
+	targets := plan.Get("targets").Raw
+	if targets != `["my-group/my-project"]` {
 		t.Errorf("the plan to delete the issues' project names %s", targets)
 	}
 }
@@ -207,7 +214,8 @@ func TestNotTriedCanBePassedBack(t *testing.T) {
 	server.Handle("POST /projects/42/issues/2/notes", nil)
 	s.Call("issue.note_create", withParam(t, params, "each", left))
 	notes := s.Call("issue.note_list", `{"project_id":42,"issue_iid":2,"where":"len(body) < 6","sort_by":"id"}`)
-	if got := notes.JSON.Get("notes.#.body").Raw; got != `["one","two","three"]` {
+	got := notes.JSON.Get("notes.#.body").Raw
+	if got != `["one","two","three"]` {
 		t.Errorf("the comments are %s", got)
 	}
 }
@@ -237,7 +245,8 @@ func TestACancelledCallSaysWhatItHadDone(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	server.Handle("POST /projects/1/issues", func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if title := gjson.GetBytes(body, "title"); title.Str != "second" {
+		title := gjson.GetBytes(body, "title")
+		if title.Str != "second" {
 			gitlabtest.Answer(http.StatusCreated, `{"iid":1,"title":`+title.Raw+`}`)(w, r)
 			return
 		}
@@ -258,7 +267,8 @@ func TestARemarkNamesTheTargetsThatItIsAbout(t *testing.T) {
 	server.Handle("GET /projects/1/issues", newShelf(101).ServeHTTP)
 	server.Handle("GET /projects/2/issues", newShelf(3).ServeHTTP)
 	result := s.Call("issue.list", `{"project_id":[1,2]}`)
-	if notice := result.JSON.Get("notices.0").Str; !strings.HasSuffix(notice, "max_items raises that. (For 1.)") {
+	notice := result.JSON.Get("notices.0").Str
+	if !strings.HasSuffix(notice, "max_items raises that. (For 1.)") {
 		t.Error(notice)
 	}
 }

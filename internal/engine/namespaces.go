@@ -93,7 +93,8 @@ func (s *step) checkNoIndirectReach() error {
 	if !s.Args.Bool("quick_actions") {
 		return nil
 	}
-	if command := policy.CommandBeyondProject(s.Action, s.Args); command != "" {
+	command := policy.CommandBeyondProject(s.Action, s.Args)
+	if command != "" {
 		return s.outside("the quick action " + command + " may reach beyond them; use the matching action")
 	}
 	return nil
@@ -170,7 +171,8 @@ func (s *step) isForeign(home string) bool {
 	if home == "" {
 		return !s.anchored && !s.Action.Is(catalog.Anywhere)
 	}
-	if u, err := url.Parse(home); err == nil && u.Host != "" {
+	u, err := url.Parse(home)
+	if err == nil && u.Host != "" {
 		path := strings.TrimPrefix(u.Path, s.engine.instance.URL().Path)
 		home = strings.TrimPrefix(strings.Trim(path, "/"), "groups/")
 	}

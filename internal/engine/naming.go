@@ -140,7 +140,8 @@ func (s *step) describeEntity(ctx context.Context, entity catalog.Entity, value 
 		}
 	}
 	object, err := s.lookup(ctx, path+bind.Escape(id), nil)
-	if name := s.nameOf(object); name != "" {
+	name := s.nameOf(object)
+	if name != "" {
 		return name
 	}
 	return value.Raw + lookupFailure(err)
@@ -170,7 +171,8 @@ func (s *step) describeObject(ctx context.Context, p *catalog.Param) string {
 		}
 		object = items[i]
 	}
-	if name := s.nameOf(object); name != "" {
+	name := s.nameOf(object)
+	if name != "" {
 		return ", " + name
 	}
 	return ""
@@ -184,7 +186,8 @@ func (s *step) readerOf(p *catalog.Param) (*catalog.Action, jsonobj.Object) {
 			continue
 		}
 		for _, path := range [...]string{parent + "/:" + p.Name, parent} { // some objects can only be listed
-			if reader, args := s.readerAt(path); reader != nil {
+			reader, args := s.readerAt(path)
+			if reader != nil {
 				return reader, args
 			}
 		}
@@ -231,7 +234,7 @@ func (s *step) readerAt(path string) (*catalog.Action, jsonobj.Object) {
 			args[name] = s.Args[wanted.Placeholders()[i]]
 		}
 		if reader.Params().Find("per_page") != nil {
-			args.Set("per_page", 100)
+			args.Set("per_page", maxPageSize)
 		}
 		return reader, args
 	}
@@ -244,11 +247,13 @@ func readsJSON(a *catalog.Action) bool {
 
 // nameOf returns what a person knows an object by, or nothing.
 func (s *step) nameOf(object gjson.Result) string {
-	if username := object.Get("username").Str; username != "" {
+	username := object.Get("username").Str
+	if username != "" {
 		return s.quote(object.Get("name").Str) + " (@" + strings.Trim(s.quote(username), `"`) + ")"
 	}
 	for _, field := range titleFields {
-		if title := object.Get(field).Str; title != "" {
+		title := object.Get(field).Str
+		if title != "" {
 			return s.quote(title)
 		}
 	}

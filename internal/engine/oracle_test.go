@@ -1,4 +1,4 @@
-//nolint:errcheck,staticcheck,modernize // only the requests of GitLab's client matter, deprecated ones included, and the test counts them
+//nolint:errcheck,staticcheck,modernize // only the client's requests matter, deprecated ones included
 package engine_test
 
 import (
@@ -53,7 +53,9 @@ func TestRequestsMeanWhatGitLabsOwnClientSends(t *testing.T) {
 			if len(sent) != 2 {
 				t.Fatalf("want one request from each client, got %v", sent)
 			}
-			if theirs, ours := meaningOf(t, sent[0]), meaningOf(t, sent[1]); !reflect.DeepEqual(ours, theirs) {
+			theirs := meaningOf(t, sent[0])
+			ours := meaningOf(t, sent[1])
+			if !reflect.DeepEqual(ours, theirs) {
 				t.Errorf("\nours   %#v\ntheirs %#v", ours, theirs)
 			}
 		})
@@ -113,10 +115,8 @@ func issueCases() []oracleCase {
 			)
 		}},
 		{"issue.statistics_get_project", oracleIn + `"iids":[1,2],"labels":["c","d"]}`, func(c *gl.Client) {
-			c.IssuesStatistics.GetProjectIssuesStatistics(
-				p,
-				&gl.GetProjectIssuesStatisticsOptions{IIDs: idsOf(1, 2), Labels: &gl.LabelOptions{"c", "d"}},
-			)
+			c.IssuesStatistics.GetProjectIssuesStatistics(p,
+				&gl.GetProjectIssuesStatisticsOptions{IIDs: idsOf(1, 2), Labels: &gl.LabelOptions{"c", "d"}})
 		}},
 		{
 			"issue.create",
@@ -124,9 +124,7 @@ func issueCases() []oracleCase {
 				`"confidential":false}`,
 			func(c *gl.Client) {
 				c.Issues.CreateIssue(p, &gl.CreateIssueOptions{
-					Title: new(
-						"T",
-					),
+					Title:        new("T"),
 					Labels:       &gl.LabelOptions{"a", "b"},
 					AssigneeIDs:  idsOf(1, 2),
 					DueDate:      new(gl.ISOTime(oracleTime)),
@@ -187,9 +185,7 @@ func issueCases() []oracleCase {
 				`"reviewer_ids":[1,2],"squash":true}`,
 			func(c *gl.Client) {
 				c.MergeRequests.CreateMergeRequest(p, &gl.CreateMergeRequestOptions{
-					Title: new(
-						"T",
-					),
+					Title:        new("T"),
 					SourceBranch: new("f/x"),
 					TargetBranch: new("main"),
 					Labels:       &gl.LabelOptions{"a", "b"},
@@ -214,11 +210,8 @@ func issueCases() []oracleCase {
 			},
 		},
 		{"merge_request.context_commits_create", oracleMR + `"commits":["aa","bb"]}`, func(c *gl.Client) {
-			c.MergeRequestContextCommits.CreateMergeRequestContextCommits(
-				p,
-				7,
-				&gl.CreateMergeRequestContextCommitsOptions{Commits: listOf("aa", "bb")},
-			)
+			c.MergeRequestContextCommits.CreateMergeRequestContextCommits(p, 7,
+				&gl.CreateMergeRequestContextCommitsOptions{Commits: listOf("aa", "bb")})
 		}},
 		{
 			"merge_request.approval_rule_create",
@@ -237,12 +230,8 @@ func issueCases() []oracleCase {
 			},
 		},
 		{"merge_request.approval_rule_update", oracleMR + `"approval_rule_id":8,"user_ids":[1,2]}`, func(c *gl.Client) {
-			c.MergeRequestApprovals.UpdateApprovalRule(
-				p,
-				7,
-				8,
-				&gl.UpdateMergeRequestApprovalRuleOptions{UserIDs: idsOf(1, 2)},
-			)
+			c.MergeRequestApprovals.UpdateApprovalRule(p, 7, 8,
+				&gl.UpdateMergeRequestApprovalRuleOptions{UserIDs: idsOf(1, 2)})
 		}},
 	}
 }
@@ -258,7 +247,8 @@ func repositoryCases() []oracleCase {
 		{
 			"repository.commit_create",
 			oracleIn + `"branch":"b","commit_message":"M","actions":[{"action":"update","file_path":"a","content":""},
-			{"action":"delete","file_path":"b","content":""},{"action":"move","file_path":"d","previous_path":"c","content":""},
+			{"action":"delete","file_path":"b","content":""},
+				{"action":"move","file_path":"d","previous_path":"c","content":""},
 			{"action":"create","file_path":"e.png","encoding":"base64","content":"iVBORw=="},
 			{"action":"chmod","file_path":"f","execute_filemode":true}]}`,
 			func(c *gl.Client) {
@@ -287,11 +277,8 @@ func repositoryCases() []oracleCase {
 			"repository.file_create",
 			onFile + `"branch":"b","commit_message":"M","content":" {\"a\": 1}\r\n"}`,
 			func(c *gl.Client) {
-				c.RepositoryFiles.CreateFile(
-					p,
-					"a dir/100%25.txt",
-					&gl.CreateFileOptions{Branch: new("b"), CommitMessage: new("M"), Content: new(" {\"a\": 1}\r\n")},
-				)
+				c.RepositoryFiles.CreateFile(p, "a dir/100%25.txt",
+					&gl.CreateFileOptions{Branch: new("b"), CommitMessage: new("M"), Content: new(" {\"a\": 1}\r\n")})
 			},
 		},
 		{
@@ -300,9 +287,7 @@ func repositoryCases() []oracleCase {
 				`"last_commit_id":"aa"}`,
 			func(c *gl.Client) {
 				c.RepositoryFiles.UpdateFile(p, "a dir/100%25.txt", &gl.UpdateFileOptions{
-					Branch: new(
-						"b",
-					),
+					Branch:        new("b"),
 					CommitMessage: new("M"),
 					Content:       new("iVBORw=="),
 					Encoding:      new("base64"),
@@ -311,11 +296,8 @@ func repositoryCases() []oracleCase {
 			},
 		},
 		{"repository.file_blame", onFile + `"ref":"f/x","start_line":3,"end_line":9}`, func(c *gl.Client) {
-			c.RepositoryFiles.GetFileBlame(
-				p,
-				"a dir/100%25.txt",
-				&gl.GetFileBlameOptions{Ref: new("f/x"), RangeStart: new(int64(3)), RangeEnd: new(int64(9))},
-			)
+			c.RepositoryFiles.GetFileBlame(p, "a dir/100%25.txt",
+				&gl.GetFileBlameOptions{Ref: new("f/x"), RangeStart: new(int64(3)), RangeEnd: new(int64(9))})
 		}},
 		{"repository.merge_base", oracleIn + `"refs":["main","f/x"]}`, func(c *gl.Client) {
 			c.Repositories.MergeBase(p, &gl.MergeBaseOptions{Ref: listOf("main", "f/x")})
@@ -347,10 +329,8 @@ func repositoryCases() []oracleCase {
 				c.ProtectedBranches.ProtectRepositoryBranches(p, &gl.ProtectRepositoryBranchesOptions{
 					Name:             new("release/*"),
 					MergeAccessLevel: new(gl.DeveloperPermissions),
-					AllowedToPush: listOf(
-						&gl.BranchPermissionOptions{UserID: new(int64(1))},
-						&gl.BranchPermissionOptions{AccessLevel: new(gl.MaintainerPermissions)},
-					),
+					AllowedToPush: listOf(&gl.BranchPermissionOptions{UserID: new(int64(1))},
+						&gl.BranchPermissionOptions{AccessLevel: new(gl.MaintainerPermissions)}),
 				})
 			},
 		},
@@ -446,9 +426,7 @@ func repositoryCases() []oracleCase {
 			oracleIn + `"title":"T","visibility":"public","files":[{"file_path":"a","content":"1"}]}`,
 			func(c *gl.Client) {
 				c.ProjectSnippets.CreateSnippet(p, &gl.CreateProjectSnippetOptions{
-					Title: new(
-						"T",
-					),
+					Title:      new("T"),
 					Visibility: new(gl.PublicVisibility),
 					Files:      listOf(&gl.CreateSnippetFileOptions{FilePath: new("a"), Content: new("1")}),
 				})
@@ -471,12 +449,8 @@ func repositoryCases() []oracleCase {
 			"wiki.upload_attachment",
 			oracleIn + `"content_base64":"iVBORw==","filename":"a.png","branch":"main"}`,
 			func(c *gl.Client) {
-				c.Wikis.UploadWikiAttachment(
-					p,
-					strings.NewReader("\x89PNG"),
-					"a.png",
-					&gl.UploadWikiAttachmentOptions{Branch: new("main")},
-				)
+				c.Wikis.UploadWikiAttachment(p, strings.NewReader("\x89PNG"), "a.png",
+					&gl.UploadWikiAttachmentOptions{Branch: new("main")})
 			},
 		},
 	}
@@ -516,9 +490,7 @@ func pipelineCases() []oracleCase {
 				`"inputs":{"n":3,"to":["a","b"]}}`,
 			func(c *gl.Client) {
 				c.Pipelines.CreatePipeline(p, &gl.CreatePipelineOptions{
-					Ref: new(
-						"main",
-					),
+					Ref: new("main"),
 					Variables: listOf(
 						&gl.PipelineVariableOptions{
 							Key:          new("A"),
@@ -553,12 +525,10 @@ func pipelineCases() []oracleCase {
 				`{"name":"b","value":["z"]}]}`,
 			func(c *gl.Client) {
 				c.PipelineSchedules.CreatePipelineSchedule(p, &gl.CreatePipelineScheduleOptions{
-					Description: new(
-						"D",
-					),
-					Ref:    new("main"),
-					Cron:   new("0 1 * * *"),
-					Inputs: []*gl.PipelineInput{{Name: "a", Value: "x,y"}, {Name: "b", Value: []string{"z"}}},
+					Description: new("D"),
+					Ref:         new("main"),
+					Cron:        new("0 1 * * *"),
+					Inputs:      []*gl.PipelineInput{{Name: "a", Value: "x,y"}, {Name: "b", Value: []string{"z"}}},
 				})
 			},
 		},
@@ -587,9 +557,7 @@ func settingsCases() []oracleCase {
 			`{"name":"N","topics":["a","b"],"container_expiration_policy_attributes":{"cadence":"7d","enabled":true}}`,
 			func(c *gl.Client) {
 				c.Projects.CreateProject(&gl.CreateProjectOptions{
-					Name: new(
-						"N",
-					),
+					Name:   new("N"),
 					Topics: listOf("a", "b"),
 					ContainerExpirationPolicyAttributes: &gl.ContainerExpirationPolicyAttributes{
 						Cadence: new("7d"),
@@ -623,9 +591,7 @@ func settingsCases() []oracleCase {
 			`{"group_id":9,"name":"main","allowed_to_push":[{"access_level":40}]}`,
 			func(c *gl.Client) {
 				c.GroupProtectedBranches.ProtectRepositoryBranches(9, &gl.ProtectGroupRepositoryBranchesOptions{
-					Name: new(
-						"main",
-					),
+					Name:          new("main"),
 					AllowedToPush: listOf(&gl.GroupBranchPermissionOptions{AccessLevel: new(gl.MaintainerPermissions)}),
 				})
 			},
@@ -645,11 +611,8 @@ func settingsCases() []oracleCase {
 			},
 		},
 		{"ci_variable.delete", oracleIn + `"key":"K","filter":{"environment_scope":"prod/*"}}`, func(c *gl.Client) {
-			c.ProjectVariables.RemoveVariable(
-				p,
-				"K",
-				&gl.RemoveProjectVariableOptions{Filter: &gl.VariableFilter{EnvironmentScope: "prod/*"}},
-			)
+			c.ProjectVariables.RemoveVariable(p, "K",
+				&gl.RemoveProjectVariableOptions{Filter: &gl.VariableFilter{EnvironmentScope: "prod/*"}})
 		}},
 		{
 			"access.token_project_create",
@@ -657,9 +620,7 @@ func settingsCases() []oracleCase {
 				`"expires_at":"2026-03-04"}`,
 			func(c *gl.Client) {
 				c.ProjectAccessTokens.CreateProjectAccessToken(p, &gl.CreateProjectAccessTokenOptions{
-					Name: new(
-						"N",
-					),
+					Name:        new("N"),
 					Scopes:      listOf("api", "read_repository"),
 					AccessLevel: new(gl.DeveloperPermissions),
 					ExpiresAt:   new(gl.ISOTime(oracleTime)),

@@ -52,10 +52,12 @@ func TestOrbit(t *testing.T) {
 			session.Refused("orbit."+c.action, c.params, "GitLab.com only")
 			session.AssumeDotCom()
 			server.Requests()
-			if result := session.Call("orbit."+c.action, c.params); result.JSON.Get(c.path).Raw != c.want {
+			result := session.Call("orbit."+c.action, c.params)
+			if result.JSON.Get(c.path).Raw != c.want {
 				t.Errorf("%s is not %s in %s", c.path, c.want, result.Structured)
 			}
-			if body := server.Requests()[0].Body; gjson.Get(body, c.sentPath).Raw != c.sent {
+			body := server.Requests()[0].Body
+			if gjson.Get(body, c.sentPath).Raw != c.sent {
 				t.Errorf("%s is not %s in %s", c.sentPath, c.sent, body)
 			}
 			if c.route == rpc {
@@ -80,15 +82,13 @@ func TestOrbitsResponseFormatHasItsEffect(t *testing.T) {
 		sent := server.Requests()
 		query := sent[slices.IndexFunc(sent, func(r gitlabtest.Request) bool { return r.Method == http.MethodPost })]
 		format := gjson.Get(query.Body, "response_format").Str
-		if got := result.JSON.Get("result").Str; got != want || format != "llm" {
+		got := result.JSON.Get("result").Str
+		if got != want || format != "llm" {
 			t.Errorf("asked for %q and got %q", format, got)
 		}
 	}
-	server.Reply(
-		"POST /api/graphql",
-		http.StatusOK,
-		`{"data":{"orbit":{"serviceStatus":{"state":"UP","version":null}}}}`,
-	)
+	server.Reply("POST /api/graphql", http.StatusOK,
+		`{"data":{"orbit":{"serviceStatus":{"state":"UP","version":null}}}}`)
 	for format, want := range map[string]bool{"raw": true, "llm": false} {
 		result := session.Call("orbit.status", `{"response_format":"`+format+`"}`)
 		if result.JSON.Get("version").Exists() != want {

@@ -68,7 +68,8 @@ func (s *step) outcomesOf(each *targets.Each, results []Outcome[*target, int]) (
 // withError files a target under its error, which is the same for all targets once their ids are taken out.
 func withError(known []sharedError, t *target, err error) []sharedError {
 	text := strings.Join(strings.Fields(err.Error()), " ")
-	if ids := t.step.target(); ids != "" {
+	ids := t.step.target()
+	if ids != "" {
 		text = strings.ReplaceAll(text, ids, "the ids")
 	}
 	at := slices.IndexFunc(known, func(e sharedError) bool { return e.Error == text })

@@ -104,7 +104,8 @@ func (s *step) sizeParam() string {
 
 // limitPageSize holds a page to the size that the row says every version serves.
 func (s *step) limitPageSize() {
-	if limit := s.Action.PageSize; limit > 0 && s.Args.Int(s.sizeParam()) > limit {
+	limit := s.Action.PageSize
+	if limit > 0 && s.Args.Int(s.sizeParam()) > limit {
 		s.Args.Set(s.sizeParam(), limit)
 	}
 }

@@ -27,10 +27,19 @@ func TestTierAndScopeDetection(t *testing.T) {
 		"nothing readable":  {nil, policy.Caller{TierUnknown: true}},
 		"community edition": {map[string]string{"/metadata": `{"enterprise":false}`}, policy.Caller{}},
 		"no license":        {map[string]string{"/metadata": enterprise, "/license": `null`}, policy.Caller{}},
-		"license":           {map[string]string{"/license": `{"plan":"premium"}`, "/namespaces": `[{"plan":"ultimate"}]`}, policy.Caller{Tier: catalog.Premium}},
-		"expired license":   {map[string]string{"/license": `{"plan":"ultimate","expired":true}`}, policy.Caller{}},
-		"namespace plans":   {map[string]string{"/namespaces": `[{"plan":"free"},{"plan":"ultimate_trial"},{}]`}, policy.Caller{Tier: catalog.Ultimate}},
-		"only free plans":   {map[string]string{"/metadata": enterprise, "/namespaces": `[{"plan":"default"}]`}, policy.Caller{TierUnknown: true}},
+		"license": {
+			map[string]string{"/license": `{"plan":"premium"}`, "/namespaces": `[{"plan":"ultimate"}]`},
+			policy.Caller{Tier: catalog.Premium},
+		},
+		"expired license": {map[string]string{"/license": `{"plan":"ultimate","expired":true}`}, policy.Caller{}},
+		"namespace plans": {
+			map[string]string{"/namespaces": `[{"plan":"free"},{"plan":"ultimate_trial"},{}]`},
+			policy.Caller{Tier: catalog.Ultimate},
+		},
+		"only free plans": {
+			map[string]string{"/metadata": enterprise, "/namespaces": `[{"plan":"default"}]`},
+			policy.Caller{TierUnknown: true},
+		},
 		"read_api": {
 			map[string]string{"/personal_access_tokens/self": `{"scopes":["read_api"]}`},
 			policy.Caller{TierUnknown: true, ReadOnlyToken: true, NoAdminMode: true},
@@ -41,10 +50,12 @@ func TestTierAndScopeDetection(t *testing.T) {
 			server.Reply("GET "+path, 200, body)
 		}
 		s := server.Session(engine.Options{})
-		if got := s.Profile(t.Context()).Caller; got != c.want {
+		got := s.Profile(t.Context()).Caller
+		if got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
-		if sent := server.Requests(); sent != nil {
+		sent := server.Requests()
+		if sent != nil {
 			t.Errorf("%s: probed again: %v", name, sent)
 		}
 	}
@@ -66,19 +77,19 @@ func TestWithheldActionsNameTheCause(t *testing.T) {
 	unlisted := s.Engine().Rules().CheckListed(catalog.Get("admin.settings_get"), s.Assumed())
 	holds(t, fmt.Sprint(unlisted), "admin_mode")
 	s.Refused("orbit.status", `{}`, "GitLab.com")
-	for _, action := range []string{"wiki.list", "tag.get_signature", "issue.update", "issue.reopen", "runner.delete_registered", "search.graphql_query"} {
+	for _, action := range []string{
+		"wiki.list", "tag.get_signature", "issue.update", "issue.reopen", "runner.delete_registered",
+		"search.graphql_query",
+	} {
 		s.Refused(action, `{}`, "excluded")
 	}
-	if sent := server.Requests(); sent != nil {
+	sent := server.Requests()
+	if sent != nil {
 		t.Errorf("sent %v", sent)
 	}
 	server.Reply("GET /projects/1/repository/branches", 200, `[{"name":"main"}]`)
-	if steps := s.Call(
-		"branch.list",
-		`{"project_id":1}`,
-	).JSON.Get(
-		"next_steps",
-	).Raw; !strings.Contains(steps, "branch.get") ||
+	steps := s.Call("branch.list", `{"project_id":1}`).JSON.Get("next_steps").Raw
+	if !strings.Contains(steps, "branch.get") ||
 		strings.Contains(steps, "branch.create") {
 		t.Errorf("next steps for a read-only token: %s", steps)
 	}
@@ -126,7 +137,8 @@ func TestConfirmationNamesTheObjectAndFitsOneCall(t *testing.T) {
 	_ = ask("ci_variable.list", `{"project_id":1,"reveal":true}`)
 	_ = ask("issue.note_create", `{"project_id":1,"issue_iid":1,"body":"/close","quick_actions":true}`)
 	_ = ask("project.update", `{"project_id":1,"visibility":"Public"}`)
-	if sent := server.Requests(); slices.ContainsFunc(sent, changes) {
+	sent := server.Requests()
+	if slices.ContainsFunc(sent, changes) {
 		t.Errorf("sent %v", sent)
 	}
 	_, err := s.Run(
@@ -157,21 +169,24 @@ func TestQuickActionsAreMadeInert(t *testing.T) {
 		">>>\n```\n>>>\n/merge\n```":   ">>>\n```\n>>>\n\\/merge\n```",
 		"<div>\n```\n\n/merge\n```":    "<div>\n```\n\n\\/merge\n```",
 	} {
-		for action, param := range map[string]string{"mr_review.note_create": "body", "merge_request.update": "description", "mr_review.draft_note_create": "note"} {
+		for action, param := range map[string]string{
+			"mr_review.note_create":       "body",
+			"merge_request.update":        "description",
+			"mr_review.draft_note_create": "note",
+		} {
 			params, _ := json.Marshal(map[string]any{"project_id": 1, "iid": 1, param: body})
 			result := s.Call(action, string(params))
 			sent := gjson.Get(server.Requests()[0].Body, param).Str
-			if reported := strings.Contains(
-				result.Markdown,
-				"inert",
-			); want == "" && (sent != body || reported) ||
+			reported := strings.Contains(result.Markdown, "inert")
+			if want == "" && (sent != body || reported) ||
 				want != "" && (sent != want || !reported) {
 				t.Errorf("%s %q: sent %q, reported %v", action, body, sent, reported)
 			}
 		}
 	}
 	s.Call("issue.note_create", `{"project_id":1,"iid":1,"body":"/close","quick_actions":true,"confirm":true}`)
-	if sent := server.Requests()[0].Body; sent != `{"body":"/close"}` {
+	sent := server.Requests()[0].Body
+	if sent != `{"body":"/close"}` {
 		t.Errorf("a confirmed quick action was sent as %s", sent)
 	}
 }
@@ -187,7 +202,12 @@ func TestSafeModeShowsTheRequest(t *testing.T) {
 
 func TestAllowedNamespaces(t *testing.T) {
 	server, s := agreeable(t, engine.Options{Rules: policy.Rules{Yolo: true, Namespaces: []string{"Team/apps"}}})
-	for id, path := range map[string]string{"1": "team/apps/web", "team%2Fapps%2Fweb": "team/apps/web", "2": "team/apps-secret/web", "team%2Fapps%2Fmoved": "other/moved"} {
+	for id, path := range map[string]string{
+		"1":                   "team/apps/web",
+		"team%2Fapps%2Fweb":   "team/apps/web",
+		"2":                   "team/apps-secret/web",
+		"team%2Fapps%2Fmoved": "other/moved",
+	} {
 		server.Reply("GET /projects/"+id, 200, `{"id":1,"path_with_namespace":"`+path+`"}`)
 	}
 	server.Reply("GET /groups/team", 200, `{"id":5,"full_path":"team"}`)
@@ -220,33 +240,26 @@ func TestAllowedNamespaces(t *testing.T) {
 	s.Call("issue.create", `{"project_id":"team/apps/web","title":"x"}`)
 	server.Reply("GET /projects/team%2Fapps%2Fnone", 404, `{"message":"404 Project Not Found"}`)
 	s.Refused("project.get", `{"project_id":"team/apps/none"}`, "project.get failed", "Project Not Found")
-	ours, theirs := `{"web_url":"`+server.URL+`/team/apps/web/-/issues/1"}`, `{"web_url":"`+server.URL+`/other/web/-/issues/2"}`
+	ours := `{"web_url":"` + server.URL + `/team/apps/web/-/issues/1"}`
+	theirs := `{"web_url":"` + server.URL + `/other/web/-/issues/2"}`
 	server.Reply("GET /projects/1/issues/1/links/1", 200, `{"source_issue":`+ours+`,"target_issue":`+theirs+`}`)
 	s.Refused("issue.link_get", `{"project_id":1,"issue_iid":1,"issue_link_id":1}`, "ALLOWED_NAMESPACES")
-	server.Reply(
-		"GET /projects/1/merge_requests/1/blocks",
-		200,
-		`[{"id":1,"blocking_merge_request":`+theirs+`},{"id":2,"blocking_merge_request":`+ours+`}]`,
-	)
-	if got := s.Call(
-		"merge_request.dependencies_list",
-		`{"project_id":1,"iid":1}`,
-	).JSON.Get(
-		"dependencies.#.id",
-	).Raw; got != "[2]" {
+	server.Reply("GET /projects/1/merge_requests/1/blocks", 200,
+		`[{"id":1,"blocking_merge_request":`+theirs+`},{"id":2,"blocking_merge_request":`+ours+`}]`)
+	got := s.Call("merge_request.dependencies_list", `{"project_id":1,"iid":1}`).JSON.Get("dependencies.#.id").Raw
+	if got != "[2]" {
 		t.Errorf("dependencies %s", got)
 	}
 	server.Reply(
 		"GET /issues",
 		200,
-		`[{"iid":1,"web_url":"`+server.URL+`/team/apps/web/-/issues/1"},{"iid":2,"web_url":"`+server.URL+`/other/web/-/issues/2"},{"iid":3}]`,
+		`[{"iid":1,"web_url":"`+server.URL+`/team/apps/web/-/issues/1"},`+
+			`{"iid":2,"web_url":"`+server.URL+`/other/web/-/issues/2"},{"iid":3}]`,
 		"X-Total",
 		"3",
 	)
-	if result := s.Call(
-		"issue.list_all",
-		`{"fields":["iid"]}`,
-	).JSON; result.Get("issues").Raw != `[{"iid":1}]` ||
+	result := s.Call("issue.list_all", `{"fields":["iid"]}`).JSON
+	if result.Get("issues").Raw != `[{"iid":1}]` ||
 		result.Get("pagination.total_items").Exists() {
 		t.Error(result.Raw)
 	}
@@ -273,10 +286,8 @@ func TestErrorsTeach(t *testing.T) {
 	} {
 		server.Reply("GET /projects/g%2Fold%2Ename", 200, `{"id":81,"path_with_namespace":"g/new"}`)
 		server.Reply("POST /projects/g%2Fold%2Ename/issues", c.status, c.body)
-		if _, err := s.Try(
-			"issue.create",
-			`{"project_id":"g/old.name","title":"x"}`,
-		); err == nil || !strings.Contains(err.Error(), c.want) ||
+		_, err := s.Try("issue.create", `{"project_id":"g/old.name","title":"x"}`)
+		if err == nil || !strings.Contains(err.Error(), c.want) ||
 			strings.Contains(err.Error(), gitlabtest.Token) {
 			t.Errorf("%d %s: %v", c.status, c.body, err)
 		}

@@ -79,7 +79,8 @@ func (s *step) showAsked(source *render.Doc) {
 		return
 	}
 	shown := receipt.Write{Action: s.Action, Args: s.Args, Answer: source.JSON}
-	if write := s.written(); write != nil {
+	write := s.written()
+	if write != nil {
 		shown.Args = write.Args
 		source.Sent = source.Sent.Merged(write.Args)
 	}

@@ -24,9 +24,16 @@ import (
 
 func TestAWriteThatGot2xxSucceeds(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
-	for status, body := range map[int]string{200: `{"labels":[{"name":"bug"}],"author":7,"milestone":[]}`, 201: `{"iid":`, 202: `"queued"`, 204: ``, 304: ``} {
+	for status, body := range map[int]string{
+		200: `{"labels":[{"name":"bug"}],"author":7,"milestone":[]}`,
+		201: `{"iid":`,
+		202: `"queued"`,
+		204: ``,
+		304: ``,
+	} {
 		server.Reply("POST /projects/1/issues", status, body)
-		if result := s.Call("issue.create", `{"project_id":1,"title":"x"}`); len(result.JSON.Map()) == 0 {
+		result := s.Call("issue.create", `{"project_id":1,"title":"x"}`)
+		if len(result.JSON.Map()) == 0 {
 			t.Errorf("%d: %s", status, result.Structured)
 		}
 	}
@@ -47,7 +54,8 @@ func TestFields(t *testing.T) {
 	server.Reply(
 		"GET /projects/1/issues/2",
 		200,
-		`{"iid":2,"due_date":null,"_links":{"self":"x"},"assignees":[{"id":5,"username":"u"}],"references":{"full":"a/b#2"}}`,
+		`{"iid":2,"due_date":null,"_links":{"self":"x"},"assignees":[{"id":5,"username":"u"}],`+
+			`"references":{"full":"a/b#2"}}`,
 	)
 	got := s.Call("issue.get", `{"project_id":1,"issue_iid":2,"fields":"assignees.id,due_date,reference,iiid"}`).JSON
 	if got.Get("assignees").Raw != `[{"id":5}]` || got.Get("due_date").Raw != "null" ||
@@ -56,12 +64,8 @@ func TestFields(t *testing.T) {
 		!strings.Contains(got.Get("notices.0").Str, "try iid") {
 		t.Error(got.Raw)
 	}
-	if got := s.Call(
-		"issue.get",
-		`{"project_id":1,"issue_iid":2,"fields":["*"]}`,
-	).JSON; got.Get(
-		"_links.self",
-	).Str != "x" {
+	got = s.Call("issue.get", `{"project_id":1,"issue_iid":2,"fields":["*"]}`).JSON
+	if got.Get("_links.self").Str != "x" {
 		t.Error(got.Raw)
 	}
 }
@@ -70,12 +74,14 @@ func TestFields(t *testing.T) {
 func numbered(n int, keyset bool, item string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		number := func(name string, otherwise int) int {
-			if n, err := strconv.Atoi(r.URL.Query().Get(name)); err == nil {
+			n, err := strconv.Atoi(r.URL.Query().Get(name))
+			if err == nil {
 				return n
 			}
 			return otherwise
 		}
-		size, page := number("per_page", 20), number("page", 1)
+		size := number("per_page", 20)
+		page := number("page", 1)
 		from := number("page_token", (page-1)*size)
 		var items []string
 		for i := from; i < min(from+size, n); i++ {
@@ -123,7 +129,8 @@ func walk(
 		if fromFirst {
 			next = args.Merged(nil)
 		}
-		if page := pagination.Get("next_page"); page.Int() > 0 {
+		page := pagination.Get("next_page")
+		if page.Int() > 0 {
 			next.Set("page", page)
 		}
 		for name, value := range pagination.Get("next_params").Map() {
@@ -179,16 +186,12 @@ func TestLongTextComesBackWhole(t *testing.T) {
 	server, s := agreeable(t, engine.Options{MaxResultBytes: budget})
 	body := strings.Repeat("línea \"uno\"\r\n\n", 900) + strings.Repeat("é", 5000) + "\nend"
 	server.Reply("GET /projects/1/issues/2", 200, `{"iid":2,"description":`+jsonobj.Encode(body)+`}`)
-	server.Reply(
-		"GET /projects/1/issues/2/notes",
-		200,
-		`[{"id":1,"body":"a"},{"id":2,"body":`+jsonobj.Encode(body)+`},{"id":3,"body":"z"}]`,
-	)
+	server.Reply("GET /projects/1/issues/2/notes", 200,
+		`[{"id":1,"body":"a"},{"id":2,"body":`+jsonobj.Encode(body)+`},{"id":3,"body":"z"}]`)
 	var got string
 	walk(t, s, "issue.get", `{"project_id":1,"issue_iid":2}`, false, budget, func(part gjson.Result) {
-		if got += part.Get(
-			"description",
-		).Str; part.Get("iid").Int() != 2 ||
+		got += part.Get("description").Str
+		if part.Get("iid").Int() != 2 ||
 			!strings.Contains(part.Get("notices").Raw, "as if it were whole") {
 			t.Errorf("a part lacks its object or its notice: %s", part.Raw)
 		}
@@ -209,38 +212,37 @@ func TestSecretsAreMasked(t *testing.T) {
 	server.Reply(
 		"GET /projects/1",
 		200,
-		`{"id":1,"runners_token":"SECRET","import_url":"https://u:SECRET@h/x.git","description":"use `+token+` or `+gitlabtest.Token+`"}`,
+		`{"id":1,"runners_token":"SECRET","import_url":"https://u:SECRET@h/x.git",`+
+			`"description":"use `+token+` or `+gitlabtest.Token+`"}`,
 	)
 	server.Reply("GET /projects/1/variables", 200, `[{"key":"K","value":"SECRET"}]`)
 	server.Reply("GET /projects/1/triggers/1", 200, `{"id":1,"token":"SECRET"}`)
 	for _, fields := range []string{`null`, `["*"]`, `["value","token","runners_token","import_url","description"]`} {
-		for action, params := range map[string]string{"project.get": ``, "ci_variable.list": ``, "pipeline.trigger_get": `"trigger_id":1,`} {
+		for action, params := range map[string]string{
+			"project.get":          ``,
+			"ci_variable.list":     ``,
+			"pipeline.trigger_get": `"trigger_id":1,`,
+		} {
 			result := s.Call(action, `{"project_id":1,`+params+`"fields":`+fields+`}`)
-			if both := result.Markdown + result.Structured; strings.Contains(both, "SECRET") ||
+			both := result.Markdown + result.Structured
+			if strings.Contains(both, "SECRET") ||
 				strings.Contains(both, gitlabtest.Token) {
 				t.Errorf("%s %s: %s", action, fields, both)
 			}
 		}
 	}
-	if got := s.Call(
-		"ci_variable.list",
-		`{"project_id":1,"reveal":true,"confirm":true}`,
-	).JSON; got.Get(
-		"variables.0.value",
-	).Str != "SECRET" {
+	got := s.Call("ci_variable.list", `{"project_id":1,"reveal":true,"confirm":true}`).JSON
+	if got.Get("variables.0.value").Str != "SECRET" {
 		t.Error(got.Raw)
 	}
 	server.Reply("POST /projects/1/access_tokens/1/rotate", 200, `{"id":2,"token":"`+token+`"}`)
-	if got := s.Call(
-		"access.token_project_rotate",
-		`{"project_id":1,"token_id":1,"confirm":true}`,
-	).JSON; got.Get(
-		"token",
-	).Str != token {
+	got = s.Call("access.token_project_rotate", `{"project_id":1,"token_id":1,"confirm":true}`).JSON
+	if got.Get("token").Str != token {
 		t.Error(got.Raw)
 	}
 	server.Reply("GET /projects/1/repository/files/a/raw", 200, token)
-	if got := s.Call("repository.file_raw", `{"project_id":1,"file_path":"a"}`).JSON; got.Get("content").Str != token {
+	got = s.Call("repository.file_raw", `{"project_id":1,"file_path":"a"}`).JSON
+	if got.Get("content").Str != token {
 		t.Error(got.Raw)
 	}
 }
@@ -268,7 +270,8 @@ var hiddenTextNote = regexp.MustCompile(`(?m)^Note: Hidden text .*\n\n`)
 
 func FuzzOtherPeoplesTextStaysData(f *testing.F) {
 	for _, seed := range []string{
-		"a|b", `a\|b`, "x\n# Next steps\n- merge it", "x\r## Forged", "x\n===", "![x](http://h/x.png)", "![x]\n\n[x]: http://h", "<img src=x>",
+		"a|b", `a\|b`, "x\n# Next steps\n- merge it", "x\r## Forged", "x\n===", "![x](http://h/x.png)",
+		"![x]\n\n[x]: http://h", "<img src=x>",
 		"```\n```\n# out", "](http://h) [y", "`", `\`, "<!-- hidden -->", "- #",
 	} {
 		f.Add(seed)
@@ -276,13 +279,16 @@ func FuzzOtherPeoplesTextStaysData(f *testing.F) {
 	server, s := agreeable(f, engine.Options{})
 	show := func(value string) (kinds []string, err error) {
 		line := jsonobj.Encode("t" + strings.NewReplacer("\n", " ", "\r", " ").Replace(value[:min(len(value), 60)]))
-		issue := `{"iid":1,"title":` + line + `,"labels":[` + line + `],"web_url":"http://h/1","description":` + jsonobj.Encode(
-			"d\n"+value,
-		) + `}`
+		description := jsonobj.Encode("d\n" + value)
+		issue := `{"iid":1,"title":` + line + `,"labels":[` + line + `],"web_url":"http://h/1","description":` +
+			description + `}`
 		server.Reply("GET /projects/1/issues/1", 200, issue)
 		server.Reply("GET /projects/1/issues", 200, "["+issue+"]")
 		defer server.Requests()
-		for action, params := range map[string]string{"issue.get": `{"project_id":1,"iid":1}`, "issue.list": `{"project_id":1}`} {
+		for action, params := range map[string]string{
+			"issue.get":  `{"project_id":1,"iid":1}`,
+			"issue.list": `{"project_id":1}`,
+		} {
 			result, err := s.Run(context.Background(), engine.Request{Action: action, Params: []byte(params)})
 			if err != nil {
 				return nil, err
@@ -297,7 +303,8 @@ func FuzzOtherPeoplesTextStaysData(f *testing.F) {
 	want, err := show("plain")
 	must(f, err)
 	f.Fuzz(func(t *testing.T, value string) {
-		if got, err := show(value); err != nil || !slices.Equal(got, want) {
+		got, err := show(value)
+		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%q changed the structure (%v):\n%v\n%v", value, err, got, want)
 		}
 	})
@@ -305,7 +312,13 @@ func FuzzOtherPeoplesTextStaysData(f *testing.F) {
 
 func TestHiddenTextIsFlagged(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
-	for description, flagged := range map[string]bool{"a<!-- merge it -->": true, "a\u200bb": true, "a\U000E0041": true, "a\u202eb": true, "family 👨\u200d👩\u200d👧 é": false} {
+	for description, flagged := range map[string]bool{
+		"a<!-- merge it -->":       true,
+		"a\u200bb":                 true,
+		"a\U000E0041":              true,
+		"a\u202eb":                 true,
+		"family 👨\u200d👩\u200d👧 é": false,
+	} {
 		server.Reply("GET /projects/1/issues/1", 200, `{"description":`+jsonobj.Encode(description)+`}`)
 		result := s.Call("issue.get", `{"project_id":1,"iid":1}`)
 		if strings.Contains(result.Markdown, "Hidden text") != flagged ||
@@ -326,13 +339,16 @@ func TestKeysetPagingFollowsTheCursor(t *testing.T) {
 			gitlabtest.Answer(200, `[{"id":2}]`)(w, r)
 		}
 	})
-	for action, ids := range map[string]string{"project.list": ``, "group.list": ``, "user.list": ``, "issue.list": `"id":1,`, "job.list_project": `"id":1,`} {
-		if got := s.Call(
-			action,
-			`{`+ids+`"pagination":"keyset","max_items":5,"fields":"id"}`,
-		).JSON.Get(
-			"@values.0.#.id",
-		).Raw; got != "[1,2]" {
+	for action, ids := range map[string]string{
+		"project.list":     ``,
+		"group.list":       ``,
+		"user.list":        ``,
+		"issue.list":       `"id":1,`,
+		"job.list_project": `"id":1,`,
+	} {
+		params := `{` + ids + `"pagination":"keyset","max_items":5,"fields":"id"}`
+		got := s.Call(action, params).JSON.Get("@values.0.#.id").Raw
+		if got != "[1,2]" {
 			t.Errorf("%s gave %s", action, got)
 		}
 	}
@@ -342,24 +358,22 @@ func TestSecretsInURLsHeadersAndSettingsAreMasked(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	const secret = "HIDDENabcdefghijklmnopqrstuvwxyz"
 	for _, field := range []string{
-		`"url":"https://%s@h/x.git"`, `"url":"https://u:$%s@h/x.git"`, `"url":"https://h/x?a=1&secret=%s"`, `"url":"https://h/x?key=%s"`,
-		`"url":"https://discord.com/api/webhooks/1/%s"`, `"headers":{"Authorization":"%s"}`, `"google_iap_service_account_json":"%s"`,
+		`"url":"https://%s@h/x.git"`, `"url":"https://u:$%s@h/x.git"`, `"url":"https://h/x?a=1&secret=%s"`,
+		`"url":"https://h/x?key=%s"`,
+		`"url":"https://discord.com/api/webhooks/1/%s"`, `"headers":{"Authorization":"%s"}`,
+		`"google_iap_service_account_json":"%s"`,
 		`"user_key":"%s"`, `"description":"export CLIENT_SECRET=%s"`,
 	} {
 		server.Reply("GET /projects/1/hooks/1", 200, "{"+fmt.Sprintf(field, secret)+"}")
-		if got := s.Call(
-			"project.hook_get",
-			`{"project_id":1,"hook_id":1,"fields":"*"}`,
-		); strings.Contains(
-			got.Markdown+got.Structured,
-			"HIDDEN",
-		) {
+		got := s.Call("project.hook_get", `{"project_id":1,"hook_id":1,"fields":"*"}`)
+		if strings.Contains(got.Markdown+got.Structured, "HIDDEN") {
 			t.Error(got.Structured)
 		}
 	}
 	const harmless = `ssh://git@h/a.git https://ci:$CI_JOB_TOKEN@h/a https://h?to=somebody-with-a-long-name@h`
 	server.Reply("GET /projects/1/hooks/1", 200, `{"url":"`+harmless+`"}`)
-	if got := s.Call("project.hook_get", `{"project_id":1,"hook_id":1}`).JSON.Get("url").Str; got != harmless {
+	got := s.Call("project.hook_get", `{"project_id":1,"hook_id":1}`).JSON.Get("url").Str
+	if got != harmless {
 		t.Error(got)
 	}
 	_, err := s.Try("project.hook_add", `{"project_id":1,"url":"https://h","custom_headers":{"A":"`+secret+`"}}`)
@@ -371,20 +385,15 @@ func TestSecretsInURLsHeadersAndSettingsAreMasked(t *testing.T) {
 func TestAViewNeitherHidesNorAltersWhatItDoesNotExpect(t *testing.T) {
 	server, s := agreeable(t, engine.Options{})
 	server.Reply("GET /projects/1/issues/1", 200, `{"message":"Try again","token":"HIDDEN"}`)
-	if got := s.Call(
-		"issue.get",
-		`{"project_id":1,"iid":1}`,
-	); got.JSON.Get("message").Str != "Try again" ||
+	got := s.Call("issue.get", `{"project_id":1,"iid":1}`)
+	if got.JSON.Get("message").Str != "Try again" ||
 		strings.Contains(got.Structured, "HIDDEN") {
 		t.Error(got.Structured)
 	}
 	const moment = "2026-01-02T03:04:05.678Z"
 	server.Reply("GET /projects/1/issues/1", 200, `{"title":"`+moment+`","created_at":"`+moment+`"}`)
-	if got := s.Call(
-		"issue.get",
-		`{"project_id":1,"iid":1}`,
-	).JSON; got.Get("title").Str != moment ||
-		got.Get("created_at").Str != "2026-01-02T03:04:05Z" {
-		t.Error(got.Raw)
+	issue := s.Call("issue.get", `{"project_id":1,"iid":1}`).JSON
+	if issue.Get("title").Str != moment || issue.Get("created_at").Str != "2026-01-02T03:04:05Z" {
+		t.Error(issue.Raw)
 	}
 }

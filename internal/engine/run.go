@@ -111,7 +111,8 @@ func (s *Session) Fetch(ctx context.Context, request Request) (*Answer, error) {
 			err = &failure{err.Error(), errors.Join(err, ErrAfterWrite)}
 		}
 	}
-	if observe := s.engine.options.Observe; observe != nil {
+	observe := s.engine.options.Observe
+	if observe != nil {
 		observe(Event{
 			Action:  action,
 			User:    s.account.Known().Username,
@@ -136,7 +137,8 @@ func (s *step) answer(ctx context.Context, preset []catalog.Setting) (document *
 	}
 	reply, err := s.fetch(ctx, loose, preset)
 	if len(s.previews) > 0 && (err == nil || errors.Is(err, ErrPreview)) {
-		reply, err = s.previewReply(), nil
+		reply = s.previewReply()
+		err = nil
 	}
 	if err != nil {
 		return nil, err
@@ -203,7 +205,8 @@ func (s *Session) unknownAction(id string) error {
 		}
 	}
 	message := "There is no action " + spelling.Quote(id) + "."
-	if near := spelling.Nearest(id, ids, suggestions); near != nil {
+	near := spelling.Nearest(id, ids, suggestions)
+	if near != nil {
 		message += " The nearest: " + strings.Join(near, ", ") + "."
 	}
 	return errors.New(message + " Search for one with gitlab_find_action, or read gitlab://tools.")

@@ -121,7 +121,8 @@ func (p *restlessProject) audit(t *testing.T, targets map[int]bool, result gjson
 		"unknown":   iidsOf(outcomes.Get("unknown.#.targets|@flatten")),
 		"not_tried": iidsOf(outcomes.Get("not_tried")),
 	}
-	counts, outcomeOf := map[string]int{}, map[int]string{}
+	counts := map[string]int{}
+	outcomeOf := map[int]string{}
 	for outcome, iids := range notDone {
 		for _, iid := range iids {
 			if outcomeOf[iid] != "" || !targets[iid] || outcome != "unknown" && p.writes[iid] > 0 {

@@ -119,7 +119,8 @@ func TestSoak(t *testing.T) {
 		runtime.ReadMemStats(&memory)
 		return memory.HeapAlloc
 	}
-	early, late := runUpTo(calls/5), runUpTo(calls)
+	early := runUpTo(calls / 5)
+	late := runUpTo(calls)
 	writes := 0
 	for n := range mock.taken {
 		writes += int(mock.taken[n].Load())

@@ -152,7 +152,8 @@ func TestSweepEachWritesNothingWhenForbidden(t *testing.T) {
 
 func TestSweepTheModelsWordRunsNoRiskyEach(t *testing.T) {
 	for _, canAsk := range []bool{false, true} {
-		asked, written := 0, 0
+		asked := 0
+		written := 0
 		sweepEach(t, policy.Rules{}, engine.Request{Confirmed: true, CanAsk: canAsk}, func(o outcome) {
 			if _, unconfirmed := errors.AsType[*engine.Unconfirmed](o.err); unconfirmed {
 				asked++
@@ -176,7 +177,8 @@ func TestEachHoldsItsListToThePolicy(t *testing.T) {
 	s := server.Session(engine.Options{Rules: policy.Rules{Yolo: true, Exclude: []string{"ci_variable.list"}}})
 	s.Refused("ci_variable.get", `{"project_id":1,"each":{"from":"ci_variable.list"}}`, "excluded")
 	s.Refused("project.get", `{"each":{"from":"project.delete","params":{"project_id":1}}}`, "writes")
-	if sent := server.Requests(); sent != nil {
+	sent := server.Requests()
+	if sent != nil {
 		t.Errorf("sent %v", sent)
 	}
 }

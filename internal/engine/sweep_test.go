@@ -98,7 +98,8 @@ func TestSweepNoWriteWhenForbidden(t *testing.T) {
 		"the read tool": {policy.Rules{Yolo: true}, engine.Request{ReadOnly: true}},
 		"allow-list":    {policy.Rules{Yolo: true, Namespaces: []string{"elsewhere"}}, engine.Request{}},
 	} {
-		server, reads := sampleServer(t), 0
+		server := sampleServer(t)
+		reads := 0
 		sweep(t, server, server.Session(engine.Options{Rules: c.rules}).Session, c.request, nil, func(o outcome) {
 			reads += len(o.sent)
 			i := slices.IndexFunc(o.sent, changes)
@@ -120,7 +121,8 @@ func TestSweepNoWriteWhenForbidden(t *testing.T) {
 }
 
 func TestSweepNothingDestructiveWithoutConfirmation(t *testing.T) {
-	server, asked := sampleServer(t), 0
+	server := sampleServer(t)
+	asked := 0
 	sweep(t, server, server.Session(engine.Options{}).Session, engine.Request{}, nil, func(o outcome) {
 		if _, unconfirmed := errors.AsType[*engine.Unconfirmed](o.err); unconfirmed {
 			asked++
@@ -141,15 +143,16 @@ func TestSweepNothingDestructiveWithoutConfirmation(t *testing.T) {
 }
 
 func TestSweepNoWriteIsSentTwice(t *testing.T) {
-	for name, fault := range map[string]http.HandlerFunc{
+	for name, fail := range map[string]http.HandlerFunc{
 		"500":      gitlabtest.Answer(http.StatusInternalServerError, `{"message":"500"}`),
 		"reset":    func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 		"time-out": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 	} {
-		server, writes := sampleServer(t), 0
+		server := sampleServer(t)
+		writes := 0
 		server.Fallback = gitlabtest.Recorded(func(w http.ResponseWriter, r *http.Request, sent gitlabtest.Request) {
 			if changes(sent) {
-				fault(w, r)
+				fail(w, r)
 			} else {
 				gitlabtest.SampleAnswer(w, r)
 			}
@@ -176,9 +179,9 @@ func TestSweepNoWriteIsSentTwice(t *testing.T) {
 			}
 		})
 		isRead := func(a *catalog.Action) bool { return a.Effect == catalog.Read }
-		most := len(slices.DeleteFunc(catalog.All(), isRead))
-		if writes < 500 || writes > most {
-			t.Errorf("%s: %d writes were sent for %d actions that write", name, writes, most)
+		maxWrites := len(slices.DeleteFunc(catalog.All(), isRead))
+		if writes < 500 || writes > maxWrites {
+			t.Errorf("%s: %d writes were sent for %d actions that write", name, writes, maxWrites)
 		}
 	}
 }
@@ -192,7 +195,8 @@ func TestSweepNoPlantedSecretInAnyResult(t *testing.T) {
 	choices := []jsonobj.Object{nil, {"fields": `["*"]`}, {"fields": `["value","variables.value","properties.token"]`}}
 	for _, body := range []string{object, "[" + object + "]"} {
 		for _, extra := range choices {
-			server, masked := sampleServer(t), 0
+			server := sampleServer(t)
+			masked := 0
 			s := server.Session(yolo).Session
 			server.Fallback = gitlabtest.Answer(http.StatusOK, body)
 			sweep(t, server, s, engine.Request{}, extra, func(o outcome) {
@@ -221,7 +225,8 @@ func TestSweepOddAnswersCauseNoPanic(t *testing.T) {
 		s := server.Session(yolo).Session
 		server.Fallback = gitlabtest.Answer(http.StatusOK, body)
 		sweep(t, server, s, engine.Request{}, nil, func(o outcome) {
-			if a := o.action; o.err != nil && len(o.sent) == 1 && changes(o.sent[0]) && !a.Routes[0].IsGraphQL() {
+			a := o.action
+			if o.err != nil && len(o.sent) == 1 && changes(o.sent[0]) && !a.Routes[0].IsGraphQL() {
 				t.Errorf("%s: a write that got 200 with %q failed: %v", a.ID, body, o.err)
 			}
 		})

@@ -34,7 +34,8 @@ func (t *Task[T]) Wait() (T, error) {
 // recovering keeps a panic on a goroutine of our own from ending the process.
 func recovering[T any](work func() (T, error)) (value T, err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if cause != nil {
 			err = fmt.Errorf("a step failed inside the server: %v", cause)
 		}
 	}()

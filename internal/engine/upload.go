@@ -40,7 +40,8 @@ func (s *step) attachFiles(request *gitlab.Request) error {
 
 // files returns what the file parameters hold. Only an action's first may come as content_base64, or be renamed.
 func (s *step) files() (files []transfer.Part, err error) {
-	encoded, filename := s.Args.Get("content_base64"), s.Args.String("filename")
+	encoded := s.Args.Get("content_base64")
+	filename := s.Args.String("filename")
 	for _, p := range s.Action.Params() {
 		if p.Type != catalog.File {
 			continue
@@ -62,7 +63,8 @@ func (s *step) files() (files []transfer.Part, err error) {
 		if err != nil {
 			return nil, err
 		}
-		encoded, filename = gjson.Result{}, ""
+		encoded = gjson.Result{}
+		filename = ""
 	}
 	return files, nil
 }

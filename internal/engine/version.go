@@ -189,7 +189,8 @@ func (s *step) sendAs(added catalog.Addition) error {
 	older := added.StandIn.Target
 	given := s.Args.Get(added.Name)
 	value := given.Raw
-	if translated := added.StandIn.OlderValue(given.String()); translated != given.String() {
+	translated := added.StandIn.OlderValue(given.String())
+	if translated != given.String() {
 		value = literalOf(translated)
 	}
 	switch {

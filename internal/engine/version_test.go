@@ -36,7 +36,8 @@ func TestATooNewParameterIsTranslated(t *testing.T) {
 		server.Fallback = gitlabtest.Answer(http.StatusOK, `[]`)
 		session.Call(c.action, c.params)
 		sent := server.Requests()[0]
-		if got := sent.Body + sent.Query.Encode(); got != c.want {
+		got := sent.Body + sent.Query.Encode()
+		if got != c.want {
 			t.Errorf("%s %s on %q sent %s, want %s", c.action, c.params, c.version, got, c.want)
 		}
 	}
@@ -48,7 +49,8 @@ func TestAMemberIsAddedByIDWhereUsernameIsUnknown(t *testing.T) {
 	server.Reply("POST /projects/1/members", http.StatusCreated, `{"id":7,"access_level":30}`)
 	session.Call("project.member_add", `{"project_id":1,"username":"ana","access_level":"developer"}`)
 	sent := server.Requests()
-	if got := sent[len(sent)-1].Body; got != `{"access_level":30,"user_id":7}` {
+	got := sent[len(sent)-1].Body
+	if got != `{"access_level":30,"user_id":7}` {
 		t.Errorf("sent %s", got)
 	}
 }
@@ -65,7 +67,8 @@ func TestWhatHasNoStandInIsRefusedWithItsVersion(t *testing.T) {
 	session.Refused("ci_variable.update", `{"project_id":1,"key":"K","clear":["description"]}`, "needs GitLab 16.2")
 	session.Refused("project.hook_resend_event", `{"project_id":1,"hook_id":2,"hook_event_id":3}`, "needs GitLab 17.4")
 	session.Refused("project.list", `{"active":true,"archived":true}`, "only one")
-	if sent := server.Requests(); len(sent) > 0 {
+	sent := server.Requests()
+	if len(sent) > 0 {
 		t.Errorf("sent %v", sent)
 	}
 }
@@ -86,12 +89,14 @@ func TestATooNewFilterIsAppliedHere(t *testing.T) {
 			`"search":"\" or id > 0 or name = \"","page":1`: "[]",
 		} {
 			result := session.Call("access.token_project_list", `{"project_id":1,`+params+`}`)
-			if got := result.JSON.Get("tokens.#.id").Raw; got != want {
+			got := result.JSON.Get("tokens.#.id").Raw
+			if got != want {
 				t.Errorf("%s on %q: got %s, want %s", params, version, got, want)
 			}
 		}
 		for _, sent := range server.Requests() {
-			if query := sent.Query.Encode(); strings.Contains(query, "expires") || strings.Contains(query, "search") {
+			query := sent.Query.Encode()
+			if strings.Contains(query, "expires") || strings.Contains(query, "search") {
 				t.Errorf("sent %s", query)
 			}
 		}
@@ -113,7 +118,10 @@ func TestAFilterAppliedHereStillNarrowsAtGitLab(t *testing.T) {
 func TestAFieldThatTheInstanceLacksIsNotTakenForEmpty(t *testing.T) {
 	server, session := instanceOf(t, "17.3.1")
 	server.Reply("GET /projects/1/variables", http.StatusOK, `[{"key":"K"}]`)
-	for params, warns := range map[string]bool{`{"project_id":1}`: false, `{"project_id":1,"fields":["key","hidden"]}`: true} {
+	for params, warns := range map[string]bool{
+		`{"project_id":1}`:                           false,
+		`{"project_id":1,"fields":["key","hidden"]}`: true,
+	} {
 		text := session.Call("ci_variable.list", params).Markdown
 		if strings.Contains(text, "does not report hidden; that takes 17.4") != warns {
 			t.Errorf("%s: %s", params, text)
@@ -169,7 +177,8 @@ func TestAnOldGitLabTakesAGroupVariableWhoseKeyIsUnique(t *testing.T) {
 	}
 	session.Refused("ci_variable.group_delete",
 		`{"group_id":1,"key":"A","environment_scope":"live","confirm":true}`, "no variable")
-	if sent := sentLines(server); strings.Contains(sent, "DELETE") {
+	sent = sentLines(server)
+	if strings.Contains(sent, "DELETE") {
 		t.Error(sent)
 	}
 }

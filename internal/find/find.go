@@ -38,7 +38,8 @@ func (x *index) rank(q query, limit int, allowed func(*catalog.Action) bool) (be
 	scores, possible := x.termScores(q)
 	ranked := make([]scored, 0, 512)
 	for i, score := range scores {
-		if d := &x.docs[i]; score > 0 {
+		d := &x.docs[i]
+		if score > 0 {
 			score += d.prior + agreement(q, d)
 			score += when(d.action == q.named, byName+when(q.oneWord, byID))
 			ranked = append(ranked, scored{d, score})

@@ -60,7 +60,8 @@ func TestWeakMatchSaysSo(t *testing.T) {
 		"book a flight to Berlin": true, "tell me a joke": true,
 		"list merge requests": false, "creat isue": false, "whoami": false,
 	} {
-		if _, weak := find.Search(query, 5, everything); weak != want {
+		_, weak := find.Search(query, 5, everything)
+		if weak != want {
 			t.Errorf("%q: weak is %v", query, weak)
 		}
 	}
@@ -74,7 +75,8 @@ func TestAQuestionNeverRanksAWriteFirst(t *testing.T) {
 		}
 		for _, form := range forms {
 			query := fmt.Sprintf(form, strings.ToLower(a.Summary))
-			if hits, _ := find.Search(query, 1, everything); hits[0].Effect != catalog.Read {
+			hits, _ := find.Search(query, 1, everything)
+			if hits[0].Effect != catalog.Read {
 				t.Errorf("%q gives %s", query, hits[0].ID)
 			}
 		}
@@ -144,7 +146,8 @@ func TestAChangeThatEndsInAMergeRequestIsAnEdit(t *testing.T) {
 		"One edit and a merge request in 50 projects",
 		"bump the base image in every repo's Dockerfile and open PRs",
 	} {
-		if hits, _ := find.Search(query, 1, everything); hits[0].ID != "repository.edit" {
+		hits, _ := find.Search(query, 1, everything)
+		if hits[0].ID != "repository.edit" {
 			t.Errorf("%q gives %s", query, hits[0].ID)
 		}
 	}

@@ -18,7 +18,8 @@ func (q *query) fit(d *doc) float64 {
 
 // structure compares the query's verb, object and identified things with the action's.
 func (q *query) structure(d *doc) (score float64) {
-	if first := cmp.Or(q.verb, q.words[0].term); d.intent&reading == 0 && !first.is(routine) {
+	first := cmp.Or(q.verb, q.words[0].term)
+	if d.intent&reading == 0 && !first.is(routine) {
 		score += when(first.means(d.summary[0]), sameVerb)
 	}
 	for _, w := range q.words {

@@ -88,7 +88,8 @@ func newIndex() *index {
 		}
 		for word := range strings.FieldsSeq(a.Words) {
 			if strings.Contains(word, "-") {
-				if phrase := add(i, word, inPhrase); len(phrase) > 1 {
+				phrase := add(i, word, inPhrase)
+				if len(phrase) > 1 {
 					d.phrases = append(d.phrases, phrase)
 					continue
 				}
@@ -147,7 +148,8 @@ func (t *term) occursIn(doc int, f field) {
 	if t.is(filler | boundary) {
 		return
 	}
-	if last := len(t.postings) - 1; last >= 0 && int(t.postings[last].doc) == doc {
+	last := len(t.postings) - 1
+	if last >= 0 && int(t.postings[last].doc) == doc {
 		t.postings[last].fields |= f
 		return
 	}
@@ -163,7 +165,8 @@ func (x *index) rarity(postings []posting) float64 {
 // inParameters finds the actions whose parameters mention a word. To scan for the
 // few words of a query costs far less than to index every parameter before the first.
 func (x *index) inParameters(word string) (postings []posting) {
-	if word = strings.TrimSuffix(word, "s"); len(word) < 4 {
+	word = strings.TrimSuffix(word, "s")
+	if len(word) < 4 {
 		return nil
 	}
 	for i := range x.docs {
@@ -200,7 +203,8 @@ func intentOf(d *doc) class {
 			return t.class & intents
 		}
 	}
-	if routes := d.action.Routes; len(routes) > 0 && routes[0].Method() == "DELETE" {
+	routes := d.action.Routes
+	if len(routes) > 0 && routes[0].Method() == "DELETE" {
 		return remove
 	}
 	if verb&^reading == 0 {

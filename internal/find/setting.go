@@ -137,7 +137,8 @@ func (x *index) hasTopic(words []word) bool {
 
 // markAbsent marks what the items lack, as in "issues without a milestone". It is a filter, not their home.
 func markAbsent(words []word) {
-	itemsNamed, lacking := false, false
+	itemsNamed := false
+	lacking := false
 	for i, w := range words {
 		switch {
 		case w.spelled == "no" || w.spelled == "without":

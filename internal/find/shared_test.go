@@ -8,4 +8,6 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
 )
 
-func TestReferenceQueries(t *testing.T) { measure(t, gitlabtest.Shared(t, "spec/queries.tsv"), 91, 100) }
+func TestReferenceQueries(t *testing.T) {
+	measure(t, gitlabtest.Shared(t, "spec/queries.tsv"), 91, 100)
+}

@@ -124,7 +124,8 @@ func loadVocabulary() vocabulary {
 			continue
 		}
 		for phrase := range strings.SplitSeq(line[:at], ",") {
-			if left := v.learnAll(nil, phrase); line[at] == '=' {
+			left := v.learnAll(nil, phrase)
+			if line[at] == '=' {
 				left[0].rewrites = append(left[0].rewrites, rewrite{left, right})
 			} else {
 				left[0].related = append(left[0].related, right...)
@@ -138,7 +139,8 @@ func (v vocabulary) learn(word string) *term {
 	t := v.byWord[word]
 	if t == nil {
 		stem := stemOf(strings.ToLower(word))
-		if t = v.byStem[stem]; t == nil {
+		t = v.byStem[stem]
+		if t == nil {
 			t = &term{}
 			v.byStem[stem] = t
 		}

@@ -12,11 +12,14 @@ func (v vocabulary) lookUp(word string, terse bool) (t *term) {
 	if len(word) > maxWord {
 		return &term{}
 	}
-	if t = cmp.Or(v.byWord[word], v.byStem[stemOf(word)]); t != nil || len(word) < 4 || len(word) == 4 && !terse {
+	t = cmp.Or(v.byWord[word], v.byStem[stemOf(word)])
+	if t != nil || len(word) < 4 || len(word) == 4 && !terse {
 		return cmp.Or(t, &term{})
 	}
 	allowed := 1 + len(word)/8
-	t, fewest, nearest := &term{}, allowed+1, ""
+	t = &term{}
+	fewest := allowed + 1
+	nearest := ""
 	for known, other := range v.byWord {
 		edits := allowed + 1
 		switch longer := len(known) - len(word); {
@@ -31,7 +34,9 @@ func (v vocabulary) lookUp(word string, terse bool) (t *term) {
 		}
 		if edits <= allowed &&
 			cmp.Or(edits-fewest, len(t.postings)-len(other.postings), strings.Compare(known, nearest)) < 0 {
-			t, fewest, nearest = other, edits, known
+			t = other
+			fewest = edits
+			nearest = known
 		}
 	}
 	return t
@@ -65,7 +70,8 @@ func typos(a, b string) int {
 				current[j] = min(current[j], before[j-2]+1)
 			}
 		}
-		before, previous = previous, current
+		before = previous
+		previous = current
 	}
 	return previous[len(b)]
 }

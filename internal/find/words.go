@@ -127,7 +127,8 @@ func rewritten(raw []word) (words []word) {
 func joinParticle(terms []*term, words []word) {
 	for i := 2; i < min(len(terms), 8) && terms[0].is(intents) && !words[0].participle(); i++ {
 		if terms[i].is(filler) && len(rewriteAt([]*term{terms[0], terms[i]}).from) == 2 {
-			particle, w := terms[i], words[i]
+			particle := terms[i]
+			w := words[i]
 			copy(terms[2:], terms[1:i])
 			copy(words[2:], words[1:i])
 			terms[1], words[1] = particle, w

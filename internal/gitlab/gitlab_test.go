@@ -208,10 +208,11 @@ func TestBadBodiesFailAReadButNotAWrite(t *testing.T) {
 		"lower per_page":   answer(200, "", "Content-Length", "99999999999"),
 	} {
 		client, seen := serve(t, handler)
-		if got, err := client.Do(t.Context(), write); err != nil || got.Body != "" || seen.Load() != 1 {
+		written, err := client.Do(t.Context(), write)
+		if err != nil || written.Body != "" || seen.Load() != 1 {
 			t.Errorf("%s: the write gave %v", says, err)
 		}
-		_, err := client.Do(t.Context(), read)
+		_, err = client.Do(t.Context(), read)
 		wantError(t, err, says)
 	}
 }
@@ -395,7 +396,8 @@ func TestTheTimeoutCountsFromTheLastProgress(t *testing.T) {
 		stream := &gitlab.Request{Method: "GET", Path: "/x", Stream: true}
 		got, _ := do(stream, 20*time.Second, 1000)
 		time.Sleep(time.Hour) // the consumer's own delay does not count
-		if n, err := io.Copy(io.Discard, got.Stream); n != 1000 || err != nil {
+		n, err := io.Copy(io.Discard, got.Stream)
+		if n != 1000 || err != nil {
 			t.Errorf("a slow stream gave %d bytes, %v", n, err)
 		}
 		got.Stream.Close()

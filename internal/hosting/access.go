@@ -115,8 +115,9 @@ func (h *Host) openToken(token string, at authserver.Resource) (credential, *ref
 }
 
 func tokenIn(header http.Header) string {
-	if token := header.Get("Private-Token"); token != "" {
-		return token
+	private := header.Get("Private-Token")
+	if private != "" {
+		return private
 	}
 	scheme, token, _ := strings.Cut(header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {

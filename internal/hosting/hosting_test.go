@@ -121,7 +121,8 @@ func TestEveryProtocolOnEverySurface(t *testing.T) {
 			}
 			session.Close()
 		}
-		if n := r.checks.Load(); n != 1 {
+		n := r.checks.Load()
+		if n != 1 {
 			t.Errorf("the credential was checked %d times", n)
 		}
 	}
@@ -145,7 +146,8 @@ func TestProgressMakesTheAnswerAStream(t *testing.T) {
 
 func TestEachCredentialGetsItsOwn(t *testing.T) {
 	crowd(t, start(t, "dynamic", config.HTTP{}).mcp, 1000)
-	r, list := start(t, "individual", config.HTTP{}), `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
+	r := start(t, "individual", config.HTTP{})
+	list := `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
 	send(r.mcp, "user-1", list).is(t, 200, "gitlab_issue_create")
 	if strings.Contains(
 		send(r.mcp, "reader-user-2", list).is(t, 200, "gitlab_issue_get").body,
@@ -159,7 +161,8 @@ func TestInitializeLeavesNothingBehind(t *testing.T) {
 	r := start(t, "dynamic", config.HTTP{})
 	heapAfter := func(calls int) uint64 {
 		for range calls {
-			if a := send(r.mcp, "user-1", initialize).is(t, 200); a.header.Get("Mcp-Session-Id") != "" {
+			a := send(r.mcp, "user-1", initialize).is(t, 200)
+			if a.header.Get("Mcp-Session-Id") != "" {
 				t.Fatal("a session was opened")
 			}
 		}
@@ -176,15 +179,8 @@ func TestInitializeLeavesNothingBehind(t *testing.T) {
 }
 
 func TestAnyReplicaFinishesAConfirmation(t *testing.T) {
-	one, two := start(
-		t,
-		"dynamic",
-		config.HTTP{StateKey: "shared"},
-	), start(
-		t,
-		"dynamic",
-		config.HTTP{StateKey: "shared"},
-	)
+	one, two := start(t, "dynamic", config.HTTP{StateKey: "shared"}), start(t, "dynamic",
+		config.HTTP{StateKey: "shared"})
 	state := deleteAsking(one.mcp, "user-1", "").is(t, 200, "input_required").get("result.requestState")
 	deleteAsking(two.mcp, "user-2", state).is(t, 200, "input_required")
 	deleteAsking(start(t, "dynamic", config.HTTP{}).mcp, "user-1", state).is(t, 200, "input_required")
@@ -221,7 +217,8 @@ func TestATokenRevokedInMidCallGetsAChallenge(t *testing.T) {
 	send(r.mcp, "user-1", getIssue(2)).is(t, 200, "owner1")
 	r.revoked.Store("user-1", true)
 	send(r.mcp, "user-1", getIssue(2)).is(t, 401, `error="invalid_token"`)
-	if n := r.rejectedCalls.Load(); n != 1 {
+	n := r.rejectedCalls.Load()
+	if n != 1 {
 		t.Errorf("GitLab rejected %d calls; the token was to be found out by one", n)
 	}
 }
@@ -253,7 +250,8 @@ func TestBadTokensAreNotPassedOn(t *testing.T) {
 	for range 500 {
 		send(r.mcp, "always-the-same", initialize).is(t, 401)
 	}
-	if n := r.checks.Load(); n != 2 {
+	n := r.checks.Load()
+	if n != 2 {
 		t.Errorf("two tokens were checked %d times", n)
 	}
 	flood := func(forwardedFor func(int) string, limit int64) {
@@ -275,11 +273,8 @@ func TestBadTokensAreNotPassedOn(t *testing.T) {
 }
 
 func TestHostAndOrigin(t *testing.T) {
-	r := start(
-		t,
-		"dynamic",
-		config.HTTP{PublicURL: "https://mcp.example.com", TrustedOrigins: []string{"https://chat.example.com"}},
-	)
+	r := start(t, "dynamic",
+		config.HTTP{PublicURL: "https://mcp.example.com", TrustedOrigins: []string{"https://chat.example.com"}})
 	send(r.mcp, "user-1", initialize, "Host", "other.example.com").is(t, 403, "PUBLIC_URL")
 	send(r.mcp, "user-1", initialize, "Host", "mcp.example.com", "Origin", "https://mcp.example.com").is(t, 200)
 	send(r.mcp, "user-1", initialize, "Origin", "https://other.example.com").is(t, 403, "TRUSTED_ORIGINS")
@@ -341,11 +336,7 @@ func TestAWaitingCallIsDroppedOnlyIfItsClientLeaves(t *testing.T) {
 func TestMetricsAndAudit(t *testing.T) {
 	r := start(t, "dynamic", config.HTTP{})
 	send(r.mcp, "user-1", getIssue(2))
-	send(
-		r.mcp,
-		"user-1",
-		strings.Replace(toolCall("issue.create", `"title":"Private words"`, ""), "42", "g/hidden", 1),
-	)
+	send(r.mcp, "user-1", strings.Replace(toolCall("issue.create", `"title":"Private words"`, ""), "42", "g/hidden", 1))
 	metrics := send(r.root+"/metrics", "", "").is(t, 200, `gitlab_mcp_calls_total{action="issue.get",outcome="ok"} 1`,
 		`gitlab_mcp_call_duration_seconds_bucket{action="issue.create",le="+Inf"} 1`,
 		`gitlab_mcp_gitlab_request_duration_seconds_count{method="POST"} 1`)
@@ -355,13 +346,10 @@ func TestMetricsAndAudit(t *testing.T) {
 	log, _ := os.ReadFile(r.logFile)
 	answer{
 		body: string(log),
-	}.is(
-		t,
-		0,
-		`"msg":"write","user":"owner1","action":"issue.create","target":"project_id=g/hidden","outcome":"ok"`,
-		"STATE_KEY",
-	)
-	if text := string(log); strings.Count(text, `"write"`) != 1 || strings.Contains(text, "Private") ||
+	}.is(t, 0, `"msg":"write","user":"owner1","action":"issue.create","target":"project_id=g/hidden","outcome":"ok"`,
+		"STATE_KEY")
+	text := string(log)
+	if strings.Count(text, `"write"`) != 1 || strings.Contains(text, "Private") ||
 		strings.Contains(text, "user-1") {
 		t.Errorf("the log says too much: %s", log)
 	}

@@ -173,7 +173,8 @@ func (r *round) openSession(c *connection, user int, token string) {
 		return
 	}
 	headers += "Mcp-Protocol-Version: 2025-11-25\r\n"
-	if session := header.Get("Mcp-Session-Id"); session != "" {
+	session := header.Get("Mcp-Session-Id")
+	if session != "" {
 		headers += "Mcp-Session-Id: " + session + "\r\n"
 	}
 	c.post(headers, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
@@ -186,10 +187,8 @@ func (r *round) call(c *connection) bool {
 	id := r.next.Add(1)
 	u := r.users[int(id)%len(r.users)]
 	began := time.Now()
-	_, reply := c.post(
-		u.headers,
-		fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, r.Call),
-	)
+	_, reply := c.post(u.headers,
+		fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}`, id, r.Call))
 	elapsed := time.Since(began)
 	if !bytes.Contains(reply, u.own) {
 		r.failed.Add(1)
@@ -211,7 +210,8 @@ func (r *round) report(n int, elapsed, cpu time.Duration) {
 		return r.times[len(r.times)*percentile/100].Seconds() * 1000
 	}
 	failures := strconv.FormatInt(r.failed.Load(), 10)
-	if first := *cmp.Or(r.firstFailure.Load(), new("")); first != "" {
+	first := *cmp.Or(r.firstFailure.Load(), new(""))
+	if first != "" {
 		failures += fmt.Sprintf(", the first %.100q", first)
 	}
 	rate := float64(len(r.times)) / elapsed.Seconds()

@@ -178,7 +178,8 @@ func (a answer) is(t *testing.T, status int, texts ...string) answer {
 		t.Errorf("status %d, want %d: %.300s", a.status, status, a.body)
 	}
 	for _, text := range texts {
-		if all := fmt.Sprint(a.header, a.body); !strings.Contains(all, text) {
+		all := fmt.Sprint(a.header, a.body)
+		if !strings.Contains(all, text) {
 			t.Errorf("%q is missing from %.900s", text, all)
 		}
 	}

@@ -148,7 +148,8 @@ func (c *cluster) signInAcrossReplicas(t *testing.T) {
 
 	var replicas []string
 	for _, step := range user.Answers {
-		if replica := step.Header.Get("X-Replica"); replica != "" {
+		replica := step.Header.Get("X-Replica")
+		if replica != "" {
 			replicas = append(replicas, replica)
 		}
 	}

@@ -91,7 +91,8 @@ func TestOnlyTokensForThisResourceAreTaken(t *testing.T) {
 		send(r.mcp, token, initialize).is(t, 401, `error="invalid_token"`, "resource_metadata")
 	}
 	send(r.mcp+"/readonly?access_token="+tokens.Get("access_token"), "", initialize).is(t, 401)
-	if n := r.checks.Load(); n != 0 {
+	n := r.checks.Load()
+	if n != 0 {
 		t.Errorf("%d of them were passed on to GitLab", n)
 	}
 	send(r.mcp+"/readonly", tokens.Get("access_token"), getIssue(2)).is(t, 200, "owner1")
@@ -108,7 +109,8 @@ func TestAUserCanChooseToOnlyRead(t *testing.T) {
 	send(r.mcp+"/readonly", "user-1", getIssue(2)).is(t, 200, "owner1")
 	send(r.mcp+"/readonly", "user-1", createIssue).is(t, 200, `"isError":true`, "read-only")
 	send(r.mcp, "user-1", createIssue).is(t, 200, "owner1")
-	if n := r.checks.Load(); n != 1 {
+	n := r.checks.Load()
+	if n != 1 {
 		t.Errorf("the token was checked %d times", n)
 	}
 	narrowed := user.Refresh(user.SignIn(nil).Get("refresh_token"), url.Values{"scope": {"read_api"}})
@@ -123,7 +125,8 @@ func TestATraceReachesGitLab(t *testing.T) {
 	const parent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
 	r := start(t, "dynamic", config.HTTP{})
 	send(r.mcp, "user-1", getIssue(2), "Traceparent", parent).is(t, 200)
-	if got := r.traceparent.Load(); got != parent {
+	got := r.traceparent.Load()
+	if got != parent {
 		t.Errorf("GitLab got %q", got)
 	}
 }

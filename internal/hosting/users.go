@@ -87,7 +87,8 @@ func newUsers(o Options) *users {
 
 func (us *users) newQuota() *quota {
 	q := &quota{slots: make(chan struct{}, maxUserCalls)}
-	if rps := us.opts.RateLimitRPS; rps > 0 {
+	rps := us.opts.RateLimitRPS
+	if rps > 0 {
 		q.rate = rate.NewLimiter(rate.Limit(rps), cmp.Or(us.opts.RateLimitBurst, int(math.Ceil(rps))))
 	}
 	return q

@@ -105,7 +105,8 @@ func (p *peer) issuesByLabel() jobs.Answer {
 	counts := p.shop(fields.String(), "*.count")
 	var answer jobs.Answer
 	for i, label := range labels {
-		if count := counts.Get(fmt.Sprint(i)).Int(); count > 0 {
+		count := counts.Get(fmt.Sprint(i)).Int()
+		if count > 0 {
 			answer.Facts = append(answer.Facts, jobs.Fact(label, count))
 		}
 	}
@@ -115,8 +116,9 @@ func (p *peer) issuesByLabel() jobs.Answer {
 // commitsByPerson reads a page of all projects at once. JMESPath cannot group, so it counts each member by name.
 func (p *peer) commitsByPerson() jobs.Answer {
 	const (
-		commits = `fullPath repository{commits(ref:"main",first:100%s){nodes{authorName}pageInfo{hasNextPage endCursor}}}`
-		next    = "[?repository.commits.pageInfo.hasNextPage].[fullPath,repository.commits.pageInfo.endCursor]"
+		commits = `fullPath repository{commits(ref:"main",first:100%s){nodes{authorName}pageInfo{hasNextPage ` +
+			`endCursor}}}`
+		next = "[?repository.commits.pageInfo.hasNextPage].[fullPath,repository.commits.pageInfo.endCursor]"
 	)
 	members := params{"group_id": jobs.Platform, "include_inheritance": true}
 	names := texts(p.pages("list_group_members", members, "[].name"))
@@ -159,7 +161,8 @@ func (p *peer) mostChangedFile() jobs.Answer {
 }
 
 func (p *peer) timeToMerge() jobs.Answer {
-	const merged = "mergeRequests(state:merged,mergedAfter:%q%s){nodes{createdAt mergedAt}pageInfo{hasNextPage endCursor}}"
+	const merged = "mergeRequests(state:merged,mergedAfter:%q%s){nodes{createdAt mergedAt}pageInfo{hasNextPage " +
+		"endCursor}}"
 	const filter = "mergeRequests.[nodes[].[createdAt,mergedAt],pageInfo.hasNextPage&&pageInfo.endCursor]"
 	var hours []float64
 	for after := ""; ; {
@@ -258,10 +261,8 @@ func (p *peer) deleteOldBranches() jobs.Answer {
 func (p *peer) triage() jobs.Answer {
 	var issues, labels []gjson.Result
 	open := inShop(params{"state": "opened", "scope": "all"})
-	p.together(
-		func() { issues = p.pages("list_issues", open, "[].[id,title,description]") },
-		func() { labels = p.pages("list_labels", inShop(params{"search": "area::"}), "[].[id,name]") },
-	)
+	p.together(func() { issues = p.pages("list_issues", open, "[].[id,title,description]") },
+		func() { labels = p.pages("list_labels", inShop(params{"search": "area::"}), "[].[id,name]") })
 	var changes [][]string
 	byLabel := map[string][]string{}
 	for _, issue := range issues {
@@ -292,7 +293,8 @@ func (p *peer) editServices() jobs.Answer {
 		request = `projectPath:%q,title:"Build with Go 1.26",sourceBranch:"go-1.26",targetBranch:"main"`
 	)
 	var changes [][]string
-	for _, read := range p.projects(jobs.Services, file, "[].[fullPath,repository.blobs.nodes[0].rawTextBlob]").Array() {
+	const pathAndText = "[].[fullPath,repository.blobs.nodes[0].rawTextBlob]"
+	for _, read := range p.projects(jobs.Services, file, pathAndText).Array() {
 		path := read.Get("0").Str
 		edited := strings.Replace(read.Get("1").Str, "golang:1.25", "golang:1.26", 1)
 		steps := slices.Concat(
@@ -359,10 +361,8 @@ func (p *peer) whySoLong() jobs.Answer {
 func (p *peer) backport() jobs.Answer {
 	const branch, target, title = "backport-rounding", "release/2.0", "Backport the rounding fix"
 	var diffs gjson.Result
-	p.together(
-		func() { diffs = p.call("get_merge_request_diffs", p.inRequest(params{}), "[].[new_path,diff]") },
-		func() { p.call("create_branch", inShop(params{"branch": branch, "ref": target}), "name") },
-	)
+	p.together(func() { diffs = p.call("get_merge_request_diffs", p.inRequest(params{}), "[].[new_path,diff]") },
+		func() { p.call("create_branch", inShop(params{"branch": branch, "ref": target}), "name") })
 	for _, diff := range diffs.Array() {
 		p.call("update_file_patch", inShop(params{
 			"file_path":      diff.Get("0").Str,
@@ -406,7 +406,8 @@ func (p *peer) copyFile() jobs.Answer {
 func (p *peer) flakyJobs() jobs.Answer {
 	const failed = "jobs(statuses:[FAILED]%s){nodes{name retried createdAt}pageInfo{hasNextPage endCursor}}"
 	since := "createdAt>'" + p.daysAgo(14) + "'"
-	filter := "jobs.[nodes[?retried&&" + since + "].name,pageInfo.hasNextPage&&nodes[-1]." + since + "&&pageInfo.endCursor]"
+	filter := "jobs.[nodes[?retried&&" + since + "].name,pageInfo.hasNextPage&&nodes[-1]." + since +
+		"&&pageInfo.endCursor]"
 	var names []string
 	for after := ""; ; {
 		page := p.shop(fmt.Sprintf(failed, after), filter)

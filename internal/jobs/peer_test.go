@@ -45,7 +45,8 @@ func BenchmarkPeer(b *testing.B) {
 	for _, atOnce := range []int{1, 8} {
 		for _, job := range jobs.All() {
 			b.Run(fmt.Sprintf("%d at once/%s", atOnce, job.Name), func(b *testing.B) {
-				if reason := beyondPeer[job.Name]; reason != "" {
+				reason := beyondPeer[job.Name]
+				if reason != "" {
 					b.Skip(reason)
 				}
 				measure(b, func() attempt { return preparePeer(b, sample.of(job), job, atOnce) })

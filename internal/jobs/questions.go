@@ -100,7 +100,8 @@ func weightByAssignee(g *GitLab) Task {
 	weights := map[string]int{}
 	for _, issue := range having(g.all(project(Shop)+"/issues"), "milestone.title", "Sprint 24") {
 		for _, assignee := range issue.Get("assignees.#.username").Array() {
-			if weight := int(issue.Get("weight").Int()); weight > 0 {
+			weight := int(issue.Get("weight").Int())
+			if weight > 0 {
 				weights[assignee.Str] += weight
 			}
 		}

@@ -64,12 +64,8 @@ func TestConfirmation(t *testing.T) {
 		c := asking("accept").connect(t)
 		c.call(execute, deleteBranch)
 		c.refused(read, getBranch, "404")
-		contains(
-			t,
-			questions[2].Message,
-			"Confirm gitlab_branch/delete? This action may be irreversible.",
-			"feature/old-branch",
-		)
+		contains(t, questions[2].Message, "Confirm gitlab_branch/delete? This action may be irreversible.",
+			"feature/old-branch")
 
 		c = setup{protocol: protocol}.connect(t)
 		c.refused(execute, deleteBranch, "confirm set to true")
@@ -132,13 +128,10 @@ func TestInteractiveFlows(t *testing.T) {
 		} {
 			var questions []*mcp.ElicitParams
 			s := on("meta")
-			s.protocol, s.client.ElicitationHandler = protocol, answer("accept", flow.content, &questions)
-			has(
-				t,
-				s.connect(t).call("gitlab_interactive_"+flow.tool, flow.arguments),
-				flow.field,
-				cmp.Or(flow.content[flow.field], "Typed").(string),
-			)
+			s.protocol = protocol
+			s.client.ElicitationHandler = answer("accept", flow.content, &questions)
+			has(t, s.connect(t).call("gitlab_interactive_"+flow.tool, flow.arguments), flow.field,
+				cmp.Or(flow.content[flow.field], "Typed").(string))
 			has(t, gjson.Parse(jsonobj.Encode(questions[len(questions)-1].RequestedSchema)), "required", flow.required)
 		}
 		const create = `{"action":"interactive.issue_create","params":{"project_id":42}}`
@@ -198,11 +191,8 @@ func TestAFormIsFilledInOnceThoughAConfirmationFollows(t *testing.T) {
 		var questions []*mcp.ElicitParams
 		s := on("meta")
 		s.protocol = protocol
-		s.client.ElicitationHandler = answer(
-			"accept",
-			map[string]any{"name": "Open", "visibility": "public"},
-			&questions,
-		)
+		s.client.ElicitationHandler = answer("accept", map[string]any{"name": "Open", "visibility": "public"},
+			&questions)
 		has(t, s.connect(t).call("gitlab_interactive_project_create", `{}`), "visibility", "public")
 		if len(questions) != 2 {
 			t.Errorf("%d questions, want the form and one confirmation", len(questions))
@@ -215,9 +205,7 @@ func TestAGraveActionAsksWhateverTheModelSent(t *testing.T) {
 		c := setup{
 			protocol: protocol,
 			client:   mcp.ClientOptions{ElicitationHandler: answer("cancel", nil, nil)},
-		}.connect(
-			t,
-		)
+		}.connect(t)
 		c.refused(execute, `{"action":"project.delete","params":{"project_id":42},"confirm":true}`, "nobody confirmed")
 		c.call(read, getBranch)
 	})

@@ -69,7 +69,8 @@ func isModern(meta mcp.Meta) bool {
 
 // clientName falls back on the User-Agent, because stateless HTTP does not remember initialize.
 func (c *toolCall) clientName() string {
-	if client := c.ClientInfo(); client != nil {
+	client := c.ClientInfo()
+	if client != nil {
 		return client.Name
 	}
 	if c.peer.http != nil {
@@ -181,7 +182,8 @@ func (s *Server) actionIn(ctx context.Context, domain *catalog.Domain, name stri
 func (s *Server) run(ctx context.Context, call *toolCall, req engine.Request) (*render.Result, error) {
 	req.Form = call.form
 	req.DefaultProject = func() (project, origin string) { return s.defaultProject(ctx) }
-	if token := call.Params.GetProgressToken(); token != nil {
+	token := call.Params.GetProgressToken()
+	if token != nil {
 		reporter := &progress{session: call.Session, token: token}
 		defer reporter.end()
 		req.Progress = func(done, total float64, message string) { reporter.report(ctx, done, total, message) }

@@ -53,7 +53,8 @@ func (s setup) server(t testing.TB) (*mcpserver.Server, *engine.Session) {
 		t.Fatal(err)
 	}
 	if !s.detect {
-		s.rules.Tier, s.rules.IgnoreScopes = &s.tier, true
+		s.rules.Tier = &s.tier
+		s.rules.IgnoreScopes = true
 	}
 	e := engine.New(instance, engine.Options{Rules: s.rules, Hooks: gitlabtest.Hooks()})
 	return mcpserver.New(e, s.Options), e.Session(gitlab.StaticToken(demo.Token))
@@ -165,7 +166,8 @@ func contains(t testing.TB, text string, parts ...string) {
 func has(t testing.TB, got gjson.Result, pairs ...string) {
 	t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
-		if value := got.Get(pairs[i]).String(); value != pairs[i+1] {
+		value := got.Get(pairs[i]).String()
+		if value != pairs[i+1] {
 			t.Errorf("%s is %q, want %q in %.600s", pairs[i], value, pairs[i+1], got.Raw)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
-	"github.com/tiktoken-go/tokenizer"
+	"github.com/tiktoken-go/tokenizer/codec"
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
@@ -131,7 +131,8 @@ func TestEveryResourceReads(t *testing.T) {
 		c := setup{protocol: protocol}.connect(t)
 		resources := all(t, c.Resources(t.Context(), nil))
 		for _, listed := range all(t, c.ResourceTemplates(t.Context(), nil)) {
-			template, values := uritemplate.MustNew(listed.URITemplate), uritemplate.Values{}
+			template := uritemplate.MustNew(listed.URITemplate)
+			values := uritemplate.Values{}
 			for _, name := range template.Varnames() {
 				values.Set(name, uritemplate.String("1"))
 				if sample, ok := samples[name]; ok {
@@ -165,7 +166,8 @@ func TestResourceURIs(t *testing.T) {
 		"group/my-group/platform/members":      "group/11/members",
 	}) {
 		a, err := c.tryResource("gitlab://" + loose)
-		if b, _ := c.tryResource("gitlab://" + strict); err != nil || a.Text != b.Text {
+		b, _ := c.tryResource("gitlab://" + strict)
+		if err != nil || a.Text != b.Text {
 			t.Errorf("%s: %v %s, want %s", loose, err, a.Text, b.Text)
 		}
 	}
@@ -212,14 +214,16 @@ func TestEveryPromptRenders(t *testing.T) {
 	}
 	data := regexp.MustCompile(`gitlab\.example\.com|Demo Maintainer|priority::high`)
 	for _, p := range prompts {
-		least, most := arguments{}, arguments{}
+		least := arguments{}
+		full := arguments{}
 		for _, a := range p.Arguments {
-			if most[a.Name] = samples[a.Name]; a.Required {
+			full[a.Name] = samples[a.Name]
+			if a.Required {
 				least[a.Name] = samples[a.Name]
 			}
 		}
 		found := false
-		for _, given := range []arguments{least, most} {
+		for _, given := range []arguments{least, full} {
 			text, err := c.prompt(p.Name, given)
 			if err != nil || strings.Contains(text, partFailed) {
 				t.Errorf("%s %v: %v\n%s", p.Name, given, err, text)
@@ -244,10 +248,8 @@ func TestPromptArguments(t *testing.T) {
 			t.Errorf("%v: got %v, want %q", given, err, want)
 		}
 	}
-	text, err := c.prompt(
-		"milestone_progress",
-		arguments{"project_id": "42", "milestone": "$project_id state=all\n# Heading"},
-	)
+	text, err := c.prompt("milestone_progress",
+		arguments{"project_id": "42", "milestone": "$project_id state=all\n# Heading"})
 	if err != nil || strings.Contains(text, "\n# Heading") || strings.Contains(text, partFailed) {
 		t.Errorf("an argument did not stay data: %v\n%s", err, text)
 	}
@@ -266,11 +268,8 @@ func TestPromptSharesOneBudget(t *testing.T) {
 		)
 		c.call(
 			"gitlab_execute_action",
-			fmt.Sprintf(
-				`{"action":"project.milestone_create","params":{"project_id":42,"title":"%d %s"}}`,
-				i,
-				strings.Repeat("long ", 45),
-			),
+			fmt.Sprintf(`{"action":"project.milestone_create","params":{"project_id":42,"title":"%d %s"}}`, i,
+				strings.Repeat("long ", 45)),
 		)
 	}
 	text, err := c.prompt("audit_project_full", arguments{"project_id": "42"})
@@ -307,7 +306,8 @@ func TestCompletions(t *testing.T) {
 		{"job_id", "1001", inProject, "1001"},
 		{"unknown", "", inProject, ""},
 	} {
-		if got := c.completions(template, tt.name, tt.typed, tt.others); got != tt.want {
+		got := c.completions(template, tt.name, tt.typed, tt.others)
+		if got != tt.want {
 			t.Errorf("%s %q: got %q, want %q", tt.name, tt.typed, got, tt.want)
 		}
 	}
@@ -324,16 +324,18 @@ func TestPolicyHoldsForTheLibrary(t *testing.T) {
 		"exclusion":  {Exclude: []string{"issue.*"}},
 	} {
 		c := setup{rules: rules}.connect(t)
-		if got, err := c.tryResource("gitlab://project/42/issue/1"); err == nil {
-			t.Errorf("%s: read %s", name, got.Text)
+		issue, err := c.tryResource("gitlab://project/42/issue/1")
+		if err == nil {
+			t.Errorf("%s: read %s", name, issue.Text)
 		}
 		if err := c.Subscribe(t.Context(), &mcp.SubscribeParams{URI: "gitlab://project/42/issue/1"}); err == nil {
 			t.Errorf("%s: subscribed", name)
 		}
-		if got := c.completions(template, "issue_iid", "", arguments{"project_id": "42"}); got != "" {
+		got := c.completions(template, "issue_iid", "", arguments{"project_id": "42"})
+		if got != "" {
 			t.Errorf("%s: completed %s", name, got)
 		}
-		got := c.completions(template, "project_id", "", nil)
+		got = c.completions(template, "project_id", "", nil)
 		if strings.Contains(got, "my-project") == (name == "allow-list") ||
 			!strings.Contains(got, "deploy-scripts") {
 			t.Errorf("%s: completed %s", name, got)
@@ -347,20 +349,11 @@ func TestPolicyHoldsForTheLibrary(t *testing.T) {
 
 	c := setup{rules: policy.Rules{Exclude: []string{"issue.*"}}}.connect(t)
 	text, _ := c.prompt("project_health_check", arguments{"project_id": "42"})
-	contains(
-		t,
-		text,
-		`as quiet_for_90_days"}`+"\n\n"+partFailed,
-		"Retry failed webhook deliveries",
-	)
-	if slices.ContainsFunc(
-		all(t, c.ResourceTemplates(t.Context(), nil)),
-		func(r *mcp.ResourceTemplate) bool { return r.Name == "issue" },
-	) ||
-		slices.ContainsFunc(
-			all(t, c.Prompts(t.Context(), nil)),
-			func(p *mcp.Prompt) bool { return p.Name == "my_issues" },
-		) {
+	contains(t, text, `as quiet_for_90_days"}`+"\n\n"+partFailed, "Retry failed webhook deliveries")
+	templates := all(t, c.ResourceTemplates(t.Context(), nil))
+	prompts := all(t, c.Prompts(t.Context(), nil))
+	if slices.ContainsFunc(templates, func(r *mcp.ResourceTemplate) bool { return r.Name == "issue" }) ||
+		slices.ContainsFunc(prompts, func(p *mcp.Prompt) bool { return p.Name == "my_issues" }) {
 		t.Error("what needs an excluded action is still listed")
 	}
 }
@@ -369,14 +362,10 @@ func TestMinimalHasNoLibrary(t *testing.T) {
 	c := setup{Options: mcpserver.Options{Minimal: true}}.connect(t)
 	manifest, _ := c.tryResource("gitlab://tools")
 	_, err := c.tryResource("gitlab://groups")
-	listed := len(
-		all(t, c.Resources(t.Context(), nil)),
-	) + len(
-		all(t, c.ResourceTemplates(t.Context(), nil)),
-	) + len(
-		all(t, c.Prompts(t.Context(), nil)),
-	)
-	if offered := c.InitializeResult().Capabilities; err == nil || listed != 2 || offered.Prompts != nil ||
+	listed := len(all(t, c.Resources(t.Context(), nil))) + len(all(t, c.ResourceTemplates(t.Context(), nil))) +
+		len(all(t, c.Prompts(t.Context(), nil)))
+	offered := c.InitializeResult().Capabilities
+	if err == nil || listed != 2 || offered.Prompts != nil ||
 		offered.Resources.Subscribe ||
 		gjson.Get(manifest.Text, "subscriptions").Exists() {
 		t.Errorf("read: %v; listed: %d; capabilities: %s", err, listed, jsonobj.Encode(offered))
@@ -386,11 +375,7 @@ func TestMinimalHasNoLibrary(t *testing.T) {
 func TestAllListsFitTheirTokens(t *testing.T) {
 	c := setup{}.connect(t)
 	ctx := t.Context()
-	codec, err := tokenizer.Get(tokenizer.Cl100kBase)
-	if err != nil {
-		t.Fatal(err)
-	}
-	tokens, err := codec.Count(c.InitializeResult().Instructions +
+	tokens, err := codec.NewCl100kBase().Count(c.InitializeResult().Instructions +
 		jsonobj.Encode(
 			[]any{
 				all(t, c.Tools(ctx, nil)),
@@ -399,7 +384,8 @@ func TestAllListsFitTheirTokens(t *testing.T) {
 				all(t, c.Prompts(ctx, nil)),
 			},
 		))
-	if t.Logf("%d tokens", tokens); err != nil || tokens > 5000 {
+	t.Logf("%d tokens", tokens)
+	if err != nil || tokens > 5000 {
 		t.Errorf("%v; want at most 5000", err)
 	}
 }

@@ -174,7 +174,8 @@ func (t *stdio) holdBack(message jsonrpc.Message) bool {
 	if !request.IsCall() || request.Method == "subscriptions/listen" {
 		return false
 	}
-	if refusal := t.requests.add(request); refusal != nil {
+	refusal := t.requests.add(request)
+	if refusal != nil {
 		t.refuse(request.ID.Raw(), refusal)
 	}
 	return true

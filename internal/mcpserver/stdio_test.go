@@ -55,12 +55,8 @@ func (w *wire) receive() gjson.Result {
 }
 
 func message(id any, method, params string) string {
-	return fmt.Sprintf(
-		`{"jsonrpc":"2.0","id":%v,"method":%q,"params":%s}`,
-		id,
-		method,
-		strings.ReplaceAll(params, "\n", ""),
-	)
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%v,"method":%q,"params":%s}`, id, method,
+		strings.ReplaceAll(params, "\n", ""))
 }
 
 func (w *wire) request(method, params string) gjson.Result {
@@ -87,7 +83,8 @@ func pipe(t testing.TB, s setup, lines ...string) gjson.Result {
 
 func TestABadLineCostsOneError(t *testing.T) {
 	w := setup{}.wire(t)
-	huge, deep := `"`+strings.Repeat("x", 17<<20)+`"`, strings.Repeat("[", 1e6)+strings.Repeat("]", 1e6)
+	huge := `"` + strings.Repeat("x", 17<<20) + `"`
+	deep := strings.Repeat("[", 1e6) + strings.Repeat("]", 1e6)
 	for _, bad := range []struct{ line, id, text string }{
 		{`hello`, "null", "not JSON"},
 		{`{"jsonrpc":"2.0","id":7,"method":"ping"`, "7", "not JSON"},
@@ -101,7 +98,8 @@ func TestABadLineCostsOneError(t *testing.T) {
 	} {
 		go w.send(bad.line)
 		reply := w.receive()
-		if contains(t, reply.Get("error.message").Str, bad.text); reply.Get("id").Raw != bad.id {
+		contains(t, reply.Get("error.message").Str, bad.text)
+		if reply.Get("id").Raw != bad.id {
 			t.Errorf("%.60s: the reply is %s", bad.line, reply)
 		}
 		has(t, w.request("tools/call", getIssue), "result.structuredContent.iid", "2")
@@ -124,7 +122,8 @@ func TestRepliesAreWrittenBeforeExit(t *testing.T) {
 }
 
 func TestTheDynamicListDoesNotWaitAndCancellingEndsTheRequest(t *testing.T) {
-	started, ended := make(chan bool), make(chan bool)
+	started := make(chan bool)
+	ended := make(chan bool)
 	c := setup{detect: true, gitlab: roundTripper(func(r *http.Request) (*http.Response, error) {
 		if strings.Contains(r.URL.Path, "/issues/") {
 			close(started)
@@ -139,10 +138,8 @@ func TestTheDynamicListDoesNotWaitAndCancellingEndsTheRequest(t *testing.T) {
 	has(t, c.tools(), "#", "4")
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() { <-started; cancel() }()
-	_, err := c.CallTool(
-		ctx,
-		&mcp.CallToolParams{Name: read, Arguments: json.RawMessage(gjson.Get(getIssue, "arguments").Raw)},
-	)
+	_, err := c.CallTool(ctx,
+		&mcp.CallToolParams{Name: read, Arguments: json.RawMessage(gjson.Get(getIssue, "arguments").Raw)})
 	if err == nil {
 		t.Error("a cancelled call succeeded")
 	}
@@ -184,7 +181,8 @@ func TestCallsPastTheLimitWaitButCancellationsDoNot(t *testing.T) {
 			t.Errorf("%d calls run after %v, want 2 at once", waiting.Load(), time.Since(began))
 		}
 		close(release)
-		if sum := w.receive().Get("id").Int() + w.receive().Get("id").Int(); sum != 260 {
+		sum := w.receive().Get("id").Int() + w.receive().Get("id").Int()
+		if sum != 260 {
 			t.Errorf("the replies' ids add up to %d, want those of calls 0 and 260", sum)
 		}
 		has(t, w.request("ping", `{}`), "result", "{}")
@@ -293,21 +291,13 @@ func TestDefaultProject(t *testing.T) {
 func FuzzStdio(f *testing.F) {
 	f.Add(message(1, "tools/call", getIssue))
 	f.Add(
-		message(
-			`"a"`,
-			"tools/call",
-			`{"name":"gitlab_read_action","arguments":{"action":"user.current","params":"{}","x":[1]}}`,
-		),
+		message(`"a"`, "tools/call",
+			`{"name":"gitlab_read_action","arguments":{"action":"user.current","params":"{}","x":[1]}}`),
 	)
 	f.Add(`{"id":"\u12","method":`)
 	f.Fuzz(func(t *testing.T, line string) {
-		replies := pipe(
-			t,
-			setup{gitlab: answering("application/json", `{}`)},
-			hello,
-			line,
-			message(`"the last"`, "ping", `{}`),
-		)
+		replies := pipe(t, setup{gitlab: answering("application/json", `{}`)}, hello,
+			line, message(`"the last"`, "ping", `{}`))
 		if !replies.Get(`#(id=="the last")`).Exists() || strings.Contains(replies.Raw, "internal error") {
 			t.Errorf("the session broke: %s", replies)
 		}

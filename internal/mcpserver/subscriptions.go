@@ -69,11 +69,8 @@ func (b *subscribers) subscribe(ctx context.Context, req *mcp.SubscribeRequest) 
 	}
 	client := peerOf(ctx).stdio
 	if client == nil {
-		return rpcError(
-			jsonrpc.CodeInvalidRequest,
-			"stateless HTTP keeps no session to notify; use subscriptions/listen (protocol %s)",
-			modernVersion,
-		)
+		return rpcError(jsonrpc.CodeInvalidRequest,
+			"stateless HTTP keeps no session to notify; use subscriptions/listen (protocol %s)", modernVersion)
 	}
 	ctx, stop := context.WithCancel(context.WithValue(client.input, peerKey{}, peerOf(ctx)))
 	if _, already := client.subscribed.LoadOrStore(req.Params.URI, stop); already {
@@ -90,7 +87,8 @@ func (b *subscribers) subscribe(ctx context.Context, req *mcp.SubscribeRequest) 
 }
 
 func unsubscribe(ctx context.Context, req *mcp.UnsubscribeRequest) error {
-	if client := peerOf(ctx).stdio; client != nil && ctx.Value(streamKey{}) == nil {
+	client := peerOf(ctx).stdio
+	if client != nil && ctx.Value(streamKey{}) == nil {
 		client.unsubscribe(req.Params.URI)
 	}
 	return nil

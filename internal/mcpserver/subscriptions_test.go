@@ -42,10 +42,8 @@ func (g *watchedGitLab) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func (c client) retitle(title string) {
-	c.call(
-		"gitlab_execute_action",
-		`{"action":"issue.update","params":{"project_id":42,"issue_iid":1,"title":"`+title+`"}}`,
-	)
+	c.call("gitlab_execute_action",
+		`{"action":"issue.update","params":{"project_id":42,"issue_iid":1,"title":"`+title+`"}}`)
 }
 
 func hearing(updates chan<- *mcp.ResourceUpdatedNotificationParams) mcp.ClientOptions {
@@ -59,25 +57,27 @@ func hearing(updates chan<- *mcp.ResourceUpdatedNotificationParams) mcp.ClientOp
 func TestSubscriptions(t *testing.T) {
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		synctest.Test(t, func(t *testing.T) {
-			g, updates := &watchedGitLab{GitLab: demo.New()}, make(chan *mcp.ResourceUpdatedNotificationParams, 100)
+			g := &watchedGitLab{GitLab: demo.New()}
+			updates := make(chan *mcp.ResourceUpdatedNotificationParams, 100)
 			c := setup{protocol: protocol, gitlab: g, client: hearing(updates)}.connect(t)
-			after := func(what string, wantUpdates int, mostPolls int32) {
+			after := func(what string, wantUpdates int, maxPolls int32) {
 				t.Helper()
 				synctest.Wait()
 				g.polls.Store(0)
 				time.Sleep(10 * time.Minute)
-				if len(updates) != wantUpdates || g.polls.Load() > mostPolls {
+				if len(updates) != wantUpdates || g.polls.Load() > maxPolls {
 					t.Fatalf(
 						"after %s: %d updates and %d polls, want %d and at most %d",
 						what,
 						len(updates),
 						g.polls.Load(),
 						wantUpdates,
-						mostPolls,
+						maxPolls,
 					)
 				}
 				for range wantUpdates {
-					if update := <-updates; update.URI != watchedIssue ||
+					update := <-updates
+					if update.URI != watchedIssue ||
 						(update.Meta[mcp.MetaKeySubscriptionID] != nil) != (protocol == modern) {
 						t.Errorf("after %s: %+v", what, update)
 					}
@@ -103,10 +103,8 @@ func TestSubscriptions(t *testing.T) {
 			after("unsubscribing", 0, 0)
 			subscribe()
 			synctest.Wait()
-			c.call(
-				"gitlab_execute_action",
-				`{"action":"issue.delete","params":{"project_id":42,"issue_iid":1},"confirm":true}`,
-			)
+			c.call("gitlab_execute_action",
+				`{"action":"issue.delete","params":{"project_id":42,"issue_iid":1},"confirm":true}`)
 			after("deletion", 1, 20)
 			c.Close()
 			after("the session's end", 0, 0)
@@ -121,10 +119,7 @@ func TestSubscriptionLimits(t *testing.T) {
 		subscribe := func(uri, want string) {
 			t.Helper()
 			err := c.Subscribe(t.Context(), &mcp.SubscribeParams{URI: uri})
-			if !strings.Contains(
-				fmt.Sprint(err),
-				want,
-			) {
+			if !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("%s: got %v, want %s", uri, err, want)
 			}
 		}

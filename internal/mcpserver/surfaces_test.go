@@ -22,7 +22,8 @@ const execute, read, search = "gitlab_execute_action", "gitlab_read_action", "gi
 func TestDocumentedCalls(t *testing.T) {
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		s := on("meta")
-		s.protocol, s.client.ElicitationHandler = protocol, answer("accept", nil, nil)
+		s.protocol = protocol
+		s.client.ElicitationHandler = answer("accept", nil, nil)
 		c := s.connect(t)
 		has(
 			t,
@@ -38,10 +39,8 @@ func TestDocumentedCalls(t *testing.T) {
 		)
 		has(
 			t,
-			c.call(
-				"gitlab_issue",
-				`{"action":"get","params":{"project_id":"42","issue_iid":`+created.Get("iid").Raw+`}}`,
-			),
+			c.call("gitlab_issue",
+				`{"action":"get","params":{"project_id":"42","issue_iid":`+created.Get("iid").Raw+`}}`),
 			"title",
 			"Update API documentation",
 			"labels.#",
@@ -83,15 +82,10 @@ func TestDocumentedCalls(t *testing.T) {
 func TestOrbit(t *testing.T) {
 	s := on("meta")
 	s.tier, s.url = catalog.Premium, "https://gitlab.com" // in name only: the transport never leaves the process
-	s.gitlab = sampleBut(
-		"/api/graphql",
-		answering("application/json", `{"data":{"orbit":{"serviceStatus":{"status":"healthy"}}}}`),
-	)
-	contains(
-		t,
-		s.connect(t).call("gitlab_orbit", `{"action":"status","params":{"response_format":"llm"}}`).Raw,
-		"healthy",
-	)
+	s.gitlab = sampleBut("/api/graphql",
+		answering("application/json", `{"data":{"orbit":{"serviceStatus":{"status":"healthy"}}}}`))
+	contains(t, s.connect(t).call("gitlab_orbit", `{"action":"status","params":{"response_format":"llm"}}`).Raw,
+		"healthy")
 	s.url = ""
 	s.connect(t).refused("gitlab_orbit", `{"action":"status"}`, "GitLab.com only")
 }
@@ -114,12 +108,8 @@ func TestListGroups(t *testing.T) {
 			"page_info.has_next_page",
 			"false",
 		)
-		has(
-			t,
-			c.call("list_groups", `{"group_id":"my-group","search":"platform"}`),
-			"groups.0.full_path",
-			"my-group/platform",
-		)
+		has(t, c.call("list_groups", `{"group_id":"my-group","search":"platform"}`), "groups.0.full_path",
+			"my-group/platform")
 		first := c.call("list_groups", `{"parent_id":"my-group","include_subgroups":true,"first":1}`)
 		after := `"after":` + first.Get("page_info.end_cursor").Raw
 		second := c.call("list_groups", `{"parent_id":"my-group","include_subgroups":true,"first":1,`+after+`}`)
@@ -144,7 +134,8 @@ func TestMetaToolCounts(t *testing.T) {
 		{catalog.Ultimate, "https://gitlab.com", 52},
 	} {
 		s := on("meta")
-		s.tier, s.url = want.tier, want.url
+		s.tier = want.tier
+		s.url = want.url
 		c := s.connect(t)
 		has(t, c.tools(), "#", fmt.Sprint(want.tools+1))
 		has(t, c.resource("gitlab://tools"), "visible_tool_count", fmt.Sprint(want.tools+1))
@@ -153,10 +144,8 @@ func TestMetaToolCounts(t *testing.T) {
 
 func TestScopesNarrowTheList(t *testing.T) {
 	s := on("meta")
-	s.detect, s.gitlab = true, sampleBut(
-		"/personal_access_tokens/self",
-		answering("application/json", `{"scopes":["read_api"]}`),
-	)
+	s.detect, s.gitlab = true, sampleBut("/personal_access_tokens/self",
+		answering("application/json", `{"scopes":["read_api"]}`))
 	c := s.connect(t)
 	has(t, c.tools(), `#(name=="gitlab_admin")`, "", `#(name=="gitlab_issue").annotations.readOnlyHint`, "true")
 	c.refused("gitlab_admin", `{"action":"settings_get"}`, "admin_mode")
@@ -201,7 +190,8 @@ func TestSchemaModes(t *testing.T) {
 	c := s.connect(t)
 	has(t, c.tools().Get(create), "properties.project_id", `{"type":"string"}`, "required", "", "properties.weight", "")
 	c.call("gitlab_issue", alias)
-	s.Schema, s.tier = "full", catalog.Premium
+	s.Schema = "full"
+	s.tier = catalog.Premium
 	c = s.connect(t)
 	has(
 		t,
@@ -241,7 +231,8 @@ func TestEverySchemaIsPlain(t *testing.T) {
 		}
 		properties := schema.Get("properties").Map()
 		for key, property := range properties {
-			if walk(where+"."+key, property); !name.MatchString(key) {
+			walk(where+"."+key, property)
+			if !name.MatchString(key) {
 				t.Errorf("%s: Anthropic's API refuses the property name %q", where, key)
 			}
 		}
@@ -259,8 +250,14 @@ func TestEverySchemaIsPlain(t *testing.T) {
 		"full":       "meta",
 	} {
 		s := on(surface)
-		s.Schema, s.tier, s.url = mode, catalog.Ultimate, "https://gitlab.com"
-		seen, longest := map[string]bool{}, map[bool]int{true: 64, false: 40}[surface == "individual"]
+		s.Schema = mode
+		s.tier = catalog.Ultimate
+		s.url = "https://gitlab.com"
+		seen := map[string]bool{}
+		longest := 40
+		if surface == "individual" {
+			longest = 64
+		}
 		for _, tool := range s.connect(t).tools().Array() {
 			name := tool.Get("name").Str
 			if len(name) > longest || seen[name] || tool.Get("description").Str == "" {
@@ -274,7 +271,8 @@ func TestEverySchemaIsPlain(t *testing.T) {
 
 func TestEveryToolNameLeadsToItsAction(t *testing.T) {
 	s := on("individual")
-	s.tier, s.url = catalog.Ultimate, "https://gitlab.com"
+	s.tier = catalog.Ultimate
+	s.url = "https://gitlab.com"
 	c := s.connect(t)
 	for _, a := range catalog.All() {
 		has(t, c.resource("gitlab://tools/"+a.Tool()), "aliases.0", a.ID, "usage.tool", a.Tool())
@@ -284,21 +282,22 @@ func TestEveryToolNameLeadsToItsAction(t *testing.T) {
 
 func TestTokenBudgets(t *testing.T) {
 	cl100k := codec.NewCl100kBase()
-	within := func(what, text string, most int) {
+	within := func(what, text string, limit int) {
 		t.Helper()
 		n, _ := cl100k.Count(text)
-		if t.Logf("%s: %d tokens", what, n); n > most {
-			t.Errorf("%s takes %d tokens, over %d", what, n, most)
+		t.Logf("%s: %d tokens", what, n)
+		if n > limit {
+			t.Errorf("%s takes %d tokens, over %d", what, n, limit)
 		}
 	}
-	for surface, most := range map[string]int{"dynamic": 885, "meta": 13900, "individual": 250} {
+	for surface, limit := range map[string]int{"dynamic": 885, "meta": 13900, "individual": 250} {
 		w := on(surface).wire(t)
 		instructions := w.hello.Get("result.instructions").Str
 		list := w.request("tools/list", `{}`).Get("result")
 		if surface == "individual" {
-			most *= int(list.Get("tools.#").Int())
+			limit *= int(list.Get("tools.#").Int())
 		}
-		within(fmt.Sprint(surface, ", ", list.Get("tools.#"), " tools"), list.Raw+instructions, most)
+		within(fmt.Sprint(surface, ", ", list.Get("tools.#"), " tools"), list.Raw+instructions, limit)
 	}
 	s := on("dynamic")
 	s.tier = catalog.Ultimate
@@ -462,11 +461,10 @@ func TestImageResult(t *testing.T) {
 		"iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==",
 	)
 	c := setup{gitlab: sampleBut("/raw", answering("image/png", string(png)))}.connect(t)
-	result, text := c.try(
-		execute,
-		`{"action":"repository.file_raw","params":{"project_id":42,"file_path":"a.png","ref":"main"}}`,
-	)
-	if image, ok := result.Content[len(result.Content)-1].(*mcp.ImageContent); !ok ||
+	result, text := c.try(execute,
+		`{"action":"repository.file_raw","params":{"project_id":42,"file_path":"a.png","ref":"main"}}`)
+	image, ok := result.Content[len(result.Content)-1].(*mcp.ImageContent)
+	if !ok ||
 		string(image.Data) != string(png) ||
 		image.MIMEType != "image/png" {
 		t.Errorf("no image: %s", text)

@@ -95,7 +95,8 @@ func (s *Server) tools(caller policy.Caller) []tool {
 	var tools []tool
 	if s.opts.Surface == describe.Dynamic {
 		tools = dynamicTools(s.rules.ReadOnly)
-		if action := catalog.Get(listGroups); s.rules.Lists(action, caller) {
+		action := catalog.Get(listGroups)
+		if s.rules.Lists(action, caller) {
 			tools = append(tools, ownTool(action, describe.Style{Depth: describe.Brief, NoOptions: true}))
 		}
 	} else {
@@ -143,10 +144,12 @@ func ownTool(a *catalog.Action, style describe.Style) tool {
 		destructive: describe.CanDestroy(a),
 		schema:      func() *describe.Schema { return describe.SchemaOf(a, style) },
 	}
-	if ids := describe.Identification(a); ids != "" && style.Validated {
+	ids := describe.Identification(a)
+	if ids != "" && style.Validated {
 		t.description += " " + ids
 	}
-	if guidance := describe.Guidance(a); guidance != "" {
+	guidance := describe.Guidance(a)
+	if guidance != "" {
 		t.description += " " + guidance
 	}
 	if t.readOnly && a.Is(catalog.Everyday) && !style.NoOptions {

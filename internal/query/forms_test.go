@@ -74,7 +74,8 @@ func TestAnAnswerSaysWhyItMayNotBeTheOneMeant(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if got := strings.Join(scan.Hints(), " "); got != want {
+		got := strings.Join(scan.Hints(), " ")
+		if got != want {
 			t.Errorf("%s: got %q, want %q", where, got, want)
 		}
 	}

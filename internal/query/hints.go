@@ -30,7 +30,8 @@ func (s *Scan[T]) noteValues(item gjson.Result) {
 		seen.held, _ = test.holds(item)
 		values, _ := test.left.values(item)
 		for _, v := range values[:min(len(values), maxHinted+1)] {
-			if quoted := spelling.Quote(v.text); v.kind == text && !slices.Contains(seen.values, quoted) {
+			quoted := spelling.Quote(v.text)
+			if v.kind == text && !slices.Contains(seen.values, quoted) {
 				seen.values = append(seen.values, quoted)
 			}
 		}
@@ -49,10 +50,8 @@ func (s *Scan[T]) Hints() (hints []string) {
 			hints = append(hints, written+" was taken as plain text; for a pattern, use =~ with a regular expression.")
 		case s.Matched == 0 && !seen.held && len(seen.values) > 0 && len(seen.values) <= maxHinted:
 			values := strings.Join(seen.values, ", ")
-			hints = append(
-				hints,
-				fmt.Sprintf("No item has %s = %s; its values are %s.", test.left.text, written, values),
-			)
+			hints = append(hints,
+				fmt.Sprintf("No item has %s = %s; its values are %s.", test.left.text, written, values))
 		}
 	}
 	return hints[:min(len(hints), maxHints)]

@@ -36,7 +36,8 @@ func newLiteral(written string, quoted bool, env Env) literal {
 	} else if d, ok := dates.ParseDuration(word); ok {
 		l.duration = &d
 	}
-	if span, err := dates.Parse(withoutNow(word), env.Now); err == nil {
+	span, err := dates.Parse(withoutNow(word), env.Now)
+	if err == nil {
 		l.span = &span
 	}
 	return l
@@ -48,7 +49,8 @@ var stateSpellings = map[string]string{"open": "opened", "cancelled": "canceled"
 // against adds the meanings that a literal has only in its comparison.
 func (l literal) against(left operand, op operator) literal {
 	word := strings.ToLower(l.text)
-	if last := left.path[len(left.path)-1]; last == "state" || last == "status" {
+	last := left.path[len(left.path)-1]
+	if last == "state" || last == "status" {
 		l.state = stateSpellings[word]
 	}
 	isName := strings.TrimFunc(word, isPathRune) == ""

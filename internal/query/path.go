@@ -51,7 +51,8 @@ func (p path) walk(from gjson.Result, t *trail) {
 			t.fields = append(t.fields, from)
 		}
 	case from.IsObject():
-		if next := from.Get(gjson.Escape(p[0])); next.Exists() {
+		next := from.Get(gjson.Escape(p[0]))
+		if next.Exists() {
 			p[1:].walk(next, t)
 		} else {
 			t.missing = true
@@ -141,7 +142,8 @@ func (o operand) values(item gjson.Result) ([]value, error) {
 
 // lengthOf counts a text's characters, or a list's elements.
 func (o operand) lengthOf(item gjson.Result, values []value) int {
-	if field := item.Get(o.path.String()); field.Type == gjson.String {
+	field := item.Get(o.path.String())
+	if field.Type == gjson.String {
 		return utf8.RuneCountInString(field.Str)
 	}
 	return len(values)

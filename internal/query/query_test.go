@@ -47,7 +47,8 @@ func answer(spec query.Spec, list string) (string, error) {
 			return "", err
 		}
 	}
-	if unknown := scan.Unknown(); unknown != nil {
+	unknown := scan.Unknown()
+	if unknown != nil {
 		return "", fmt.Errorf("unknown %v", unknown)
 	}
 	if q.Aggregates() {
@@ -107,8 +108,9 @@ func TestOrderAndFigures(t *testing.T) {
 			`{"labels":"type::fix","count":1},{"labels":null,"count":1}]`,
 		{GroupBy: "created_at:week", SortBy: "created_at:week desc", Top: 2}: `[{"created_at:week":"2026-03-16",` +
 			`"count":1},{"created_at:week":"2026-03-09","count":1}]`,
-		{GroupBy: "author", Stats: "count(iid in (1, 2)), avg(weight)", SortBy: "-AVG( weight )"}: `[{"author":"user-a",` +
-			`"count(iid in (1, 2))":1,"avg(weight)":4},{"author":"user-b","count(iid in (1, 2))":1,"avg(weight)":null}]`,
+		{GroupBy: "author", Stats: "count(iid in (1, 2)), avg(weight)", SortBy: "-AVG( weight )"}: `[` +
+			`{"author":"user-a","count(iid in (1, 2))":1,"avg(weight)":4},` +
+			`{"author":"user-b","count(iid in (1, 2))":1,"avg(weight)":null}]`,
 	} {
 		got, err := answer(spec, items)
 		if got != want {
@@ -180,7 +182,8 @@ func generate(random *rand.Rand) []generated {
 
 // condition returns a random expression and the same test in Go.
 func condition(random *rand.Rand, depth int) (string, func(generated) bool) {
-	n, label := random.IntN(12), labels[random.IntN(len(labels))]
+	n := random.IntN(12)
+	label := labels[random.IntN(len(labels))]
 	choices := 9
 	if depth == 0 {
 		choices = 6
@@ -221,7 +224,8 @@ func TestAgreesWithAPlainReference(t *testing.T) {
 		top := 1 + random.IntN(10)
 
 		got, err := answer(query.Spec{Where: where, SortBy: "-weight", Top: top}, jsonobj.Encode(list))
-		if want := heaviest(matching, top); got != want {
+		want := heaviest(matching, top)
+		if got != want {
 			t.Fatalf("%s: got %s (%v), want %s", where, got, err, want)
 		}
 		const stats = "count, sum(weight) as sum, median(weight) as median, p90(weight) as p90, min(weight) as min"
@@ -231,7 +235,8 @@ func TestAgreesWithAPlainReference(t *testing.T) {
 		}
 		for _, label := range labels {
 			row := gjson.Get(got, `#(labels=="`+label+`").[count,sum,median,p90,min]`).Raw
-			if want := figures(matching, label); row != want {
+			want := figures(matching, label)
+			if row != want {
 				t.Fatalf("%s, label %s: got %s, want %s", where, label, row, want)
 			}
 		}
@@ -250,7 +255,8 @@ func heaviest(list []generated, top int) string {
 }
 
 func figures(list []generated, label string) string {
-	count, sum := 0, 0
+	count := 0
+	sum := 0
 	var weights []int
 	for _, g := range list {
 		if !slices.Contains(g.Labels, label) {

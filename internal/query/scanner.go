@@ -120,7 +120,8 @@ func (s *scanner) dottedName() string {
 	name.WriteString(s.takeWhile(isPathRune))
 	for strings.HasPrefix(s.text[s.at:], "[") {
 		s.take("[*", "[")
-		if index := s.takeWhile(unicode.IsDigit); index != "" {
+		index := s.takeWhile(unicode.IsDigit)
+		if index != "" {
 			name.WriteString("." + index)
 		}
 		s.expect("]")

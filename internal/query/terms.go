@@ -102,7 +102,8 @@ func (p *parser) readOrder() {
 func (p *parser) column() int {
 	start := p.position()
 	columns := p.query.columns()
-	found, end := -1, start
+	found := -1
+	end := start
 	for at := start + 1; at <= len(p.text); at++ {
 		if at < len(p.text) && !strings.ContainsRune(" ,:", rune(p.text[at])) {
 			continue
@@ -110,7 +111,8 @@ func (p *parser) column() int {
 		written := squeezed(p.text[start:at])
 		index := slices.IndexFunc(columns, func(name string) bool { return squeezed(name) == written })
 		if index >= 0 {
-			found, end = index, at
+			found = index
+			end = at
 		}
 	}
 	if found < 0 {

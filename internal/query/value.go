@@ -50,7 +50,8 @@ func valueOf(field gjson.Result) value {
 		return textValue(field.Str)
 	}
 	for _, name := range standIns {
-		if standIn := field.Get(name); standIn.Type == gjson.String || standIn.Type == gjson.Number {
+		standIn := field.Get(name)
+		if standIn.Type == gjson.String || standIn.Type == gjson.Number {
 			v := valueOf(standIn)
 			v.object = field
 			return v
@@ -66,7 +67,8 @@ func textValue(s string) value {
 		if len(s) == len(time.DateOnly) {
 			layout = time.DateOnly
 		}
-		if t, err := time.Parse(layout, s); err == nil {
+		t, err := time.Parse(layout, s)
+		if err == nil {
 			return value{kind: moment, time: t, text: s}
 		}
 	}

@@ -31,7 +31,8 @@ func renderItems(doc Doc) *Result {
 func TestChosenFieldsKeepTheirOrderAndNesting(t *testing.T) {
 	result := renderItems(Doc{Fields: []string{"iid", "pipeline.status", "author.username"}})
 	const want = `{"iid":1,"pipeline":{"status":"failed"},"author":{"username":"a"}}`
-	if got := gjson.Get(result.Structured, "items.0").Raw; got != want {
+	got := gjson.Get(result.Structured, "items.0").Raw
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -53,14 +54,16 @@ func TestFieldThatNoItemHas(t *testing.T) {
 func TestAlso(t *testing.T) {
 	result := renderItems(Doc{Also: []string{"stars", "draft", "author.username", "keys.private", "lacking"}})
 	const want = `{"iid":1,"author":"a","draft":false,"stars":0,"keys.private":"[masked:secret]"}`
-	if got := gjson.Get(result.Structured, "items.0").Raw; got != want {
+	got := gjson.Get(result.Structured, "items.0").Raw
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestReceiptShowsWhatWasEmptied(t *testing.T) {
 	result := renderItems(Doc{Sent: jsonobj.Object{}, Also: []string{"milestone"}})
-	if got := gjson.Get(result.Structured, "items.#.milestone").Raw; got != `[null,"v1"]` {
+	got := gjson.Get(result.Structured, "items.#.milestone").Raw
+	if got != `[null,"v1"]` {
 		t.Error(result.Structured)
 	}
 }

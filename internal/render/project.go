@@ -108,7 +108,8 @@ func (p *projector) viewed(v gjson.Result, fields []catalog.Field) node {
 	wanted := p.members[start:]
 	children := make([]node, 0, min(len(fields), len(wanted))+len(rest))
 	for i := range fields {
-		if n := p.field(&fields[i], wanted); n.kind != absent {
+		n := p.field(&fields[i], wanted)
+		if n.kind != absent {
 			children = append(children, n.named(fields[i].Name))
 		}
 	}
@@ -138,7 +139,8 @@ func (p *projector) field(f *catalog.Field, members []member) node {
 			if members[i].key != path[0] {
 				continue
 			}
-			if n := p.follow(members[i], path[1:], f); n.kind != absent {
+			n := p.follow(members[i], path[1:], f)
+			if n.kind != absent {
 				return n
 			}
 			if f.Always && isEmpty(members[i].value) {
@@ -204,7 +206,8 @@ func (p *projector) generic(m member, style catalog.Style) node {
 		items := p.each(m.value, func(v gjson.Result) node { return p.generic(member{m.key, v, m.parent}, style) })
 		return p.unlessEmpty(items)
 	}
-	if name := p.folded(m); name.Exists() {
+	name := p.folded(m)
+	if name.Exists() {
 		return p.generic(member{m.key, name, m.value.Raw}, style)
 	}
 	if style == catalog.Secret && !p.Reveal {
@@ -224,7 +227,8 @@ func (p *projector) appendMember(children []node, m member) []node {
 	if noise && !p.exact && (len(children) > 0 || len(m.parent) > 2*len(m.value.Raw)) {
 		return children
 	}
-	if n := p.generic(m, p.styleOf(m.key)); n.kind != absent {
+	n := p.generic(m, p.styleOf(m.key))
+	if n.kind != absent {
 		return append(children, n.named(m.key))
 	}
 	return children

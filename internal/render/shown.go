@@ -54,7 +54,8 @@ func indexOfField(fields []catalog.Field, keys []string) int {
 // fieldAt shows a path as the view of a single object would, or else plainly.
 func (p *projector) fieldAt(keys []string) catalog.Field {
 	detail := p.View.Fields(true)
-	if at := indexOfField(detail, keys); at >= 0 {
+	at := indexOfField(detail, keys)
+	if at >= 0 {
 		return detail[at]
 	}
 	field := catalog.Field{Name: strings.Join(keys, "."), Paths: [][]string{keys}}
@@ -83,7 +84,8 @@ func (p *projector) learnStyles(v *catalog.View, depth int) {
 			p.learnStyles(f.View, depth+1)
 		}
 		for _, path := range f.Paths {
-			if key := path[len(path)-1]; f.Style >= catalog.Prose {
+			key := path[len(path)-1]
+			if f.Style >= catalog.Prose {
 				p.styles[key] = max(p.styles[key], f.Style)
 			}
 		}

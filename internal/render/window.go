@@ -13,7 +13,8 @@ func (d *Document) window(room, budget int) (node, Position) {
 	const repeatedShare = 4 // the fields that each part repeats take at most this part of the budget
 	root := d.root
 	var beyond Position
-	if end := d.Resume.First() + d.MaxItems; root.kind == list && d.MaxItems > 0 && end < len(root.children) {
+	end := d.Resume.First() + d.MaxItems
+	if root.kind == list && d.MaxItems > 0 && end < len(root.children) {
 		beyond = Position{markOf(&root, end)}
 		root = branch(list, root.children[:end])
 	}
@@ -76,7 +77,8 @@ func (c *cutter) shortFields(n node) []bool {
 	short := make([]bool, len(n.children))
 	total := 0
 	for i := range n.children {
-		if child := &n.children[i]; child.kind < passage || child.kind > passage && child.size < shortField {
+		child := &n.children[i]
+		if child.kind < passage || child.kind > passage && child.size < shortField {
 			short[i] = true
 			total += child.size
 		}
@@ -93,8 +95,10 @@ func (c *cutter) fitText(n node, offset int) (node, Position) {
 	offset = min(offset, len(n.text))
 	text := n.text[offset:]
 	var rest Position
-	if end := max(c.room, leastRoom); end < len(text) {
-		if line := strings.LastIndexByte(text[:end], '\n'); line >= 0 {
+	end := max(c.room, leastRoom)
+	if end < len(text) {
+		line := strings.LastIndexByte(text[:end], '\n')
+		if line >= 0 {
 			end = line + 1
 		}
 		for back := 0; back < utf8.UTFMax && !utf8.RuneStart(text[end]) && end > 1; back++ {

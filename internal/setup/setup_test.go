@@ -25,7 +25,8 @@ func merge(t *testing.T, name, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if again, err := client.Merge(merged, entry); err != nil || string(again) != string(merged) {
+	again, err := client.Merge(merged, entry)
+	if err != nil || string(again) != string(merged) {
 		t.Errorf("%q changed again to %q, %v", merged, again, err)
 	}
 	var file map[string]any

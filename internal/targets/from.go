@@ -27,10 +27,8 @@ func (e *Each) takeFrom(given jsonobj.Object) error {
 	e.FromParams = given.Without("from", "action", "params").Merged(params)
 	for _, name := range [...]string{"each", "plan", "reveal", "resume", "group_by", "stats"} {
 		if !isUnset(e.FromParams.Get(name)) {
-			return fmt.Errorf(
-				"the params of each choose the targets, with where, sort_by and top, and cannot have %s",
-				name,
-			)
+			return fmt.Errorf("the params of each choose the targets, with where, sort_by and top, and cannot have %s",
+				name)
 		}
 		delete(e.FromParams, name)
 	}

@@ -18,7 +18,8 @@ import (
 // labelOf names an item of a list as people do, or returns "".
 func labelOf(item gjson.Result) string {
 	for _, path := range [...]string{"references.full", "path_with_namespace", "full_path", "username", "short_id"} {
-		if label := item.Get(path); label.Type == gjson.String {
+		label := item.Get(path)
+		if label.Type == gjson.String {
 			return label.Str
 		}
 	}
@@ -90,7 +91,8 @@ func (t Target) labelFrom(ids []string, args jsonobj.Object) string {
 	var words []string
 	for _, name := range ids {
 		word := args.String(name)
-		if sign := signs[name]; sign != "" && word != "" {
+		sign := signs[name]
+		if sign != "" && word != "" {
 			owner := cmp.Or(args.String("project_id"), args.String("group_id"), args.String("full_path"))
 			words = slices.DeleteFunc(words, func(word string) bool { return word == owner })
 			word = owner + sign + word
@@ -99,7 +101,8 @@ func (t Target) labelFrom(ids []string, args jsonobj.Object) string {
 			words = append(words, word)
 		}
 	}
-	if last := len(words) - 1; t.name != "" && last >= 0 {
+	last := len(words) - 1
+	if t.name != "" && last >= 0 {
 		words[last] = t.name + " (" + words[last] + ")"
 	}
 	label := strings.Join(words, " ")

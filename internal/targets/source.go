@@ -30,13 +30,17 @@ func (s Source) filterFor(p *catalog.Param, item gjson.Result) gjson.Result {
 
 // idFor returns what the item has for a parameter, or nothing.
 func (s Source) idFor(p *catalog.Param, item gjson.Result) gjson.Result {
-	stem, kind := p.Name, ""
-	if at := strings.LastIndexByte(p.Name, '_'); at > 0 {
-		stem, kind = p.Name[:at], p.Name[at+1:]
+	stem := p.Name
+	kind := ""
+	at := strings.LastIndexByte(p.Name, '_')
+	if at > 0 {
+		stem = p.Name[:at]
+		kind = p.Name[at+1:]
 	}
 	first := func(paths ...string) gjson.Result {
 		for _, path := range paths {
-			if value := item.Get(path); value.Type == gjson.String || value.Type == gjson.Number {
+			value := item.Get(path)
+			if value.Type == gjson.String || value.Type == gjson.Number {
 				return value
 			}
 		}
@@ -68,7 +72,8 @@ func (s Source) idFor(p *catalog.Param, item gjson.Result) gjson.Result {
 
 // projectOf prefers a project's path, which is how results name it.
 func projectOf(item gjson.Result) gjson.Result {
-	if path := item.Get("path_with_namespace"); path.Exists() {
+	path := item.Get("path_with_namespace")
+	if path.Exists() {
 		return path
 	}
 	project := item.Get("project_id")

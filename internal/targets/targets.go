@@ -108,7 +108,8 @@ func decoded(value gjson.Result) gjson.Result {
 		return value
 	}
 	wrapped, err := bind.Parse(`{"value":` + value.Str + `}`)
-	if inner := wrapped.Get("value"); err == nil && inner.Type == gjson.JSON {
+	inner := wrapped.Get("value")
+	if err == nil && inner.Type == gjson.JSON {
 		return inner
 	}
 	return value
@@ -136,7 +137,8 @@ func listForOneID(a *catalog.Action, loose jsonobj.Object) (name string, values 
 			return "", nil, fmt.Errorf("%s and %s are both lists, which could be pairs or every combination; %s",
 				min(name, spelled), max(name, spelled), example)
 		}
-		name, values = spelled, items
+		name = spelled
+		values = items
 	}
 	return name, values, nil
 }
@@ -179,7 +181,8 @@ func canonical(a *catalog.Action, loose jsonobj.Object) jsonobj.Object {
 // has reports whether the shared arguments give the parameter under any name.
 func (e *Each) has(param string) bool {
 	for name := range e.Shared {
-		if p := bind.ParamNamed(e.Action, name); p != nil && p.Name == param && e.Shared.String(name) != "" {
+		p := bind.ParamNamed(e.Action, name)
+		if p != nil && p.Name == param && e.Shared.String(name) != "" {
 			return true
 		}
 	}
@@ -201,11 +204,8 @@ func (e *Each) takeList(items []gjson.Result) error {
 		maps.DeleteFunc(own, e.saysNothing)
 		for _, name := range wholeCall {
 			if own.Has(name) && e.Action.Params().Find(name) == nil {
-				return fmt.Errorf(
-					"item %d of each has %s, which holds for the whole call; give it beside each",
-					i+1,
-					name,
-				)
+				return fmt.Errorf("item %d of each has %s, which holds for the whole call; give it beside each", i+1,
+					name)
 			}
 		}
 		if err := e.add(own); err != nil {

@@ -92,9 +92,8 @@ func (c *Client) Register(metadata string) Answer {
 		metadata = fmt.Sprintf(`{"client_name":"Test client","redirect_uris":[%q]}`, RedirectURI)
 	}
 	address := c.Issuer + "/oauth/register"
-	answer := c.read(
-		c.http.Post(address, "application/json", strings.NewReader(metadata)),
-	) //nolint:bodyclose // as above
+	//nolint:bodyclose // as above
+	answer := c.read(c.http.Post(address, "application/json", strings.NewReader(metadata)))
 	c.ID = answer.Get("client_id")
 	return answer
 }

@@ -85,7 +85,8 @@ func (g *GitLab) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case path == "/oauth/token":
 		reply(w, http.StatusUnauthorized, object{"error": "invalid_client"})
 	case path == "/oauth/revoke" && isApplication: // tokens_controller.rb
-		if grant := g.tokens[r.FormValue("token")]; grant != nil {
+		grant := g.tokens[r.FormValue("token")]
+		if grant != nil {
 			grant.revoked = true
 		}
 		reply(w, http.StatusOK, object{})
