@@ -33,7 +33,7 @@ func TestAnswersNeedNoSecondCall(t *testing.T) {
 		{"repository.file_get", `{"file_path":"Dockerfile",` + platform, "Same text as acme/platform/", "blob_id"},
 		{"repository.file_get", `{"file_path":"Dockerfile","fields":"blob_id",` + platform, "blob_id", "FROM"},
 		{"project.members", `{"project_id":42}`, "Inherited members are included", "Incomplete"},
-		{"user.inbox", `{}`, "|acme/shop|402|", "project_id"},
+		{"user.inbox", `{}`, "|1001|acme/shop|402|", "Incomplete"},
 	} {
 		text := s.Call(c.action, c.params).Markdown
 		if !strings.Contains(text, c.shows) || strings.Contains(text, c.lacks) {
