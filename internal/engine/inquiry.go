@@ -30,7 +30,7 @@ type inquiry struct {
 	kept     int  // bytes of large items
 	passed   bool // the scan reached items that are too old to match
 
-	set  []string       // the fields that the targets' updates set
+	set  []string       // the fields that the targets' writes set
 	sent jsonobj.Object // their arguments
 }
 
@@ -155,8 +155,8 @@ func (in *inquiry) add(f feed, reply *Reply, items []gjson.Result) (enough bool,
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.view = cmp.Or(in.view, source.View)
-	if f.step.writes && f.step.Action.Updates() {
-		in.set = slices.Compact(slices.Sorted(slices.Values(append(in.set, source.Also...))))
+	if f.step.writes {
+		in.set = slices.Compact(slices.Sorted(slices.Values(append(in.set, setFields(f.step, source.Also)...))))
 		in.sent = in.sent.Merged(source.Sent)
 	}
 	relevant := in.query.Relevant(f.step.newestFirst(), masked)
@@ -193,4 +193,13 @@ func (in *inquiry) failure() error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return in.err
+}
+
+// setFields returns what a target's row shows of the fields that its write set. Of something new it shows
+// only those that all targets share, which are said once.
+func setFields(target *step, set []string) []string {
+	if target.Action.Updates() {
+		return set
+	}
+	return slices.DeleteFunc(slices.Clone(set), func(path string) bool { return !target.parent.Args.Has(path) })
 }

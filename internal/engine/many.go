@@ -235,7 +235,11 @@ func rowView(s *step, reply *Reply) *catalog.View {
 	}
 	// One way to name what was made is enough.
 	for _, name := range [...]string{"merge_request", "iid", "path_with_namespace"} {
-		if reply.JSON.Get(name).Type != gjson.Null {
+		made := reply.JSON.Get(name)
+		if made.Str == s.label { // nothing was made
+			return view.Only("state", "status", "archived")
+		}
+		if made.Type != gjson.Null {
 			return view.Only("state", "status", name)
 		}
 	}

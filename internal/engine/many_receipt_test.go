@@ -15,3 +15,14 @@ func TestALongReceiptDoesNotRepeatWhatWasAsked(t *testing.T) {
 		t.Errorf("%d rows show the label: %s", labelled, result.Structured)
 	}
 }
+
+func TestAReceiptOfManyShowsWhatTheyShare(t *testing.T) {
+	_, s := onSample(t)
+	made := s.Call("ci_variable.create", `{"project_id":[42,43],"key":"REGION","value":"eu-west","protected":true}`)
+	if got := made.JSON.Get("rows.1.[key,protected]").Raw; got != `["REGION",true]` {
+		t.Error(made.Structured)
+	}
+	if strings.Contains(made.Structured, "eu-west") {
+		t.Errorf("the value is not masked: %s", made.Structured)
+	}
+}
