@@ -2,23 +2,30 @@ package contract_test
 
 import (
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/vektah/gqlparser/v2/ast"
-	gl "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 )
+
+// clientFields lists the JSON names in GitLab's own client, which takes long to compile.
+const clientFields = "testdata/client_fields.txt"
 
 // A view shows nothing for a field that does not exist, so a misspelled one would go unnoticed. The answers that
 // hooks make themselves are held against their views where those hooks are tested.
 func TestViewsNameFieldsThatGitLabHas(t *testing.T) {
 	const otherFields = "testdata/other_fields.txt"
 	known := map[string]bool{catalog.Rest: true}
-	addClientFields(known, reflect.TypeFor[gl.Client](), map[reflect.Type]bool{})
+	snapshot, err := os.ReadFile(clientFields)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name := range strings.Lines(string(snapshot)) {
+		known[strings.TrimSpace(name)] = true
+	}
 	for _, op := range catalog.Documents().Operations {
 		addSelected(known, op.SelectionSet)
 	}
@@ -44,30 +51,6 @@ func TestViewsNameFieldsThatGitLabHas(t *testing.T) {
 				t.Errorf("%s shows %s: mend its spelling, or add it to %s", a.ID, name, otherFields)
 				known[name] = true
 			}
-		}
-	}
-}
-
-// addClientFields adds the JSON names of everything that GitLab's own client returns.
-func addClientFields(names map[string]bool, t reflect.Type, seen map[reflect.Type]bool) {
-	if seen[t] {
-		return
-	}
-	seen[t] = true
-	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Map:
-		addClientFields(names, t.Elem(), seen)
-	case reflect.Interface:
-		for method := range t.Methods() {
-			for result := range method.Type.Outs() {
-				addClientFields(names, result, seen)
-			}
-		}
-	case reflect.Struct:
-		for field := range t.Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			names[name] = true
-			addClientFields(names, field.Type, seen)
 		}
 	}
 }

@@ -23,9 +23,13 @@ func TestAnswersNeedNoSecondCall(t *testing.T) {
 		{"issue.get", `{"project_id":42,"issue_iid":1,"fields":"*"}`, "avatar_url", "Next steps"},
 		{"issue.get", `{"project_id":42,"issue_iid":1,"fields":"author,author.id"}`, "avatar_url", "Next steps"},
 		{"issue.update", shop + `"issue_iid":[1,2,3],"assignee_ids":["acme-04"]}`, "assignees: acme-04", "Incomplete"},
-		{"issue.update", shop + `"issue_iid":[1,2,3],"milestone_id":"Sprint 24"}`, "milestone: Sprint 24", "Incomplete"},
 		{
-			"issue.update", shop + `"each":[{"issue_iid":1,"due_date":"2031-01-02"},{"issue_iid":2,"description":"Mine"}]}`,
+			"issue.update", shop + `"issue_iid":[1,2,3],"milestone_id":"Sprint 24"}`,
+			"milestone: Sprint 24", "Incomplete",
+		},
+		{
+			"issue.update",
+			shop + `"each":[{"issue_iid":1,"due_date":"2031-01-02"},{"issue_iid":2,"description":"Mine"}]}`,
 			"2031-01-02", "Mine",
 		},
 		{"mr_review.discussion_list", shop + `"unresolved":true,"stats":"count",` + open, "group_by=target", "(For"},
@@ -59,7 +63,8 @@ func TestARemarkAboutManyTargetsIsShort(t *testing.T) {
 			each = append(each, fmt.Sprintf(`{"project_id":%s%s}`, project.Get("id"), lines))
 		}
 		params := `{"file_path":"Dockerfile","each":[` + strings.Join(each, ",") + `]}`
-		if text := s.Call("repository.file_get", params).Markdown; !strings.Contains(text, want) {
+		text := s.Call("repository.file_get", params).Markdown
+		if !strings.Contains(text, want) {
 			t.Errorf("no %q in:\n%s", want, text)
 		}
 	}

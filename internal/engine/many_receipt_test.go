@@ -11,7 +11,8 @@ func TestALongReceiptDoesNotRepeatWhatWasAsked(t *testing.T) {
 	if strings.Contains(result.Markdown, "acme/shop#") || !strings.Contains(result.Markdown, "No answer differs") {
 		t.Error(result.Markdown)
 	}
-	if labelled := result.JSON.Get(`rows.#(labels.#(=="docs"))#|#`).Int(); labelled != 30 {
+	labelled := result.JSON.Get(`rows.#(labels.#(=="docs"))#|#`).Int()
+	if labelled != 30 {
 		t.Errorf("%d rows show the label: %s", labelled, result.Structured)
 	}
 }
@@ -19,7 +20,8 @@ func TestALongReceiptDoesNotRepeatWhatWasAsked(t *testing.T) {
 func TestAReceiptOfManyShowsWhatTheyShare(t *testing.T) {
 	_, s := onSample(t)
 	made := s.Call("ci_variable.create", `{"project_id":[42,43],"key":"REGION","value":"eu-west","protected":true}`)
-	if got := made.JSON.Get("rows.1.[key,protected]").Raw; got != `["REGION",true]` {
+	variable := made.JSON.Get("rows.1.[key,protected]").Raw
+	if variable != `["REGION",true]` {
 		t.Error(made.Structured)
 	}
 	if strings.Contains(made.Structured, "eu-west") {

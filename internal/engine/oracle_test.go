@@ -1,3 +1,5 @@
+//go:build soak
+
 //nolint:errcheck,staticcheck,modernize // only the client's requests matter, deprecated ones included
 package engine_test
 

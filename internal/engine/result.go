@@ -67,7 +67,8 @@ func (s *step) source(reply *Reply) render.Doc {
 }
 
 func (s *step) viewOf(reply *Reply) *catalog.View {
-	if view := cmp.Or(reply.View, s.Action.View); view != nil {
+	view := cmp.Or(reply.View, s.Action.View)
+	if view != nil {
 		return view
 	}
 	return genericView(s.Action)

@@ -155,7 +155,8 @@ func earliestOf(c condition, field string) (earliest time.Time) {
 	switch c := c.(type) {
 	case allOf:
 		for _, part := range c {
-			if bound := earliestOf(part, field); bound.After(earliest) {
+			bound := earliestOf(part, field)
+			if bound.After(earliest) {
 				earliest = bound
 			}
 		}

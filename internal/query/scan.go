@@ -238,7 +238,8 @@ func (s *Scan[T]) notePaths(item gjson.Result) {
 // One that only nulls and empty lists stood before is not among them.
 func (s *Scan[T]) Unknown() (paths []string) {
 	for _, p := range s.query.paths {
-		if name := p.String(); s.missing[name] && !s.reached[name] && !slices.Contains(paths, name) {
+		name := p.String()
+		if s.missing[name] && !s.reached[name] && !slices.Contains(paths, name) {
 			paths = append(paths, name)
 		}
 	}

@@ -97,7 +97,8 @@ func (w *writer) put(parts ...string) {
 
 func (w *writer) object(n *node, level int) {
 	for i := range n.children {
-		if field := &n.children[i]; field.inline() {
+		field := &n.children[i]
+		if field.inline() {
 			w.WriteString("- ")
 			w.pair(field)
 			w.WriteString("\n")
@@ -171,7 +172,8 @@ func (w *writer) pair(field *node) {
 func (w *writer) pairs(n *node, separator string) {
 	before := ""
 	for i := range n.children {
-		if field := &n.children[i]; field.inline() {
+		field := &n.children[i]
+		if field.inline() {
 			w.WriteString(before)
 			w.pair(field)
 			before = separator

@@ -50,7 +50,8 @@ func (w *writer) table(rows []node) {
 	columns := columnsOf(rows)
 	title := titleColumn(columns)
 	var links []*node
-	if at := indexOfColumn(columns, linkField); at >= 0 && title != linkField {
+	at := indexOfColumn(columns, linkField)
+	if at >= 0 && title != linkField {
 		links = columns[at].cells
 		columns = slices.Delete(columns, at, at+1)
 	}
@@ -115,7 +116,8 @@ func columnsOf(rows []node) (columns []column) {
 		for i := range rows[row].children {
 			field := &rows[row].children[i]
 			if at >= len(columns) || columns[at].name != field.name {
-				if found := indexOfColumn(columns, field.name); found >= 0 {
+				found := indexOfColumn(columns, field.name)
+				if found >= 0 {
 					at = found
 				} else {
 					columns = slices.Insert(columns, at, column{field.name, make([]*node, len(rows))})

@@ -15,7 +15,8 @@ type blocker struct{ cause, remedy string }
 
 // blockers says what keeps a merge request from merging. GitLab's status names only the first check that fails.
 func blockers(mr gjson.Result) []blocker {
-	if state := mr.Get("state").Str; state != "opened" && state != "" {
+	state := mr.Get("state").Str
+	if state != "opened" && state != "" {
 		return []blocker{{"it is " + state, "only an open merge request can be merged"}}
 	}
 	first := mr.Get("detailed_merge_status").Str

@@ -117,7 +117,8 @@ func readCommentedDiff(ctx context.Context, c *engine.Call, comments ...comment)
 	}
 	d.mr = mr
 	head := mr.Get("sha").Str
-	if reviewed := c.Args.String("sha"); !strings.HasPrefix(head, reviewed) {
+	reviewed := c.Args.String("sha")
+	if !strings.HasPrefix(head, reviewed) {
 		return nil, fmt.Errorf("nothing was posted: %w", stale(reviewed, head))
 	}
 	if c.Args.Has("commit_id") {
@@ -126,7 +127,8 @@ func readCommentedDiff(ctx context.Context, c *engine.Call, comments ...comment)
 		d.refs = diffRefs{Base: parent, Start: parent, Head: commit.Get("id").Str}
 		return &d, err
 	}
-	if refs := mr.Get("diff_refs"); refs.Get("head_sha").Str == head {
+	refs := mr.Get("diff_refs")
+	if refs.Get("head_sha").Str == head {
 		d.refs = diffRefs{Base: refs.Get("base_sha").Str, Start: refs.Get("start_sha").Str, Head: head}
 	}
 	return &d, nil
@@ -289,7 +291,8 @@ func setPosition(ctx context.Context, c *engine.Call, m comment, textParam strin
 	if err != nil {
 		return err
 	}
-	if text := m.text(); text != "" {
+	text := m.text()
+	if text != "" {
 		c.Args.Set(textParam, text)
 	}
 	if c.Args.Has("commit_id") {
@@ -313,7 +316,8 @@ func keepRestOfDraft(ctx context.Context, c *engine.Call) error {
 	if !c.Args.Has("note") {
 		c.Args.Set("note", draft.Get("note").Str)
 	}
-	if position := draft.Get("position"); !c.Args.Has("position") && position.Get("head_sha").Str != "" {
+	position := draft.Get("position")
+	if !c.Args.Has("position") && position.Get("head_sha").Str != "" {
 		c.Args.Set("position", withoutNulls(position))
 	}
 	return nil

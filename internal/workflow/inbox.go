@@ -122,7 +122,8 @@ func inboxRows[Row any](c *engine.Call, list inboxList, rowOf func(gjson.Result)
 
 func inboxItemOf(item gjson.Result) inboxItem {
 	project := item.Get("references.full").Str
-	if end := strings.LastIndexAny(project, "#!"); end >= 0 {
+	end := strings.LastIndexAny(project, "#!")
+	if end >= 0 {
 		project = project[:end]
 	}
 	return inboxItem{

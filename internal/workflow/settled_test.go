@@ -11,7 +11,8 @@ func TestACommentTakesTheEndOfAPath(t *testing.T) {
 	comment := func(path string) string { return mr + `"comments":[{"path":"` + path + `","line":3,"body":"Why?"}]}` }
 	s.Call("mr_review.submit", comment("deliver.go"))
 	notes := s.Call("mr_review.note_list", mr+`"where":"body = 'Why?'","fields":"position.new_path"}`)
-	if got := notes.JSON.Get("notes.#.position.new_path").Raw; got != `["webhook/deliver.go"]` {
+	got := notes.JSON.Get("notes.#.position.new_path").Raw
+	if got != `["webhook/deliver.go"]` {
 		t.Error(notes.Structured)
 	}
 	s.Refused("mr_review.submit", comment("liver.go"), "not among the changed files")

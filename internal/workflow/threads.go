@@ -190,7 +190,8 @@ func addCode(ctx context.Context, c *engine.Call, threads []gjson.Result) {
 	c.Gap("which threads are outdated", err)
 	for i, thread := range threads {
 		more := jsonobj.Of(thread).With("outdated", isOutdated(thread, mr))
-		if lines := code[thread.Get("id").Str]; lines != "" {
+		lines := code[thread.Get("id").Str]
+		if lines != "" {
 			more.Set("code", lines)
 		}
 		threads[i] = parsed(more)
@@ -251,7 +252,8 @@ func (s *threadScan) run(ctx context.Context, c *engine.Call) error {
 		}
 		// Reading ahead pays only while few threads are unresolved.
 		few := len(slices.DeleteFunc(threads, isUnresolved)) >= threadsPerPage-fewUnresolved
-		if last := reply.Paging.TotalPages; last != nil && few {
+		last := reply.Paging.TotalPages
+		if last != nil && few {
 			for ahead := page + 1; ahead <= min(*last, page+threadPagesAtOnce); ahead++ {
 				start(ahead)
 			}
