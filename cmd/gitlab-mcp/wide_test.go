@@ -130,6 +130,10 @@ func (w workload) measure(b *testing.B, p program, size int) {
 	if file != "" {
 		makeFile(b, file, size)
 	}
+	w.throughEachAccess(b, p, params, flags)
+}
+
+func (w workload) throughEachAccess(b *testing.B, p program, params, flags string) {
 	for _, way := range accesses {
 		if way == overHTTP && strings.Contains(w.params, "DIR") {
 			continue // it has no local files
