@@ -1,3 +1,5 @@
+//go:build soak
+
 package engine
 
 import (
@@ -8,6 +10,7 @@ import (
 )
 
 // AssumeDotCom lets a test reach the actions of GitLab.com on loopback.
+// It has a build tag because a test file in this package makes every package above it compile twice.
 func (s *Session) AssumeDotCom() {
 	s.account = account.NewProber(s.client, gitlab.StaticToken(s.client.Secret()), true, s.engine.rules.Tier)
 	s.account.Profile(context.Background())

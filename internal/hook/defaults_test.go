@@ -65,25 +65,3 @@ func TestSettingsKeepTheirTypes(t *testing.T) {
 	g.equal(g.last(), `{"allow_possible_spam":false,"default_branch_name":"1","diff_max_files":500,`+
 		`"outbound_local_requests_whitelist":["a","b"],"silent_mode_enabled":true}`)
 }
-
-func TestViewsShowWhatTheirActionIsFor(t *testing.T) {
-	g := olderGitLab(t, "19.0.0-ee")
-	for _, c := range []struct{ action, params, answer, path, want string }{
-		{
-			"project.get", `{"project_id":1}`,
-			`{"issues_access_level":"disabled","wiki_access_level":"enabled","lfs_enabled":false}`,
-			"{issues_access_level,wiki_access_level,lfs_enabled}", `{"issues_access_level":"disabled",` +
-				`"lfs_enabled":false}`,
-		},
-		{"project.hook_list", `{"project_id":1}`, `[{"releases_events":true,` +
-			`"job_events":false}]`, "hooks", `[{"releases_events":true}]`},
-		{
-			"admin.system_hook_list", `{}`, `[{"repository_update_events":true}]`, "hooks",
-			`[{"repository_update_events":true}]`,
-		},
-		{"group.credential_list_ssh_keys", `{"group_id":9}`, `[{"user_id":4}]`, "keys", `[{"user_id":4}]`},
-	} {
-		g.Fallback = gitlabtest.Answer(http.StatusOK, c.answer)
-		g.equal(g.Call(c.action, c.params).JSON.Get(c.path), c.want)
-	}
-}

@@ -332,3 +332,13 @@ func TestTheCriticalPathFollowsRetriesAndWaits(t *testing.T) {
 	has(t, result.JSON, "critical_path.#.name", `["build","test","test","deploy"]`, "seconds", "610",
 		"critical_path.2.waited", "300", "critical_path.2.retry", "true", "critical_path.1.queued", "39")
 }
+
+func TestAWaitOnANewMergeRequestSaysThatNoPipelineCame(t *testing.T) {
+	server := gitlabtest.New(t)
+	server.Reply("GET /projects/1/merge_requests/7", 200,
+		`{"iid":7,"project_id":1,"state":"opened","sha":"beef","source_branch":"b","head_pipeline":null}`)
+	server.Reply("GET /projects/1/repository/branches/b", 200, `{"commit":{"id":"beef"}}`)
+	s := server.Session(engine.Options{})
+	result := s.Call("pipeline.wait", `{"project_id":1,"merge_request_iid":7,"timeout_seconds":0}`)
+	has(t, result.JSON, "status", "not_created", "sha", "beef")
+}
