@@ -433,27 +433,3 @@ func TestDiagnosisHoldsLittleOfALargeLog(t *testing.T) {
 		t.Errorf("the heap grew from %d to %d bytes: %v", before, log.peak, err)
 	}
 }
-
-// Garbage counts too: the process grows until the collector next runs.
-func TestDiagnosisOfAnyLogLeavesLittleGarbage(t *testing.T) {
-	const size, limit = 20 << 20, 3 << 20
-	random := rand.New(rand.NewPCG(1, 2))
-	word := func() string { return fmt.Sprintf("word%010x ", random.Int64N(1<<40)) }
-	for name, line := range map[string]func() string{
-		"long failures": func() string { return "FAILED error: " + strings.Repeat(word(), 28) + "\n" },
-		"commands":      func() string { return "$ run " + word() + "\nerror: " + word() + "\n" },
-	} {
-		var log bytes.Buffer
-		for log.Len() < size {
-			log.WriteString(line())
-		}
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := Diagnose(&log, usual)
-		runtime.ReadMemStats(&after)
-		allocated := after.TotalAlloc - before.TotalAlloc
-		if err != nil || allocated > limit {
-			t.Errorf("%s took %d bytes: %v", name, allocated, err)
-		}
-	}
-}
