@@ -21,15 +21,15 @@ var features = []feature{
 	},
 	{
 		"threads", "mr_review.discussion_list",
-		`"iid":1,"unresolved":true`,
+		`"merge_request_iid":1,"unresolved":true`,
 		`"source_branch":"feature/gift-cards","unresolved":true`,
 	},
-	{"timeline", "merge_request.timeline", `"iid":1`, `"source_branch":"fix/slow-checkout"`},
-	{"conflicts", "merge_request.conflicts", `"iid":1`, `"iid":292`},
+	{"timeline", "merge_request.timeline", `"merge_request_iid":1`, `"source_branch":"fix/slow-checkout"`},
+	{"conflicts", "merge_request.conflicts", `"merge_request_iid":1`, `"merge_request_iid":292`},
 	{
 		"file_search", "repository.file_get",
-		`"path":"README.md","search":"a"`,
-		`"path":"internal/pricing/rules.go","search":"bulkDiscount"`,
+		`"file_path":"README.md","search":"a"`,
+		`"file_path":"internal/pricing/rules.go","search":"bulkDiscount"`,
 	},
 	{"code_search", "search.code", `"query":"func","files_only":true`, `"query":"legacyLog","files_only":true`},
 	{
@@ -37,7 +37,7 @@ var features = []feature{
 		`"path":"config.yml","search":"listen"`,
 		`"path":"internal/checkout/service.go","search":"giftCardLimit"`,
 	},
-	{"flaky_jobs", "pipeline.flaky_jobs", `"days":14`, `"days":60`},
+	{"flaky_jobs", "pipeline.flaky_jobs", `"since":"-14d"`, `"since":"-60d"`},
 	{"timing", "pipeline.timing", `"ref":"main"`, `"ref":"main"`},
 }
 

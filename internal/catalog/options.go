@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"sync"
 )
 
 // Options returns the parameters that the pipeline offers on every action where they make sense.
@@ -10,12 +11,22 @@ func (a *Action) Options() Params {
 	return a.options
 }
 
-func optionsOf(a *Action, own Params) (options Params) {
-	offer := func(applies bool, list string) {
-		for _, p := range mustParse(list) {
-			if applies && own.Find(p.Name) == nil {
-				p.Local = true
-				options = append(options, p)
+// allOptions is parsed once, since a tool list asks for the options of every action.
+var allOptions = sync.OnceValue(func() Params {
+	options := mustParse(`url fields:[string] max_items:int where sort_by:[string] top:int group_by:[string]
+		stats:[string] each:json plan resume reveal:bool quick_actions:bool clear:[string] confirm:bool`)
+	for i := range options {
+		options[i].Local = true
+	}
+	return options
+})
+
+func optionsOf(a *Action, own Params) Params {
+	options := make(Params, 0, len(allOptions()))
+	offer := func(applies bool, names ...string) {
+		for _, name := range names {
+			if applies && own.Find(name) == nil {
+				options = append(options, *allOptions().Find(name))
 			}
 		}
 	}
@@ -23,14 +34,13 @@ func optionsOf(a *Action, own Params) (options Params) {
 	reads := a.Effect == Read
 	named := has(func(p Param) bool { return p.InPath || p.Required || p.Names != NoEntity })
 	offer(named, "url")
-	offer(!a.Is(Download), "fields:[string]")
-	offer(reads && a.IsList(), "max_items:int")
-	offer(reads && a.IsList(), "where sort_by:[string] top:int group_by:[string] stats:[string]")
-	offer(named, "each:json")
+	offer(!a.Is(Download), "fields")
+	offer(reads && a.IsList(), "max_items", "where", "sort_by", "top", "group_by", "stats")
+	offer(named, "each")
 	offer(named && !reads, "plan")
-	offer(reads, "resume reveal:bool")
-	offer(has(func(p Param) bool { return a.RunsQuickActions(p.Name) }), "quick_actions:bool")
-	offer(a.Updates() && has(func(p Param) bool { return !p.Required && !p.Local }), "clear:[string]")
-	offer(a.MayNeedConfirmation(), "confirm:bool")
-	return append(options, selectorParams(own)...)
+	offer(reads, "resume", "reveal")
+	offer(has(func(p Param) bool { return a.RunsQuickActions(p.Name) }), "quick_actions")
+	offer(a.Updates() && has(func(p Param) bool { return !p.Required && !p.Local }), "clear")
+	offer(a.MayNeedConfirmation(), "confirm")
+	return slices.Concat(options, selectorParams(own))
 }
