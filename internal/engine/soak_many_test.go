@@ -11,10 +11,13 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/signal"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -27,7 +30,7 @@ import (
 )
 
 // A restlessProject has issues that move and arrive while they are listed. It limits, fails and drops writes,
-// and at one request it cancels the call, as the program does on a signal.
+// and at one request it ends the call: by cancelling it, or by a signal, which ends every call that is running.
 type restlessProject struct {
 	mu        sync.Mutex
 	random    *rand.Rand
@@ -146,8 +149,27 @@ func (p *restlessProject) audit(t *testing.T, targets map[int]bool, result gjson
 	return counts
 }
 
+var endSignals = []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}
+
+// endingOf returns how a project ends its call. Some send this process a real signal.
+func endingOf(t *testing.T, id int, cancel context.CancelFunc) context.CancelFunc {
+	const signalEvery = 20
+	if id%signalEvery != 0 {
+		return cancel
+	}
+	return func() {
+		self, _ := os.FindProcess(os.Getpid())
+		if err := self.Signal(endSignals[id%len(endSignals)]); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestSoakManyTargets(t *testing.T) {
 	const calls, workers = 2000, 8
+	signals := make(chan os.Signal, calls) // also keeps a signal between two calls from ending the test
+	signal.Notify(signals, endSignals...)
+	defer signal.Stop(signals)
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	projects := make([]*restlessProject, calls+1)
 	route := func(w http.ResponseWriter, r *http.Request) {
@@ -182,7 +204,10 @@ func TestSoakManyTargets(t *testing.T) {
 		})
 	}
 	running.Wait()
-	t.Logf("%d calls: %v", calls, totals)
+	t.Logf("%d calls, %d signals: %v", calls, len(signals), totals)
+	if len(signals) == 0 {
+		t.Error("no signal arrived")
+	}
 	for _, outcome := range []string{"done", "failed", "unknown", "not_tried"} {
 		if totals[outcome] < calls/20 {
 			t.Errorf("too few targets were %s to judge", outcome)
@@ -192,7 +217,7 @@ func TestSoakManyTargets(t *testing.T) {
 
 // commentOnAll makes a project, and one call for all its issues: named one by one, or from their list.
 func commentOnAll(t *testing.T, s *engine.Session, id int, projects []*restlessProject) map[string]int {
-	ctx, cancel := context.WithCancel(t.Context())
+	ctx, cancel := signal.NotifyContext(t.Context(), endSignals...)
 	defer cancel()
 	random := rand.New(rand.NewPCG(uint64(id), 2))
 	size := 2 + random.IntN(250)
@@ -201,7 +226,7 @@ func commentOnAll(t *testing.T, s *engine.Session, id int, projects []*restlessP
 		listed:    map[int]bool{},
 		writes:    map[int]int{},
 		untilEnd:  1 + random.IntN(3*size),
-		end:       cancel,
+		end:       endingOf(t, id, cancel),
 		faultRate: 5 + random.IntN(100),
 	}
 	targets := map[int]bool{}
