@@ -26,8 +26,18 @@ func TestARevokedTokenStopsABatch(t *testing.T) {
 			t.Errorf("%s sent %d requests: %v", action, sent, err)
 		}
 
-		server.Reply("GET /projects/1/issues/1", http.StatusOK, `{"iid":1}`)
-		server.Reply("POST /projects/1/issues/1/subscribe", http.StatusOK, `{"iid":1}`)
+		// The token ends after the first target, also where that one does not run alone.
+		served := make(chan struct{})
+		first := func(w http.ResponseWriter, r *http.Request) {
+			close(served)
+			gitlabtest.Answer(http.StatusOK, `{"iid":1}`)(w, r)
+		}
+		server.Handle("GET /projects/1/issues/1", first)
+		server.Handle("POST /projects/1/issues/1/subscribe", first)
+		server.Handle("GET /user", func(w http.ResponseWriter, r *http.Request) {
+			<-served
+			gitlabtest.Answer(http.StatusUnauthorized, unauthorized)(w, r)
+		})
 		result := s.Call(action, params)
 		left := result.JSON.Get("outcomes.done").Int() + result.JSON.Get("outcomes.not_tried.#").Int()
 		if left != 30 || !strings.Contains(result.Markdown, "401") {
