@@ -42,11 +42,7 @@ func (s *step) describeArguments(ctx context.Context) []string {
 			tasks = append(tasks, Start(func() (string, error) { return s.describeArgument(ctx, &p), nil }))
 		}
 	}
-	lines := make([]string, len(tasks))
-	for i, task := range tasks {
-		lines[i], _ = task.Wait()
-	}
-	return lines
+	return resultsOf(tasks)
 }
 
 func (s *step) describeArgument(ctx context.Context, p *catalog.Param) string {
@@ -104,10 +100,7 @@ func (s *step) describeParts(ctx context.Context, p *catalog.Param, name string,
 			return strings.Trim(s.quote(key.Str), `"`) + ": " + s.describeValue(ctx, nil, key.Str, value), nil
 		}))
 	}
-	parts := make([]string, len(tasks))
-	for i, task := range tasks {
-		parts[i], _ = task.Wait()
-	}
+	parts := resultsOf(tasks)
 	if left > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", left))
 	}

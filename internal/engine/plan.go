@@ -80,8 +80,7 @@ func riskOfAll(ctx context.Context, all []*target) (risk policy.Risk) {
 	for i, t := range all {
 		tasks[i] = Start(func() (policy.Risk, error) { return t.step.risk(ctx), nil })
 	}
-	for _, task := range tasks {
-		own, _ := task.Wait() // after a panic, the target's own turn finds its risk not agreed to
+	for _, own := range resultsOf(tasks) { // after a panic, the target's own turn finds its risk not agreed to
 		risk = risk.With(own...)
 	}
 	return risk
@@ -140,8 +139,7 @@ func (s *step) planQuestion(ctx context.Context, risk policy.Risk, all []*target
 		tasks[i] = Start(func() (string, error) { return t.describe(ctx, lines), nil })
 	}
 	var described []string
-	for i, task := range tasks {
-		description, _ := task.Wait()
+	for i, description := range resultsOf(tasks) {
 		described = append(described, "- "+cmp.Or(description, named[i].step.label))
 	}
 	if len(all) > len(named) {
@@ -158,11 +156,7 @@ func (t *target) describe(ctx context.Context, shared []string) string {
 	if t.Title != "" { // from a list, which gives ids only
 		return t.step.quote(t.Label) + " " + t.step.quote(t.Title)
 	}
-	own := slices.DeleteFunc(
-		t.step.with(t.step.Args.Without("confirm")).describeArguments(ctx),
-		func(line string) bool {
-			return slices.Contains(shared, "- "+line)
-		},
-	)
+	lines := t.step.with(t.step.Args.Without("confirm")).describeArguments(ctx)
+	own := slices.DeleteFunc(lines, func(line string) bool { return slices.Contains(shared, "- "+line) })
 	return strings.Join(own, "; ")
 }

@@ -52,3 +52,12 @@ func Once[T any](c *Call, key string, work func() (T, error)) (T, error) {
 	}
 	return value, err
 }
+
+// resultsOf waits for tasks that return no error. One that panicked leaves the zero value in its place.
+func resultsOf[T any](tasks []*Task[T]) []T {
+	results := make([]T, len(tasks))
+	for i, task := range tasks {
+		results[i], _ = task.Wait()
+	}
+	return results
+}
