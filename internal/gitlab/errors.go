@@ -160,6 +160,9 @@ func (i *Instance) broken(err error, h hop) *failure {
 		failed.retryable = !operation.Timeout()
 	default:
 		advice = "the connection broke"
+		if i.certificate.asked.Load() {
+			advice += "; it asks for a client certificate, so if this goes on, check " + certificateSettings
+		}
 		failed = &failure{retryable: true}
 	}
 	failed.err = fmt.Errorf("%s: %s (%s)", host, advice, i.oneLine(err.Error(), h.token))
@@ -181,8 +184,7 @@ func setupAdvice(err error) string {
 		return "its TLS certificate is not trusted; " +
 			"check GITLAB_URL, and for a private authority set GITLAB_MCP_CA_FILE to its PEM file"
 	case step == "remote error" && inHandshake:
-		return "it refused the TLS handshake; " +
-			"if it wants a client certificate, set GITLAB_MCP_CLIENT_CERT and GITLAB_MCP_CLIENT_KEY"
+		return "it refused the TLS handshake; if it wants a client certificate, set " + certificateSettings
 	case is[tls.RecordHeaderError](err):
 		return "it does not speak TLS; check the port in GITLAB_URL, or begin it with http://"
 	case name != nil && name.IsNotFound:

@@ -2,16 +2,11 @@ package gitlab
 
 import (
 	"cmp"
-	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -31,25 +26,20 @@ type Options struct {
 
 // Instance is one GitLab and the connection pool that all its callers share.
 type Instance struct {
-	root      *url.URL
-	names     names
-	headers   http.Header
-	proxyKeys []string // the credentials in headers
-	transport func() http.RoundTripper
-	timeout   time.Duration
-	backoff   time.Duration
-	observe   func(method string, status int, elapsed time.Duration)
+	root        *url.URL
+	names       names
+	headers     http.Header
+	proxyKeys   []string // the credentials in headers
+	transport   func() http.RoundTripper
+	certificate clientCertificate
+	timeout     time.Duration
+	backoff     time.Duration
+	observe     func(method string, status int, elapsed time.Duration)
 }
 
 const (
 	defaultTimeout = 30 * time.Second
 	defaultBackoff = 200 * time.Millisecond
-
-	maxIdleConnections = 1024
-	idleTimeout        = 50 * time.Second // under proxies' 60 s, so a write rarely meets a closing connection
-	pingAfter          = 15 * time.Second
-	maxHeaderBytes     = 1 << 20
-	tlsSessions        = 8
 )
 
 // NewInstance checks the options without touching the network.
@@ -76,7 +66,7 @@ func NewInstance(o Options) (*Instance, error) {
 		i.observe = func(string, int, time.Duration) {}
 	}
 	if o.Transport == nil {
-		i.transport, err = network(o)
+		i.transport, err = network(o, &i.certificate)
 	}
 	return i, err
 }
@@ -124,64 +114,4 @@ func (i *Instance) HTTPClient() *http.Client {
 
 func (i *Instance) isOrigin(u *url.URL) bool {
 	return u.Scheme == i.root.Scheme && canonicalHost(u) == i.root.Host
-}
-
-// network reads the certificate files now and builds the pool on first use,
-// because loading the system's roots takes longer than the rest of start-up.
-func network(o Options) (func() http.RoundTripper, error) {
-	authorities, err := readAuthorities(o.CAFile)
-	if err != nil {
-		return nil, fmt.Errorf("GITLAB_MCP_CA_FILE: %w", err)
-	}
-	config := &tls.Config{
-		InsecureSkipVerify: o.SkipTLSVerify,
-		ClientSessionCache: tls.NewLRUClientSessionCache(tlsSessions),
-	}
-	if o.ClientCert != "" || o.ClientKey != "" {
-		pair, err := tls.LoadX509KeyPair(cmp.Or(o.ClientCert, o.ClientKey), cmp.Or(o.ClientKey, o.ClientCert))
-		if err != nil {
-			const names = "GITLAB_MCP_CLIENT_CERT and GITLAB_MCP_CLIENT_KEY"
-			return nil, fmt.Errorf("%s must name a PEM certificate and its key: %w", names, err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return sync.OnceValue(func() http.RoundTripper {
-		if authorities != nil {
-			system, _ := x509.SystemCertPool()
-			config.RootCAs = cmp.Or(system, x509.NewCertPool())
-			config.RootCAs.AppendCertsFromPEM(authorities)
-		}
-		return newPool(config)
-	}), nil
-}
-
-func readAuthorities(file string) ([]byte, error) {
-	if file == "" {
-		return nil, nil
-	}
-	authorities, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	if !x509.NewCertPool().AppendCertsFromPEM(authorities) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", file)
-	}
-	return authorities, nil
-}
-
-func newPool(config *tls.Config) *http.Transport {
-	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.TLSClientConfig = config
-	t.MaxIdleConns = maxIdleConnections
-	t.MaxIdleConnsPerHost = maxIdleConnections
-	t.IdleConnTimeout = idleTimeout
-	t.MaxResponseHeaderBytes = maxHeaderBytes
-	t.HTTP2 = &http.HTTP2Config{SendPingTimeout: pingAfter}
-	t.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
-		if answer.StatusCode != http.StatusOK {
-			return tunnelRefused(answer.StatusCode)
-		}
-		return nil
-	}
-	return t
 }

@@ -73,6 +73,24 @@ func TestAMissingClientCertificateInTLS13(t *testing.T) {
 	}
 }
 
+// The refusal's alert may never arrive. A server may also ask without insisting, so the write may have happened.
+func TestAConnectionThatBreaksAfterARequestForACertificate(t *testing.T) {
+	for _, auth := range []tls.ClientAuthType{tls.NoClientCert, tls.RequestClientCert} {
+		hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+		server := httptest.NewUnstartedServer(http.HandlerFunc(hangUp))
+		server.TLS = &tls.Config{ClientAuth: auth}
+		server.StartTLS()
+		_, err := instance(t, gitlab.Options{URL: server.URL, SkipTLSVerify: true}).Client(nil).Do(t.Context(), write)
+		server.Close()
+		if !errors.Is(err, gitlab.ErrOutcomeUnknown) {
+			t.Fatalf("%v: %v", auth, err)
+		}
+		if strings.Contains(err.Error(), "GITLAB_MCP_CLIENT_CERT") != (auth == tls.RequestClientCert) {
+			t.Errorf("%v: %v", auth, err)
+		}
+	}
+}
+
 func TestHTTPSToAPlainPort(t *testing.T) {
 	server := httptest.NewServer(nil)
 	defer server.Close()
