@@ -16,6 +16,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/transfer"
 )
 
@@ -159,6 +160,9 @@ func (c *Call) Profile(ctx context.Context) account.Profile { return c.step.Prof
 func (c *Call) Allowed(a *catalog.Action) error {
 	return c.step.engine.rules.Check(a, c.step.Assumed())
 }
+
+// Masker returns what hides the caller's credentials in a text that the hook searches or cuts.
+func (c *Call) Masker() secret.Masker { return secret.NewMasker(c.step.client.Secrets()...) }
 
 // Instance returns the GitLab that the call goes to.
 func (c *Call) Instance() *gitlab.Instance { return c.step.engine.instance }

@@ -27,10 +27,7 @@ func (f *failure) Unwrap() error { return f.cause }
 // masked keeps secrets out of an error that quotes GitLab or the caller, and bounds its length.
 func (s *Session) masked(err error) error {
 	text := secret.MaskText(err.Error(), s.client.Secrets()...)
-	limit := s.engine.Budget()
-	if len(text) > limit {
-		text = strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
-	}
+	text = secret.Shorten(text, s.engine.Budget())
 	if text == err.Error() {
 		return err
 	}

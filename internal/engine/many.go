@@ -113,7 +113,7 @@ func (s *step) bindTargets(ctx context.Context, each *targets.Each, preset []cat
 
 	all := make([]*target, len(steps))
 	for i, own := range steps {
-		own.label = secret.MaskText(unique[i].Label)
+		own.label = secret.MaskText(unique[i].Label, s.client.Secrets()...)
 		all[i] = &target{Target: unique[i], step: own, index: i}
 		s.targetLabels = append(s.targetLabels, own.label)
 	}

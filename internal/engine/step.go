@@ -211,7 +211,7 @@ func (s *step) target() string {
 	for _, p := range s.Action.Params() {
 		value := s.Args.String(p.Name)
 		if value != "" && identifies(&p) {
-			ids = append(ids, p.Name+"="+secret.MaskText(value[:min(len(value), maxLength)]))
+			ids = append(ids, p.Name+"="+secret.Shorten(secret.MaskText(value, s.client.Secrets()...), maxLength))
 		}
 	}
 	return strings.Join(ids, " ")

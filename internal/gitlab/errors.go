@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 // CodeNotGitLab is the Code of an Error that came from a proxy, a sign-in page or
@@ -23,7 +25,6 @@ const CodeNotGitLab = "not_gitlab"
 const (
 	maxErrorBody = 64 << 10
 	maxMessage   = 1000
-	minSecret    = 8 // anything shorter would match ordinary words
 )
 
 func (e *Error) Error() string {
@@ -123,16 +124,9 @@ func flatten(message gjson.Result) string {
 
 // oneLine makes another program's words fit for an error: short, and without the token or a proxy's secrets.
 func (i *Instance) oneLine(text, token string) string {
-	for _, secret := range append([]string{token}, secretsIn(i.headers)...) {
-		if len(secret) >= minSecret {
-			text = strings.ReplaceAll(text, secret, "[masked]")
-		}
-	}
+	text = secret.MaskCredentials(text, append(secretsIn(i.headers), token)...)
 	text = strings.Join(strings.Fields(text), " ")
-	if len(text) > maxMessage {
-		text = text[:maxMessage] + "…"
-	}
-	return strings.ToValidUTF8(text, "")
+	return strings.ToValidUTF8(secret.Shorten(text, maxMessage), "")
 }
 
 func is[E error](err error) bool {

@@ -228,9 +228,9 @@ func TestMessagesAreFlattened(t *testing.T) {
 		},
 		`{"message":"no","error_code":"empty"}`: {Message: "no", Code: "empty"},
 		`{"errors":[{"message":"bad query"}]}`:  {Message: "bad query"},
-		`{"message":"bad ` + token + `"}`:       {Message: "bad [masked]"},
+		`{"message":"bad ` + token + `"}`:       {Message: "bad [masked:secret]"},
 		`{"message":null}`:                      {Message: "Bad Request"},
-		strings.Repeat("[", 60000):              {Message: strings.Repeat("[", 1000) + "…"},
+		strings.Repeat("[", 60000):              {Message: strings.Repeat("[", 1000-len("…")) + "…"},
 	} {
 		client, _ := serve(t, answer(400, body))
 		_, err := client.Do(t.Context(), read)

@@ -151,7 +151,7 @@ func TestHeadersAreSecretsOfTheInstanceAlone(t *testing.T) {
 		}
 	}
 	_, err := client.Do(t.Context(), &gitlab.Request{Method: "GET", Path: "/refused"})
-	wantError(t, err, "bad: [masked]")
+	wantError(t, err, "bad: [masked:secret]")
 
 	for target, want := range map[string]string{address: "Key SIGNED-secret|||", other: "|||"} {
 		response, err := i.HTTPClient().Get(target)

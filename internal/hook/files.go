@@ -200,7 +200,7 @@ func showLargeBinary(c *engine.Call, file *repofile.File) *engine.Reply {
 
 func showLines(c *engine.Call, shown shownFile, text io.Reader, query lines.Query) (*engine.Reply, error) {
 	query.CountAll = shown.Size >= 0 && shown.Size <= maxCountedFile
-	excerpt, err := lines.Select(text, query, max(c.Budget(), maxExcerpt))
+	excerpt, err := lines.Select(c.Masker().Reader(text), query, max(c.Budget(), maxExcerpt))
 	if err != nil {
 		return nil, fmt.Errorf("the download broke off: %w", err)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlab"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/lines"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 const (
@@ -173,7 +174,7 @@ func filesWithHits(ctx context.Context, c *engine.Call) ([]gjson.Result, error) 
 			matchingLines[file] = map[int]bool{}
 			files = append(files, file)
 		}
-		for _, line := range linesOfHit(hit, find) {
+		for _, line := range linesOfHit(hit, find, c.Masker()) {
 			if line.Matches {
 				matchingLines[file][line.Number] = true
 			}
@@ -196,7 +197,7 @@ func markMatches(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	find := finderOf(c)
 	var hits []gjson.Result
 	for _, hit := range reply.JSON.ForEach {
-		text := linesOfHit(hit, find)
+		text := linesOfHit(hit, find, c.Masker())
 		marks := jsonobj.Object{}.With("data", lines.Numbered(text, true))
 		first := slices.IndexFunc(text, func(line lines.Line) bool { return line.Matches })
 		if first >= 0 {
@@ -226,13 +227,13 @@ func finderOf(c *engine.Call) []finder {
 }
 
 // linesOfHit marks a hit's lines by the first finder that matches any. A hit on a file's name has none.
-func linesOfHit(hit gjson.Result, finders []finder) (marked []lines.Line) {
+func linesOfHit(hit gjson.Result, finders []finder, masker secret.Masker) (marked []lines.Line) {
 	for _, find := range finders {
 		marked = nil
 		found := false
 		number := max(int(hit.Get("startline").Int()), 1)
 		for text := range strings.Lines(hit.Get("data").Str) {
-			data := []byte(strings.TrimRight(text, "\r\n"))
+			data := masker.Bytes([]byte(strings.TrimRight(text, "\r\n")))
 			line := lines.NewLine(number+len(marked), data, find(data), lines.SearchWidth)
 			found = found || line.Matches
 			marked = append(marked, line)

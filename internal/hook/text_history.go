@@ -259,7 +259,7 @@ func (s *textSearch) count(ctx context.Context, path, commit string) (int, error
 	if convertedFrom != "" {
 		data = []byte(text)
 	}
-	return s.matcher.Count(data), nil
+	return s.matcher.Count(s.call.Masker().Bytes(data)), nil
 }
 
 // trace returns what is behind a change: the commits of a merged branch, those before a rename, or just itself.

@@ -14,8 +14,8 @@ const (
 	lowerCaseBit = 0x20
 )
 
-// clean writes over buffer what a terminal would leave of a raw line.
-func clean(buffer, raw []byte) []byte {
+// clean writes over buffer what a terminal would leave of a raw line, less the credentials.
+func (l Log) clean(buffer, raw []byte) []byte {
 	text := buffer[:0]
 	for part := range bytes.SplitSeq(raw, []byte{'\r'}) {
 		start := len(text)
@@ -29,7 +29,7 @@ func clean(buffer, raw []byte) []byte {
 	if isKeyLine(text) {
 		return append(text[:0], secret.Mask...)
 	}
-	return text
+	return l.Masker.Bytes(text)
 }
 
 // appendPlain appends part without its escape sequences.

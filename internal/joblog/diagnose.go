@@ -2,7 +2,6 @@ package joblog
 
 import (
 	"cmp"
-	"io"
 	"iter"
 	"maps"
 	"regexp"
@@ -28,18 +27,20 @@ const (
 type Budget struct{ Bytes, Tokens int }
 
 // Diagnose returns the lines of a whole log that best explain why its job failed.
-func Diagnose(log io.Reader, budget Budget) (Excerpt, error) {
-	r := reader{source: log}
+func Diagnose(log Log, budget Budget) (Excerpt, error) {
+	r := reader{Log: log}
 	defer r.release()
-	excerpt := diagnose(r.lines(r.blocks(0)), budget)
+	excerpt := log.diagnose(r.lines(r.blocks(0)), budget)
 	excerpt.Total = r.total
 	return excerpt, r.err
 }
 
-func diagnose(lines iter.Seq2[int, []byte], budget Budget) Excerpt {
+func (l Log) diagnose(lines iter.Seq2[int, []byte], budget Budget) Excerpt {
 	var g gatherer
+	var text []byte
 	for number, raw := range lines {
-		g.read(number, raw)
+		text = l.clean(text, raw)
+		g.read(number, raw, text)
 	}
 	g.finish()
 	return g.choose(budget)

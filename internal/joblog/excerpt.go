@@ -1,7 +1,6 @@
 package joblog
 
 import (
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,8 +52,8 @@ func (e Excerpt) Within(budget int) Excerpt {
 }
 
 // Tail returns a log's last count lines, as far as they fit in budget bytes.
-func Tail(log io.Reader, count, budget int) (Excerpt, error) {
-	r := reader{source: log}
+func Tail(log Log, count, budget int) (Excerpt, error) {
+	r := reader{Log: log}
 	defer r.release()
 	r.skipToEnd()
 	lines, _ := r.tail(count, budget)
@@ -63,20 +62,20 @@ func Tail(log io.Reader, count, budget int) (Excerpt, error) {
 
 // Ending shows how a log ends: by its last lines or, if the job failed, by the lines near the end that explain
 // why. It is much quicker than Diagnose on a large log.
-func Ending(log io.Reader, budget Budget) (Excerpt, error) {
+func Ending(log Log, budget Budget) (Excerpt, error) {
 	const (
 		endingLines  = 50
 		endingBytes  = 3600
 		verdictLines = 3 // the runner's verdict is among the last
 	)
-	r := reader{source: log}
+	r := reader{Log: log}
 	defer r.release()
 	r.skipToEnd()
 	lines, whole := r.tail(endingLines, min(budget.Bytes, endingBytes))
 	isVerdict := func(line Line) bool { return strings.HasPrefix(line.Text, jobFailed) }
 	excerpt := Excerpt{Lines: lines}
 	if !whole && slices.ContainsFunc(lines[max(0, len(lines)-verdictLines):], isVerdict) {
-		excerpt = diagnose(r.lines(slices.Values(r.recent)), budget)
+		excerpt = log.diagnose(r.lines(slices.Values(r.recent)), budget)
 	}
 	excerpt.Total = r.total
 	return excerpt, r.err
@@ -89,7 +88,7 @@ func (r *reader) tail(count, budget int) (lines []Line, whole bool) {
 	near := slices.DeleteFunc(slices.Clone(r.recent), tooEarly)
 	var text []byte
 	for number, raw := range r.lines(slices.Values(near)) {
-		text = clean(text, raw)
+		text = r.clean(text, raw)
 		if len(text) > 0 {
 			lines = append(lines, newLine(number, text, lineWidth))
 		}

@@ -28,7 +28,7 @@ func TestDiagnosisOfAnyLogLeavesLittleGarbage(t *testing.T) {
 		}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := Diagnose(&log, usual)
+		_, err := Diagnose(Log{Source: &log}, usual)
 		runtime.ReadMemStats(&after)
 		allocated := after.TotalAlloc - before.TotalAlloc
 		if err != nil || allocated > limit {

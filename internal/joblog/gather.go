@@ -50,16 +50,14 @@ type gatherer struct {
 	position    int
 	scriptEnd   int // the position of the script's last line
 
-	previous      candidate // without its text
-	indent        int       // of the previous line
-	start         [4]byte   // of the previous line
-	lastAlarm     int       // its position, or 0 if this command has raised none
-	plain, folded []byte
+	previous  candidate // without its text
+	indent    int       // of the previous line
+	start     [4]byte   // of the previous line
+	lastAlarm int       // its position, or 0 if this command has raised none
+	folded    []byte
 }
 
-func (g *gatherer) read(number int, raw []byte) {
-	g.plain = clean(g.plain, raw)
-	text := g.plain
+func (g *gatherer) read(number int, raw, text []byte) {
 	switch {
 	case len(text) == 0:
 	case text[0] != '$' && (text[0] < 'A' || text[0] > 'Z'): // spares most lines the tests below

@@ -27,7 +27,7 @@ var usual = Budget{Bytes: room, Tokens: 1300}
 
 func selected(t testing.TB, log string, q Query) Excerpt {
 	t.Helper()
-	e, err := Select(strings.NewReader(log), q, 8000)
+	e, err := Select(Log{Source: strings.NewReader(log)}, q, 8000)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,8 +65,8 @@ func TestEveryViewNumbersLinesAlike(t *testing.T) {
 		}
 		log.WriteByte('\n')
 	}
-	tail, _ := Tail(iotest.HalfReader(strings.NewReader(log.String())), 20, 8000)
-	diagnosis, _ := Diagnose(strings.NewReader(log.String()), usual)
+	tail, _ := Tail(Log{Source: iotest.HalfReader(strings.NewReader(log.String()))}, 20, 8000)
+	diagnosis, _ := Diagnose(Log{Source: strings.NewReader(log.String())}, usual)
 	for i, c := range []struct {
 		Excerpt
 		lines, total int
@@ -127,7 +127,7 @@ func TestSecretsAreNeitherCutOpenNorSearchable(t *testing.T) {
 
 func TestBrokenStreamIsAnError(t *testing.T) {
 	log := io.MultiReader(strings.NewReader("start\n"), iotest.ErrReader(io.ErrUnexpectedEOF))
-	if _, err := Tail(log, 10, 1000); !errors.Is(err, io.ErrUnexpectedEOF) {
+	if _, err := Tail(Log{Source: log}, 10, 1000); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -209,8 +209,8 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 		for burial, bury := range burials {
 			t.Run(name+" "+burial, func(t *testing.T) {
 				log := bury(rand.New(rand.NewPCG(3, uint64(len(output)))), command, output)
-				whole, _ := Diagnose(strings.NewReader(log), usual)
-				end, _ := Ending(strings.NewReader(log), usual)
+				whole, _ := Diagnose(Log{Source: strings.NewReader(log)}, usual)
+				end, _ := Ending(Log{Source: strings.NewReader(log)}, usual)
 				for _, e := range []Excerpt{whole, end} {
 					tokens, _ := cl100k.Count(e.String())
 					shown := func(s string) bool { return strings.Contains(e.String(), s) }
@@ -227,7 +227,7 @@ func TestDiagnosisShowsTheCause(t *testing.T) {
 
 func TestChatterDoesNotFillADiagnosis(t *testing.T) {
 	log := strings.Repeat("$ ./probe.sh\nerror: not up yet\n", 50) + "$ ./index.sh\nindexing\n" + failedLine
-	e, _ := Diagnose(strings.NewReader(log), usual)
+	e, _ := Diagnose(Log{Source: strings.NewReader(log)}, usual)
 	const ending = "101 $ ./index.sh\n102 indexing\n103 ERROR: Job failed: exit code 1\n"
 	if !strings.HasSuffix(e.String(), ending) || strings.Count(e.String(), "not up") > 3 {
 		t.Errorf("got\n%s", e)
@@ -242,7 +242,7 @@ func TestDenseTextKeepsToTheTokenLimit(t *testing.T) {
 		for range 500 {
 			fmt.Fprintf(&log, form, random.Uint64(), random.Uint64(), random.Uint64())
 		}
-		e, _ := Diagnose(strings.NewReader(log.String()), usual)
+		e, _ := Diagnose(Log{Source: strings.NewReader(log.String())}, usual)
 		tokens, _ := cl100k.Count(e.String())
 		if tokens > 1400 || len(e.Lines) < 5 {
 			t.Errorf("%q: %d tokens in %d lines", form, tokens, len(e.Lines))
@@ -265,7 +265,7 @@ func TestTailOfAHugeLogAllocatesLittle(t *testing.T) {
 	log := hugeLog(200)()
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	e, err := Tail(log, 50, room)
+	e, err := Tail(Log{Source: log}, 50, room)
 	runtime.ReadMemStats(&after)
 	// Under the race detector a pool drops a quarter of its buffers.
 	spent := after.TotalAlloc - before.TotalAlloc
@@ -279,9 +279,11 @@ func BenchmarkLog(b *testing.B) {
 	for _, megabytes := range []int{20, 200} {
 		log := hugeLog(megabytes)
 		for name, view := range map[string]func() (Excerpt, error){
-			"tail":     func() (Excerpt, error) { return Ending(log(), usual) },
-			"search":   func() (Excerpt, error) { return Select(log(), Query{Search: "exit code", Context: 2}, 8000) },
-			"diagnose": func() (Excerpt, error) { return Diagnose(log(), usual) },
+			"tail": func() (Excerpt, error) { return Ending(Log{Source: log()}, usual) },
+			"search": func() (Excerpt, error) {
+				return Select(Log{Source: log()}, Query{Search: "exit code", Context: 2}, 8000)
+			},
+			"diagnose": func() (Excerpt, error) { return Diagnose(Log{Source: log()}, usual) },
 		} {
 			b.Run(fmt.Sprintf("%s/%dMB", name, megabytes), func(b *testing.B) {
 				b.SetBytes(int64(megabytes) << 20)
@@ -299,8 +301,8 @@ func BenchmarkLog(b *testing.B) {
 func FuzzLog(f *testing.F) {
 	f.Add("$ a\n\x1b[31merror: b\r\x1b]c\n2026-06-05T11:59:08.200206Z 00O+d\n"+failedLine, "b|")
 	f.Fuzz(func(t *testing.T, log, search string) {
-		tail, _ := Ending(strings.NewReader(log), Budget{Bytes: 500, Tokens: 500})
-		diagnosis, _ := Diagnose(strings.NewReader(log), Budget{Bytes: 500, Tokens: 500})
+		tail, _ := Ending(Log{Source: strings.NewReader(log)}, Budget{Bytes: 500, Tokens: 500})
+		diagnosis, _ := Diagnose(Log{Source: strings.NewReader(log)}, Budget{Bytes: 500, Tokens: 500})
 		for _, e := range []Excerpt{tail, diagnosis, selected(t, log, Query{Search: search, Context: 1})} {
 			text := e.String()
 			if !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r") {
@@ -335,7 +337,7 @@ func TestASearchHasBounds(t *testing.T) {
 
 func diagnosed(t *testing.T, log string) Excerpt {
 	t.Helper()
-	excerpt, err := Diagnose(strings.NewReader(log), usual)
+	excerpt, err := Diagnose(Log{Source: strings.NewReader(log)}, usual)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -429,7 +431,7 @@ func liveHeap() uint64 {
 func TestDiagnosisHoldsLittleOfALargeLog(t *testing.T) {
 	log := &heapWatcher{Reader: hugeLog(20)()}
 	before := liveHeap()
-	if _, err := Diagnose(log, usual); err != nil || log.peak == 0 || log.peak > before+4<<20 {
+	if _, err := Diagnose(Log{Source: log}, usual); err != nil || log.peak == 0 || log.peak > before+4<<20 {
 		t.Errorf("the heap grew from %d to %d bytes: %v", before, log.peak, err)
 	}
 }

@@ -41,7 +41,7 @@ func appendClipped(kept, cleaned []byte, width int, wanted ...[]byte) []byte {
 	if len(text) <= width {
 		return append(kept, text...)
 	}
-	// Whole words only: the caller's own credential is masked later, and has no shape to go by.
+	// Whole words only: a part of a hash or a path would mislead.
 	kept = slices.Grow(kept, width+len(cutMark))
 	kept = append(kept, strings.TrimRightFunc(text[:width/2], inWord)...)
 	kept = append(kept, cutMark...)

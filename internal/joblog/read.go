@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"unicode"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
 
 const (
@@ -19,6 +21,12 @@ const (
 
 var buffers = sync.Pool{New: func() any { return new([blockSize]byte) }}
 
+// Log is a job's raw log, and what to mask in it besides the secrets that have a known shape.
+type Log struct {
+	Source io.Reader
+	Masker secret.Masker
+}
+
 // A block is a run of whole raw lines.
 type block struct {
 	buffer      *[blockSize]byte
@@ -28,7 +36,7 @@ type block struct {
 
 // A reader cuts a log into blocks and remembers the latest ones.
 type reader struct {
-	source    io.Reader
+	Log
 	recent    []block
 	total     int  // lines so far
 	shortened bool // some line has lost its middle
@@ -74,7 +82,7 @@ func (r *reader) skipToEnd() {
 
 func (r *reader) fill(text []byte) (whole, unfinished []byte, ended bool) {
 	for {
-		n, err := r.source.Read(text[len(text):blockSize])
+		n, err := r.Source.Read(text[len(text):blockSize])
 		text = text[:len(text)+n]
 		if err != nil {
 			if err != io.EOF {

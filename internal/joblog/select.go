@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -42,8 +41,8 @@ func (q Query) Check() error {
 
 // Select returns the lines that a checked query asks for, as far as they fit in budget bytes. It reads no further
 // than it must.
-func Select(log io.Reader, q Query, budget int) (Excerpt, error) {
-	r := reader{source: log}
+func Select(log Log, q Query, budget int) (Excerpt, error) {
+	r := reader{Log: log}
 	defer r.release()
 	last := cmp.Or(q.To, math.MaxInt)
 	count := max(1, last-max(q.From, 1)+1)
@@ -58,7 +57,7 @@ func Select(log io.Reader, q Query, budget int) (Excerpt, error) {
 		if number > last {
 			return excerpt, r.err
 		}
-		text = clean(text, raw)
+		text = log.clean(text, raw)
 		if number < q.From || len(text) == 0 {
 			continue
 		}

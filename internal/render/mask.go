@@ -1,6 +1,8 @@
 package render
 
 import (
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
@@ -17,7 +19,7 @@ func (p *projector) mask(m member, style catalog.Style) string {
 	default:
 		text = secret.MaskText(text, p.Credentials...)
 	}
-	p.masked = p.masked || text != m.value.Str
+	p.masked = p.masked || strings.Contains(text, secret.Mask)
 	return text
 }
 

@@ -258,7 +258,7 @@ func (p *projector) str(m member, style catalog.Style) node {
 	}
 	if verbatim { // it must be fit to write back, but never holds the caller's own token
 		text = secret.MaskCredentials(text, p.Credentials...)
-		p.masked = p.masked || text != m.value.Str
+		p.masked = p.masked || strings.Contains(text, secret.Mask)
 	} else {
 		text = p.mask(m, style)
 	}

@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
@@ -27,9 +26,7 @@ func (d *Document) fitRemarks(room int) []string {
 	}
 	longest := max(room/len(remarks), shortestRemark)
 	for i, remark := range remarks {
-		if len(remark) > longest {
-			remarks[i] = strings.ToValidUTF8(remark[:longest], "") + "…"
-		}
+		remarks[i] = secret.Shorten(remark, longest)
 		room -= min(len(remark), longest)
 		if room < 0 && i > 0 {
 			return append(remarks[:i], leftOut(max(len(d.Warnings)-i, 0), len(remarks)-i))

@@ -3,6 +3,8 @@ package secret
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -79,13 +81,30 @@ func MaskText(text string, credentials ...string) string {
 	return out.String() + text[copied:]
 }
 
-// MaskCredentials masks known credentials and nothing else.
-func MaskCredentials(text string, credentials ...string) string {
-	const shortest = 8 // a shorter one is a placeholder, and would match ordinary words
-	for _, credential := range credentials {
-		if len(credential) >= shortest {
-			text = strings.ReplaceAll(text, credential, Mask)
-		}
+// Beginning returns at most a text's first limit bytes. It does not end inside what may be a secret,
+// since a part of one would escape masking.
+func Beginning(text string, limit int) string {
+	const longestSecret = 2 << 10
+	if len(text) <= limit {
+		return text
 	}
-	return text
+	start := text[:limit]
+	whole := strings.TrimRightFunc(start, isTokenCharacter)
+	if isTokenCharacter(rune(text[limit])) && len(start)-len(whole) <= longestSecret {
+		return whole
+	}
+	return strings.ToValidUTF8(start, "")
+}
+
+func isTokenCharacter(c rune) bool {
+	return c < utf8.RuneSelf && (unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune("-_+/=.", c))
+}
+
+// Shorten returns a text of at most limit bytes, which ends in an ellipsis if it was longer.
+func Shorten(text string, limit int) string {
+	const ellipsis = "…"
+	if len(text) <= limit {
+		return text
+	}
+	return Beginning(text, limit-len(ellipsis)) + ellipsis
 }

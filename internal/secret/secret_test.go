@@ -1,8 +1,12 @@
 package secret_test
 
 import (
+	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
+	"testing/iotest"
+	"unicode/utf8"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 )
@@ -52,5 +56,35 @@ func TestAFieldIsJudgedWithItsNeighbours(t *testing.T) {
 	}
 	if secret.IsField("public_key", `{"public_key":"ssh-ed25519 AAAA"}`) {
 		t.Error("a mirror's public key is masked")
+	}
+}
+
+func TestAStreamIsMaskedHoweverItArrives(t *testing.T) {
+	credentials := []string{"first+hidden/0", "second-hidden-and-longer", "short"}
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := append([]string{"first+", "second-", "\n", "é", strings.Repeat("x", 30_000)}, credentials...)
+	for range 40 {
+		var text string
+		for range random.IntN(20) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		want := secret.MaskCredentials(text, credentials...)
+		for _, arrive := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader, iotest.DataErrReader} {
+			got, err := io.ReadAll(secret.NewMasker(credentials...).Reader(arrive(strings.NewReader(text))))
+			if err != nil || string(got) != want {
+				t.Fatalf("%d bytes for %d, %v", len(got), len(want), err)
+			}
+		}
+	}
+}
+
+func TestACutLeavesNoPartOfASecret(t *testing.T) {
+	const text = "déjà key=c2VjcmV0+dG9r/ZW4.x end"
+	for limit := len("…"); limit <= len(text); limit++ {
+		short := secret.Shorten(text, limit)
+		isPart := strings.Contains(short, "c2") && !strings.Contains(short, "ZW4.x")
+		if isPart || len(short) > limit || !utf8.ValidString(short) {
+			t.Errorf("%d: %q", limit, short)
+		}
 	}
 }

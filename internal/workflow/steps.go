@@ -38,12 +38,12 @@ func beginning(text string, limit int) string {
 	if cost(text) <= limit {
 		return text
 	}
-	text = text[:max(0, limit)*len(text)/cost(text)]
+	text = secret.Beginning(text, max(0, limit)*len(text)/cost(text))
 	end := strings.LastIndexByte(text, '\n')
 	if end > len(text)/2 {
 		text = text[:end+1]
 	}
-	return strings.ToValidUTF8(text, "") + "[cut]"
+	return text + "[cut]"
 }
 
 // excerpt is beginning for what may hold a secret, which must be masked while it is whole.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/joblog"
@@ -49,12 +48,16 @@ func trace(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	defer reply.Stream.Close()
 
-	found, err := in.read(reply.Stream, logRoom(c))
+	found, err := in.read(logOf(c, reply), logRoom(c))
 	if err != nil {
 		return nil, brokenLog(err)
 	}
 	in.sayWhatIsLeftOut(c, found)
 	return engine.ReplyOf(traceResult{JobID: in.JobID, TotalLines: found.Total, Log: found.String()}), nil
+}
+
+func logOf(c *engine.Call, reply *engine.Reply) joblog.Log {
+	return joblog.Log{Source: reply.Stream, Masker: c.Masker()}
 }
 
 // logRoom leaves a quarter of a result to what surrounds a log.
@@ -78,7 +81,7 @@ func (in traceInput) check() error {
 	return in.query().Check()
 }
 
-func (in traceInput) read(log io.Reader, room int) (joblog.Excerpt, error) {
+func (in traceInput) read(log joblog.Log, room int) (joblog.Excerpt, error) {
 	budget := joblog.Budget{Bytes: room, Tokens: traceTokens}
 	switch {
 	case in.selects():
@@ -120,7 +123,7 @@ func explainJob(ctx context.Context, c *engine.Call, project jsonobj.Object, id 
 		return joblog.Excerpt{}, err
 	}
 	defer reply.Stream.Close()
-	found, err := joblog.Diagnose(reply.Stream, joblog.Budget{Bytes: logRoom(c), Tokens: diagnosisTokens})
+	found, err := joblog.Diagnose(logOf(c, reply), joblog.Budget{Bytes: logRoom(c), Tokens: diagnosisTokens})
 	if err != nil {
 		return joblog.Excerpt{}, brokenLog(err)
 	}
