@@ -68,6 +68,8 @@ func anywhere(families ...rows) rows {
 
 func peopleRows() rows {
 	const user = "/users/:user_id"
+	// Only a client that fills every flag with false sends this, and it means no filter by the others either.
+	const filledIn = "exclude_active=false"
 	return rows{
 		read("list", "GET /users", "List or search users").
 			takes(keyset).
@@ -81,6 +83,9 @@ func peopleRows() rows {
 			paramSince("17.9", "exclude_active=true", filteredBy("state != active")).
 			paramSince("17.3", "humans=true exclude_humans=true").
 			paramSince("18.2", "public_email", sentAs("search")).
+			ignores("active=false", filteredBy("state != active").narrowedBy("exclude_active=true").unless(filledIn)).
+			ignores("blocked=false", filteredBy("state not in (blocked, ldap_blocked)").unless(filledIn)).
+			ignores("external=false", onlyWith("exclude_external=true").unless(filledIn)).
 			via("user_filters").
 			words("find lookup username email accounts blocked admins find-user"),
 		read("get", "GET "+user, "Get a user's profile").shows(userView).is(Everyday).

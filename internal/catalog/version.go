@@ -59,11 +59,15 @@ type StandIn struct {
 	Target string // the older name, the where expression, the action's id or the other parameter
 	values string
 	wider  string
+	waiver string
 }
 
 // Narrowing returns the parameters that every version has, and that keep at least the items that a Filter wants.
 // One without a value takes the filter's own.
 func (s StandIn) Narrowing() []Setting { return settings(s.wider) }
+
+// Waivers returns the arguments beside which the stand-in is not needed.
+func (s StandIn) Waivers() []Setting { return settings(s.waiver) }
 
 // Other returns the parameter of OnlyWith or NotWith, with the value if the row names one.
 func (s StandIn) Other() Setting { return settings(s.Target)[0] }
@@ -97,6 +101,12 @@ func filteredBy(expression string) StandIn { return StandIn{Remedy: Filter, Targ
 // name=value, or a name that takes the filter's value. The caller's own arguments stay.
 func (s StandIn) narrowedBy(params string) StandIn {
 	s.wider = params
+	return s
+}
+
+// unless leaves the parameter as it is in a call that also has the other name=value.
+func (s StandIn) unless(other string) StandIn {
+	s.waiver = other
 	return s
 }
 

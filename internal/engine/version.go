@@ -42,9 +42,10 @@ func (s *step) checkVersion(ctx context.Context) error {
 // usedAdditions returns those additions of the row that this call relies on, the route first.
 func (s *step) usedAdditions() []catalog.Addition {
 	var used []catalog.Addition
+	isGiven := func(argument catalog.Setting) bool { return s.gives(argument.Name, argument.Value) }
 	for _, added := range s.Action.Additions() {
 		switch {
-		case added.StandIn.Remedy == catalog.InHook:
+		case added.StandIn.Remedy == catalog.InHook, slices.ContainsFunc(added.StandIn.Waivers(), isGiven):
 		case added.Part == catalog.RoutePart:
 			used = slices.Insert(used, 0, added)
 		case added.Part == catalog.FieldPart && s.options.Mentions(added.Name),

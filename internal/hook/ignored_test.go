@@ -142,3 +142,27 @@ func TestASettingThatTheAnswerLacksIsNotCalledDone(t *testing.T) {
 		}
 	}
 }
+
+// app/finders/users_finder.rb applies these only if they are true.
+func TestAUserFilterThatIsFalseMeansTheOpposite(t *testing.T) {
+	server := gitlabtest.New(t)
+	session := unaskedSession(server)
+	server.Reply("GET /users", http.StatusOK,
+		`[{"id":1,"state":"active"},{"id":2,"state":"ldap_blocked"},{"id":3,"state":"deactivated"}]`)
+	for params, want := range map[string]string{
+		`{"active":false}`:  "[2,3]",
+		`{"blocked":false}`: "[1,3]",
+		`{"active":false,"blocked":false,"external":false,"exclude_active":false,"exclude_external":false}`: "[1,2,3]",
+	} {
+		result := session.Call("user.list", params)
+		if result.JSON.Get("users.#.id").Raw != want {
+			t.Errorf("%s: %s", params, result.Structured)
+		}
+	}
+	server.Requests()
+	session.Call("user.list", `{"external":false}`)
+	request := server.Requests()[0].String()
+	if !strings.Contains(request, "exclude_external=true") {
+		t.Errorf("sent %s", request)
+	}
+}
