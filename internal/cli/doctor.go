@@ -170,7 +170,11 @@ func (a *app) checkToken(ctx context.Context, add report) {
 		add("token", "fail", "from %s: %v", a.source.Origin(), err)
 		return
 	}
-	add("token", "ok", "%s, from %s", userOf(p), a.source.Origin())
+	origin := a.source.Origin()
+	if a.config.Demo {
+		origin = "the demo"
+	}
+	add("token", "ok", "%s, from %s", userOf(p), origin)
 	a.checkScopes(p, add)
 	a.checkExpiry(p, add)
 	checkVersion(p.Version, add)
