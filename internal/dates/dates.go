@@ -31,6 +31,9 @@ var (
 		)
 		return regexp.MustCompile(separator + clock + ` ?` + zone + `$`)
 	})
+	yearPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:q([1-4])[ /-]?)?((?:19|20)\d\d)(?:[ /-]?q([1-4]))?$`)
+	})
 	dayNoise = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|\bof\b|[-/.,]`)
 	})
@@ -89,7 +92,24 @@ func parsePeriod(words string, now time.Time) (Span, error) {
 			return wholeDays(start, start.AddDate(0, 1, 0)), nil
 		}
 	}
+	parts := yearPattern().FindStringSubmatch(words)
+	if parts != nil {
+		return yearOrQuarter(parts[2], parts[1]+parts[3])
+	}
 	return parseDay(words)
+}
+
+func yearOrQuarter(year, quarter string) (Span, error) {
+	start, err := time.Parse("2006", year)
+	if err != nil || len(quarter) > 1 {
+		return Span{}, errNoDate
+	}
+	if quarter == "" {
+		return wholeDays(start, start.AddDate(1, 0, 0)), nil
+	}
+	const months = 3
+	start = start.AddDate(0, months*int(quarter[0]-'1'), 0)
+	return wholeDays(start, start.AddDate(0, months, 0)), nil
 }
 
 func parseDay(words string) (Span, error) {

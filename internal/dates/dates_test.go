@@ -53,6 +53,9 @@ func TestParse(t *testing.T) {
 		"last month":                  "2026-02-01..2026-02-28",
 		"next quarter":                "2026-04-01..2026-06-30",
 		"last_year":                   "2025-01-01..2025-12-31",
+		"2025":                        "2025-01-01..2025-12-31",
+		"Q3 2025":                     "2025-07-01..2025-09-30",
+		"2025-Q4":                     "2025-10-01..2025-12-31",
 		"last monday":                 "2026-03-30",
 		"last tuesday":                "2026-03-24",
 		"next friday":                 "2026-04-03",
@@ -72,6 +75,7 @@ func TestParseRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                       "must be a date",
 		"7d":                     "must be a date",
+		"q1 2025 q2":             "must be a date",
 		"soon":                   "must be a date",
 		"2023-02-30":             "must be a date",
 		"-999999999y":            "must be a date",
