@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
@@ -44,6 +45,22 @@ func sortedBy(order string) []string {
 	default:
 		return []string{key, key + "_at"}
 	}
+}
+
+// detailSwitches add fields to an answer and change nothing else, on every supported version.
+var detailSwitches = [...]string{
+	"with_stats", "trailers", "statistics", "license", "with_counts", "with_custom_attributes",
+	"include_diverged_commits_count", "include_rebase_in_progress", "include_html_description", "render_html",
+}
+
+// WithDetails returns a read's arguments with the switches on without which GitLab leaves a wanted field out, or empty.
+func WithDetails(a *catalog.Action, args jsonobj.Object, isWanted func(field string) bool) jsonobj.Object {
+	for _, name := range detailSwitches {
+		if !args.Has(name) && slices.ContainsFunc(switchedOnBy(name), isWanted) && a.Params().Find(name) != nil {
+			args = args.With(name, true)
+		}
+	}
+	return args
 }
 
 func switchedOnBy(name string) []string {

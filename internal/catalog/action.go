@@ -158,13 +158,30 @@ func (a *Action) Next() []*Action {
 		if other == a || len(other.Routes) == 0 {
 			continue
 		}
-		rest, related := strings.CutPrefix(other.Routes[0].Path(), path)
-		item := strings.HasPrefix(rest, "/:") && strings.Count(rest, "/") == 1
-		if related && (rest == "" && other.Effect == Write || item && other.Effect == Read) {
+		if other.Routes[0].Path() == path && other.Effect == Write || other.readsItemOf(path) {
 			next = append(next, other)
 		}
 	}
 	return next[:min(len(next), 2)]
+}
+
+// Getter returns the action that reads one item of this list, or nil.
+func (a *Action) Getter() *Action {
+	if len(a.Routes) == 0 || a.Routes[0].IsGraphQL() {
+		return nil
+	}
+	for _, other := range DomainNamed(a.Domain).Actions() {
+		isPlain := len(other.Routes) > 0 && strings.HasSuffix(other.Name, "get") // not one that waits, for instance
+		if isPlain && other.readsItemOf(a.Routes[0].Path()) {
+			return other
+		}
+	}
+	return nil
+}
+
+func (a *Action) readsItemOf(listPath string) bool {
+	id, isBelow := strings.CutPrefix(a.Routes[0].Path(), listPath+"/:")
+	return isBelow && !strings.Contains(id, "/") && a.Effect == Read
 }
 
 // Reader returns the action that reads what this one changes: the domain's GET on the same path, or nil.

@@ -10,7 +10,16 @@ import (
 
 func (g *GitLab) commitRoutes() {
 	const one = inRepository + "/commits/{sha}"
-	g.list(inRepository+"/commits", listCommits)
+	g.handle("GET "+inRepository+"/commits", func(c *call) any {
+		page := c.page(listCommits(c))
+		if !c.params.is("with_stats") { // lib/api/commits.rb
+			return page
+		}
+		return each(page, func(shown object) object {
+			k := c.commit(shown.str("id"))
+			return shown.with(object{"stats": stats(diffs(k.parent(), k))})
+		})
+	})
 	g.handle("GET "+one+"/sequence", func(c *call) any {
 		return object{"count": len(c.commit(c.path("sha")).history())}
 	})

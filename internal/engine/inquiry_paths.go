@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,10 +15,40 @@ import (
 
 // check returns why the question has no answer, once all is read.
 func (in *inquiry) check(a *catalog.Action) error {
-	if err := cmp.Or(in.err, in.unknownPath(true)); err != nil {
-		return fmt.Errorf("%s: %w", a.ID, err)
+	err := cmp.Or(in.err, in.unknownPath(true))
+	if err == nil {
+		return nil
 	}
-	return nil
+	unknown, isUnknown := errors.AsType[errUnknownPath](err)
+	if isUnknown {
+		return fmt.Errorf("%s: %w%s", a.ID, err, whereToFind(a, unknown.path))
+	}
+	return fmt.Errorf("%s: %w", a.ID, err)
+}
+
+type errUnknownPath struct {
+	path    string
+	nearest []string
+}
+
+func (e errUnknownPath) Error() string {
+	return fmt.Sprintf("no item has the field %s; the nearest: %s",
+		spelling.Quote(e.path), strings.Join(e.nearest, ", "))
+}
+
+// whereToFind names the way to a field that GitLab gives for one object, but not in its list. It may return "".
+func whereToFind(list *catalog.Action, path string) string {
+	field, _, _ := strings.Cut(path, ".")
+	getter := list.Getter()
+	if getter == nil || getter.View == nil || !showsField(getter.View, field) {
+		return ""
+	}
+	const advice = `%s gives it: put the same question to that action, with each={"from": %q, "params": {...}}`
+	return ".\n" + fmt.Sprintf(advice, getter.ID, list.ID)
+}
+
+func showsField(view *catalog.View, name string) bool {
+	return slices.ContainsFunc(view.Fields(true), func(f catalog.Field) bool { return f.Name == name })
 }
 
 // unknownPath fails on a path that no item has. A field of the view may come only on some items, so
@@ -25,8 +56,7 @@ func (in *inquiry) check(a *catalog.Action) error {
 func (in *inquiry) unknownPath(final bool) error {
 	const suggestions = 5
 	for _, path := range in.scan.Unknown() {
-		inView := slices.ContainsFunc(in.view.Fields(true), func(f catalog.Field) bool { return f.Name == path })
-		if inView && !final {
+		if showsField(in.view, path) && !final {
 			continue
 		}
 		known := pathsOf(in.sample, "", 2)
@@ -34,7 +64,7 @@ func (in *inquiry) unknownPath(final bool) error {
 		if len(near) == 0 {
 			near = pathsOf(in.sample, "", 1)
 		}
-		return fmt.Errorf("no item has the field %s; the nearest: %s", spelling.Quote(path), strings.Join(near, ", "))
+		return errUnknownPath{path: path, nearest: near}
 	}
 	return nil
 }

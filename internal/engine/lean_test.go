@@ -37,6 +37,9 @@ func TestAnswersNeedNoSecondCall(t *testing.T) {
 		{"repository.file_get", `{"file_path":"Dockerfile",` + platform, "Same text as acme/platform/", "blob_id"},
 		{"repository.file_get", `{"file_path":"Dockerfile","fields":"blob_id",` + platform, "blob_id", "FROM"},
 		{"project.members", `{"project_id":42}`, "Inherited members are included", "Incomplete"},
+		{"repository.commit_list", shop + `"since":"-30d","sort_by":"-stats.total","top":1}`, "stats.total", "Incomplete"},
+		{"project.label_list", shop + `"where":"open_issues_count > 0"}`, "|bug|", "Incomplete"},
+		{"project.label_list", shop + `"fields":"name,open_issues_count"}`, "|open_issues_count|", "Note"},
 		{"user.inbox", `{}`, "|1001|acme/shop|402|", "Incomplete"},
 	} {
 		text := s.Call(c.action, c.params).Markdown
@@ -47,6 +50,16 @@ func TestAnswersNeedNoSecondCall(t *testing.T) {
 	people := s.Call("issue.list", `{"project_id":42,"fields":"author"}`)
 	if !people.JSON.Get("issues.0.author.id").Exists() {
 		t.Errorf("JSON lost the user: %s", people.Structured)
+	}
+}
+
+func TestAFieldThatOnlyTheSingleObjectHasLeadsToEach(t *testing.T) {
+	_, s := onSample(t)
+	const question = `"project_id":42,"stats":"max(duration)"`
+	s.Refused("pipeline.list", `{`+question+`}`, "pipeline.get gives it", `each={"from": "pipeline.list"`)
+	result := s.Call("pipeline.get", `{`+question+`,"each":{"from":"pipeline.list"}}`)
+	if result.JSON.Get("rows.0.max*").Int() == 0 {
+		t.Error(result.Structured)
 	}
 }
 

@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/render"
 )
 
@@ -23,6 +26,15 @@ func (o CallOptions) Mentions(field string) bool {
 	return slices.ContainsFunc(slices.Concat(o.Fields, o.queried), func(path string) bool {
 		return path == field || strings.HasPrefix(path, field+".")
 	})
+}
+
+// argsWithDetails also asks GitLab for the mentioned fields that it gives only on request.
+func (s *step) argsWithDetails() jsonobj.Object {
+	mentionsAny := s.options.Fields != nil || s.options.queried != nil
+	if s.Action.Effect != catalog.Read || !mentionsAny {
+		return s.Args
+	}
+	return bind.WithDetails(s.Action, s.Args, s.options.Mentions)
 }
 
 // offers reports whether the name is an option of the action, rather than one of its own parameters.

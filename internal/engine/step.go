@@ -124,7 +124,7 @@ func (s *step) child(ctx context.Context, id string, args jsonobj.Object, undoes
 // execute runs the row's hooks and its request, and holds a write's answer against what was asked.
 func (s *step) execute(ctx context.Context) (reply *Reply, err error) {
 	defer s.recoverInto(&err)
-	reply, err = s.invoke(ctx, 0, s.Args)
+	reply, err = s.invoke(ctx, 0, s.argsWithDetails())
 	if err != nil {
 		return nil, err
 	}
