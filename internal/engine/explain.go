@@ -185,6 +185,8 @@ func (s *step) adviceOnInvalid(refusal *gitlab.Error) string {
 	case says(refusal, "cannot cherry-pick", "cannot revert"):
 		return "Nothing was written. The change conflicts with the branch, or is in it already; " +
 			"a conflict must be resolved by hand."
+	case says(refusal, "when you are on a branch"):
+		return "There is no such branch. Give start_branch to create it from another, or see branch.list."
 	case lacksSourceBranch(refusal):
 		return "Push the branch to this project first; branch.list shows those that it has."
 	case says(refusal, "already been taken", "already exists"):

@@ -101,6 +101,17 @@ func TestMergeRequestByItsBranch(t *testing.T) {
 	s.Refused("merge_request.get", call, "!4", "!7")
 	server.Reply("GET /projects/1/merge_requests", 200, `[]`)
 	s.Refused("merge_request.get", call, "no merge request")
+	s.Refused("merge_request.get", `{"project_id":1,"source_branch":"refs/heads/fix"}`, `branch "fix"`)
+}
+
+func TestNoneInAnUpdateIsNotTakenForAName(t *testing.T) {
+	server, s := agreeable(t, yolo)
+	for _, param := range []string{`"assignee_ids":["None"]`, `"assignee":"none"`, `"milestone":"none"`} {
+		s.Refused("issue.update", `{"project_id":1,"issue_iid":1,`+param+`}`, "name it in clear")
+	}
+	if sent := server.Requests(); len(sent) > 0 {
+		t.Errorf("sent %v", sent)
+	}
 }
 
 func TestJobByItsName(t *testing.T) {
@@ -186,6 +197,7 @@ func TestAdviceFitsTheMessage(t *testing.T) {
 		{404, `{"message":"404 File Not Found"}`, "repository.tree", "full path"},
 		{404, `{"message":"404 Award Emoji Name has already been taken Not Found"}`, "nothing to do", "cannot see"},
 		{400, `{"message":"Sorry, we cannot cherry-pick this commit automatically."}`, "conflicts", "Mend"},
+		{400, `{"message":"You can only create or edit files when you are on a branch"}`, "start_branch", "Mend"},
 		{400, `{"message":"Failed to merge"}`, "Failed to merge", "Mend"},
 		{401, `{"error":"invalid_token","error_description":"Token is expired."}`, "Renew", "role"},
 		{403, `{"message":"403 Forbidden - Source branch does not exist"}`, "Source branch", "role"},

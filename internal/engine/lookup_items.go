@@ -71,6 +71,7 @@ func (s *step) dropSelector(selector catalog.Selector) {
 
 // findMergeRequest takes the open merge request from a branch, or else the only one that there has been.
 func (s *step) findMergeRequest(ctx context.Context, branch string) (string, error) {
+	branch = strings.TrimPrefix(branch, "refs/heads/")
 	query := url.Values{"source_branch": {branch}, "view": {"simple"}, "order_by": {"updated_at"}}
 	all, err := s.lookupList(ctx, s.projectRoute()+"/merge_requests", query)
 	if err != nil {

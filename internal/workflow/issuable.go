@@ -178,6 +178,9 @@ func editPeople(c *engine.Call, read objectReader) error {
 		if c.Args.Has(role+"_ids") || c.Args.Has(role+"_id") {
 			return fmt.Errorf("give %s_ids, or add_%[1]ss and remove_%[1]ss, but not both", role)
 		}
+		if slices.ContainsFunc(add, func(id string) bool { return slices.Contains(remove, id) }) {
+			return fmt.Errorf("add_%ss and remove_%[1]ss name the same person", role)
+		}
 		current, err := read()
 		if err != nil {
 			return err

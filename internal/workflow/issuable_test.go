@@ -35,6 +35,8 @@ func TestPeopleAreAddedAndRemoved(t *testing.T) {
 		issue := sampleCall(s, "issue.update", `"issue_iid":1,"add_assignees":["me"]`)
 		has(t, issue.JSON, "assignees", `["demo-user","demo-developer"]`)
 		s.Refused("merge_request.update", mr.args(`"add_reviewers":[1],"reviewer_ids":[2]`), "not both")
+		s.Refused("merge_request.update", mr.args(`"add_reviewers":["me"],"remove_reviewers":["demo-user"]`),
+			"same person")
 	})
 }
 
