@@ -40,7 +40,8 @@ func (i *Instance) refusal(r *Request, answer *http.Response, body io.Reader, h 
 	status := answer.StatusCode
 	e := i.readError(answer, string(data), h)
 	if !h.crossOrigin {
-		explainEscapedSlash(e, r.Path, answer.Header, isShallowJSON(string(data)))
+		mayBeJSON := r.Method == http.MethodHead && !isLabelledHTML(answer) // it has no body to go by
+		explainEscapedSlash(e, r.Path, answer.Header, mayBeJSON || isShallowJSON(string(data)))
 	}
 	isServerError := status >= http.StatusInternalServerError
 	failed := &failure{

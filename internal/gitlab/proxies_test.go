@@ -96,6 +96,17 @@ func TestAProxyThatMishandlesEscapedSlashesIsNamed(t *testing.T) {
 	}
 }
 
+func TestAMissingFileIsNotBlamedOnAProxy(t *testing.T) {
+	head := &gitlab.Request{Method: "HEAD", Path: "/api/v4/projects/a%2Fb/repository/files/c"}
+	for label, blamed := range map[string]bool{"application/json": false, "text/html": true} {
+		client, _ := serve(t, answer(404, "", "Content-Type", label))
+		_, err := client.Do(t.Context(), head)
+		if err == nil || strings.Contains(err.Error(), "proxy") != blamed {
+			t.Errorf("%s: %v", label, err)
+		}
+	}
+}
+
 // echo answers with the named headers of the request.
 func echo(names ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
