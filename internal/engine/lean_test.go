@@ -2,8 +2,12 @@ package engine_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/gitlabtest"
 )
 
 func TestAnswersNeedNoSecondCall(t *testing.T) {
@@ -81,4 +85,19 @@ func TestARemarkAboutManyTargetsIsShort(t *testing.T) {
 			t.Errorf("no %q in:\n%s", want, text)
 		}
 	}
+}
+
+func TestAnOrderByAListOrByNothing(t *testing.T) {
+	server := gitlabtest.New(t)
+	server.Reply("GET /projects/1/jobs", http.StatusOK, `[
+		{"id":1,"erased_at":null,"artifacts":[{"size":5}]},
+		{"id":2,"erased_at":null,"artifacts":[{"size":1},{"size":9}]},
+		{"id":3,"erased_at":null,"artifacts":[{"size":7},{"size":6}]}]`)
+	s := server.Session(engine.Options{})
+	for order, want := range map[string]string{"-artifacts.size": "[2,3,1]", "artifacts.size": "[2,1,3]"} {
+		result := s.Call("job.list_project", `{"project_id":1,"sort_by":"`+order+`"}`)
+		holds(t, result.JSON.Get("jobs.#.id").Raw, want)
+		holds(t, result.Markdown, "!orders nothing")
+	}
+	holds(t, s.Call("job.list_project", `{"project_id":1,"sort_by":"erased_at"}`).Markdown, "orders nothing")
 }

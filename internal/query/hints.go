@@ -38,8 +38,8 @@ func (s *Scan[T]) noteValues(item gjson.Result) {
 	}
 }
 
-// Hints returns the signs that where does not say what its author meant: a pattern that was taken as plain text,
-// and, if nothing matched, a value that a field with few values never has.
+// Hints returns the signs that a question does not say what its author meant: a pattern that was taken as plain text,
+// an order by a field that is always empty and, if nothing matched, a value that a field with few values never has.
 func (s *Scan[T]) Hints() (hints []string) {
 	const maxHints = 3
 	for i, test := range s.query.whereTests {
@@ -53,6 +53,12 @@ func (s *Scan[T]) Hints() (hints []string) {
 			hints = append(hints,
 				fmt.Sprintf("No item has %s = %s; its values are %s.", test.left.text, written, values))
 		}
+	}
+	if len(s.items) > 1 && s.query.order != nil && s.items[0].keys[0].kind == null { // nulls are last
+		hints = append(
+			hints,
+			fmt.Sprintf("No item has a value for %s, so it orders nothing.", s.query.order[0].operand.text),
+		)
 	}
 	return hints[:min(len(hints), maxHints)]
 }

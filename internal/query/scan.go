@@ -22,6 +22,17 @@ type sortKey struct {
 	descending bool
 }
 
+// foremost returns the one of an item's values that sorts first.
+func (k sortKey) foremost(values []value) value {
+	switch {
+	case len(values) == 0:
+		return value{kind: null}
+	case k.descending:
+		return slices.MaxFunc(values, compareValues)
+	}
+	return slices.MinFunc(values, compareValues)
+}
+
 // compare puts nulls last in either direction.
 func (q *Query) compare(a, b []value) int {
 	for _, key := range q.order {
@@ -99,7 +110,7 @@ func (s *Scan[T]) Add(item gjson.Result, source int, payload func() T) error {
 		if err != nil {
 			return fmt.Errorf("sort_by: %w", err)
 		}
-		candidate.keys = append(candidate.keys, append(values, value{kind: null})[0].kept())
+		candidate.keys = append(candidate.keys, key.foremost(values).kept())
 	}
 	place, _ := slices.BinarySearchFunc(s.items, candidate, s.compareItems)
 	if place < s.keep {
