@@ -47,6 +47,14 @@ func TestAnItemSuppliesItsOwnIDs(t *testing.T) {
 			"milestones", `[{"id":5,"project_id":1,"title":"Spring"}]`, "issues?milestone=Spring",
 		},
 		{
+			"pipeline.diagnose", `{"project_id":1,"each":"merge_request.list"}`,
+			"merge_requests", `[{"iid":7,"project_id":1,"pipeline":{"id":3}}]`, "GET /projects/1/merge_requests/7",
+		},
+		{
+			"pipeline.list", `{"project_id":1,"each":"repository.commit_list"}`,
+			"repository/commits", `[{"id":"` + strings.Repeat("a", 40) + `"}]`, "&sha=aaaa",
+		},
+		{
 			"repository.commit_list", `{"project_id":1,"each":"branch.list"}`,
 			"repository/branches", `[{"name":"next"}]`, "ref_name=next",
 		},

@@ -77,7 +77,7 @@ func (e *Each) Of(source Source, item gjson.Result) (Target, error) {
 		p := &params[i]
 		var value gjson.Result
 		switch {
-		case e.has(p.Name) || e.hasAlternative(own, p):
+		case e.has(p.Name) || e.hasAlternative(own, p) || source.isDetour(params, p, item):
 		case isNeeded(e.Action, p):
 			value = source.idFor(p, item)
 		case e.Action.Effect == catalog.Read:

@@ -24,19 +24,15 @@ func (s Source) filterFor(p *catalog.Param, item gjson.Result) gjson.Result {
 		return item.Get("name")
 	case p.Name == "milestone" && s.lists("milestone"):
 		return item.Get("title")
+	case p.Name == "sha" && s.lists("commit"):
+		return item.Get("id")
 	}
 	return gjson.Result{}
 }
 
 // idFor returns what the item has for a parameter, or nothing.
 func (s Source) idFor(p *catalog.Param, item gjson.Result) gjson.Result {
-	stem := p.Name
-	kind := ""
-	at := strings.LastIndexByte(p.Name, '_')
-	if at > 0 {
-		stem = p.Name[:at]
-		kind = p.Name[at+1:]
-	}
+	stem, kind := splitID(p.Name)
 	first := func(paths ...string) gjson.Result {
 		for _, path := range paths {
 			value := item.Get(path)
@@ -68,6 +64,27 @@ func (s Source) idFor(p *catalog.Param, item gjson.Result) gjson.Result {
 		return first(p.Name, stem+"."+kind)
 	}
 	return gjson.Result{}
+}
+
+// splitID takes a name such as merge_request_iid apart.
+func splitID(name string) (stem, kind string) {
+	at := strings.LastIndexByte(name, '_')
+	if at <= 0 {
+		return name, ""
+	}
+	return name[:at], name[at+1:]
+}
+
+// isDetour reports whether an optional parameter would name an object inside the item, such as a merge request's
+// pipeline, although the action takes the item itself.
+func (s Source) isDetour(params catalog.Params, p *catalog.Param, item gjson.Result) bool {
+	namesItem := func(other catalog.Param) bool {
+		stem, _ := splitID(other.Name)
+		return other.IsID() && s.lists(stem)
+	}
+	stem, _ := splitID(p.Name)
+	isInside := stem != "project" && !s.lists(stem) && item.Get(stem).IsObject()
+	return !p.Required && isInside && slices.ContainsFunc(params, namesItem)
 }
 
 // projectOf prefers a project's path, which is how results name it.
