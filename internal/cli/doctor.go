@@ -170,11 +170,7 @@ func (a *app) checkToken(ctx context.Context, add report) {
 		add("token", "fail", "from %s: %v", a.source.Origin(), err)
 		return
 	}
-	origin := a.source.Origin()
-	if a.config.Demo {
-		origin = "the demo"
-	}
-	add("token", "ok", "%s, from %s", userOf(p), origin)
+	add("token", "ok", "%s, from %s", userOf(p), a.source.Origin())
 	a.checkScopes(p, add)
 	a.checkExpiry(p, add)
 	checkVersion(p.Version, add)

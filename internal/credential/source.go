@@ -52,6 +52,8 @@ type Source struct {
 func NewSource(c *config.Config, store *Store) *Source {
 	return &Source{load: func(ctx context.Context, rejected string) (Credential, error) {
 		switch {
+		case c.Demo:
+			return read("the demo", c.Token, nil)
 		case c.Token != "":
 			return read("GITLAB_TOKEN", c.Token, nil)
 		case c.TokenFile != "":

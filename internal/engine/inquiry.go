@@ -171,7 +171,7 @@ func (in *inquiry) add(f feed, reply *Reply, items []gjson.Result) (enough bool,
 		in.err = in.scan.Add(masked[i], f.index, func() row { return in.keep(f, item) })
 	}
 	if in.err == nil && in.scan.Scanned >= sampleItems {
-		in.err = in.unknownPath(false)
+		in.err = in.unknownPath(f.step.Action, false)
 	}
 	return relevant < len(items), in.err
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,25 +14,10 @@ import (
 
 // check returns why the question has no answer, once all is read.
 func (in *inquiry) check(a *catalog.Action) error {
-	err := cmp.Or(in.err, in.unknownPath(true))
-	if err == nil {
-		return nil
+	if err := cmp.Or(in.err, in.unknownPath(a, true)); err != nil {
+		return fmt.Errorf("%s: %w", a.ID, err)
 	}
-	unknown, isUnknown := errors.AsType[errUnknownPath](err)
-	if isUnknown {
-		return fmt.Errorf("%s: %w%s", a.ID, err, whereToFind(a, unknown.path))
-	}
-	return fmt.Errorf("%s: %w", a.ID, err)
-}
-
-type errUnknownPath struct {
-	path    string
-	nearest []string
-}
-
-func (e errUnknownPath) Error() string {
-	return fmt.Sprintf("no item has the field %s; the nearest: %s",
-		spelling.Quote(e.path), strings.Join(e.nearest, ", "))
+	return nil
 }
 
 // whereToFind names the way to a field that GitLab gives for one object, but not in its list. It may return "".
@@ -53,7 +37,7 @@ func showsField(view *catalog.View, name string) bool {
 
 // unknownPath fails on a path that no item has. A field of the view may come only on some items, so
 // its absence counts at the end alone.
-func (in *inquiry) unknownPath(final bool) error {
+func (in *inquiry) unknownPath(a *catalog.Action, final bool) error {
 	const suggestions = 5
 	for _, path := range in.scan.Unknown() {
 		if showsField(in.view, path) && !final {
@@ -64,7 +48,8 @@ func (in *inquiry) unknownPath(final bool) error {
 		if len(near) == 0 {
 			near = pathsOf(in.sample, "", 1)
 		}
-		return errUnknownPath{path: path, nearest: near}
+		return fmt.Errorf("no item has the field %s; the nearest: %s%s",
+			spelling.Quote(path), strings.Join(near, ", "), whereToFind(a, path))
 	}
 	return nil
 }

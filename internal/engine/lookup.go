@@ -185,7 +185,7 @@ func (s *step) needsLookup(p *catalog.Param, value gjson.Result) bool {
 func (s *step) resolveName(ctx context.Context, p *catalog.Param, value gjson.Result) (id string, err error) {
 	mayMeanEmpty := s.offers("clear") && !p.InPath && (p.Names == catalog.User || p.Names == catalog.Milestone)
 	switch {
-	case mayMeanEmpty && strings.EqualFold(value.Str, "none"): // which could be a stranger's username
+	case mayMeanEmpty && bind.Wildcard(value.Str) == "None": // which could be a stranger's username
 		return "", errors.New(`to empty it, name it in clear; for what is really called "none", give its id`)
 	case p.Person != catalog.NoPerson:
 		return s.findPerson(ctx, p, value.Str)

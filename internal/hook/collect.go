@@ -50,7 +50,7 @@ func pageOf(c *engine.Call, name string, makeList func() ([]gjson.Result, error)
 
 // changed returns an item with more members.
 func changed(item gjson.Result, more jsonobj.Object) gjson.Result {
-	return gjson.ParseBytes(jsonobj.Of(item).Merged(more).JSON())
+	return jsonobj.Of(item).Merged(more).Parsed()
 }
 
 // isEmptyList reports whether the reply is a list's first page and has no item.

@@ -65,7 +65,7 @@ func orbitSchema(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 			nodes[i] = node.Get("{name,domain,description}")
 		}
 	}
-	reply.JSON = gjson.ParseBytes(jsonobj.Of(reply.JSON).With("nodes", jsonobj.List(nodes)).JSON())
+	reply.JSON = jsonobj.Of(reply.JSON).With("nodes", jsonobj.List(nodes)).Parsed()
 	return reply, nil
 }
 

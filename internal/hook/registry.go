@@ -45,7 +45,7 @@ func publishAndLink(ctx context.Context, c *engine.Call) (*engine.Reply, error) 
 	} else {
 		result.Set("release_link_id", link.Get("id").Int())
 	}
-	upload.JSON = gjson.ParseBytes(result.JSON())
+	upload.JSON = result.Parsed()
 	return upload, nil
 }
 

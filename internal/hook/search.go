@@ -163,6 +163,7 @@ func filesWithHits(ctx context.Context, c *engine.Call) ([]gjson.Result, error) 
 			maxCountedHits)
 	}
 	find := finderOf(c)
+	masker := c.Masker()
 	var files []matchingFile
 	matchingLines := map[matchingFile]map[int]bool{} // hits overlap
 	for _, hit := range hits {
@@ -174,7 +175,7 @@ func filesWithHits(ctx context.Context, c *engine.Call) ([]gjson.Result, error) 
 			matchingLines[file] = map[int]bool{}
 			files = append(files, file)
 		}
-		for _, line := range linesOfHit(hit, find, c.Masker()) {
+		for _, line := range linesOfHit(hit, find, masker) {
 			if line.Matches {
 				matchingLines[file][line.Number] = true
 			}
@@ -195,9 +196,10 @@ func markMatches(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return reply, err
 	}
 	find := finderOf(c)
+	masker := c.Masker()
 	var hits []gjson.Result
 	for _, hit := range reply.JSON.ForEach {
-		text := linesOfHit(hit, find, c.Masker())
+		text := linesOfHit(hit, find, masker)
 		marks := jsonobj.Object{}.With("data", lines.Numbered(text, true))
 		first := slices.IndexFunc(text, func(line lines.Line) bool { return line.Matches })
 		if first >= 0 {

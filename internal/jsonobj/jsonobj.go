@@ -81,6 +81,9 @@ func Encode(value any) string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
+// Parsed returns the object in the form in which GitLab's answers are read.
+func (o Object) Parsed() gjson.Result { return gjson.ParseBytes(o.JSON()) }
+
 // Merged returns a copy with more members, which replace those of the same name.
 func (o Object) Merged(more Object) Object {
 	all := make(Object, len(o)+len(more))

@@ -20,7 +20,7 @@ func readArguments(raw json.RawMessage) (gjson.Result, error) {
 	if err != nil || !arguments.Get(clientCallID).Exists() {
 		return arguments, err
 	}
-	return gjson.ParseBytes(jsonobj.Of(arguments).Without(clientCallID).JSON()), nil
+	return jsonobj.Of(arguments).Without(clientCallID).Parsed(), nil
 }
 
 // openEnvelope reads {action, params, confirm}. Any other name joins the parameters, where binding judges it.

@@ -67,7 +67,7 @@ func trueConflicts(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 		return reply, err
 	}
 	c.Notice("It has no commits to merge, or its source branch is gone.")
-	reply.JSON = parsed(jsonobj.Of(reply.JSON).With("has_conflicts", false))
+	reply.JSON = jsonobj.Of(reply.JSON).With("has_conflicts", false).Parsed()
 	return reply, nil
 }
 

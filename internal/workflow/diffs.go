@@ -91,7 +91,7 @@ func withheldDiffs(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	restorePatches(ctx, c, reply.JSON, entries)
 	if reply.JSON.IsObject() {
-		reply.JSON = parsed(jsonobj.Of(reply.JSON).With("diffs", jsonobj.List(entries)))
+		reply.JSON = jsonobj.Of(reply.JSON).With("diffs", jsonobj.List(entries)).Parsed()
 	} else {
 		reply.JSON = jsonobj.List(entries)
 	}
@@ -116,7 +116,7 @@ func lacksPatch(entry gjson.Result) bool {
 }
 
 func withPatch(entry gjson.Result, diff string) gjson.Result {
-	return parsed(jsonobj.Of(entry).Without("collapsed").With("diff", diff))
+	return jsonobj.Of(entry).Without("collapsed").With("diff", diff).Parsed()
 }
 
 // restorePatches changes entries in place.
@@ -155,7 +155,7 @@ func restorePatches(ctx context.Context, c *engine.Call, answer gjson.Result, en
 		case err == nil:
 			entries[i] = withPatch(entry, diff)
 		case lacksPatch(entry) || errors.Is(err, errPatchTooLarge):
-			entries[i] = parsed(jsonobj.Of(entry).With("withheld", true))
+			entries[i] = jsonobj.Of(entry).With("withheld", true).Parsed()
 			withheld = append(withheld, entry.Get("new_path").Str)
 		default:
 			unknown = append(unknown, entry.Get("new_path").Str)

@@ -213,7 +213,7 @@ func withComments(ctx context.Context, c *engine.Call) (*engine.Reply, error) {
 	}
 	c.Gap("all comments", notesErr)
 	comments := slices.DeleteFunc(notes, func(note gjson.Result) bool { return note.Get("system").Bool() })
-	reply.JSON = parsed(jsonobj.Of(reply.JSON).With("comments", jsonobj.List(comments)))
+	reply.JSON = jsonobj.Of(reply.JSON).With("comments", jsonobj.List(comments)).Parsed()
 	return reply, nil
 }
 

@@ -163,7 +163,7 @@ func (s mergeRequestSummary) addTo(mr gjson.Result, all bool) gjson.Result {
 	if all && s.pipeline != nil {
 		fields.Set("pipeline_status", s.pipeline.Status)
 	}
-	return parsed(fields)
+	return fields.Parsed()
 }
 
 // readSummaries returns one summary for each merge request of a project. Where GraphQL is closed to the token

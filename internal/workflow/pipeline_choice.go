@@ -133,7 +133,7 @@ func mergeRequestPipeline(ctx context.Context, c *engine.Call, mr gjson.Result, 
 func pipelineFromList(ctx context.Context, c *engine.Call, mr gjson.Result, head string) (pipelineChoice, error) {
 	pipelines, _ := c.Get(ctx, "merge_request.pipelines", mergeRequestOf(c)) // or else there is none to be seen
 	if pipelines.Get("0").Exists() {
-		mr = parsed(jsonobj.Of(mr).With("head_pipeline", pipelines.Get("0")))
+		mr = jsonobj.Of(mr).With("head_pipeline", pipelines.Get("0")).Parsed()
 	}
 	choice, err := mergeRequestPipeline(ctx, c, mr, head)
 	choice.pipeline = gjson.Result{} // a list has only part of it

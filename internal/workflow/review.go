@@ -211,7 +211,7 @@ func (r *review) addStatus(ctx context.Context, c *engine.Call, in reviewInput, 
 	}
 	if r.PipelineOutdated {
 		c.Warn("The pipeline is outdated: it ran for an earlier commit. pipeline.wait waits for the head's.")
-		mr = parsed(jsonobj.Of(mr).Without("head_pipeline"))
+		mr = jsonobj.Of(mr).Without("head_pipeline").Parsed()
 	}
 	settled := engine.Start(func() ([]string, error) { return settledCauses(ctx, c, mr), nil })
 	defer func() { r.Blockers, _ = settled.Wait() }()

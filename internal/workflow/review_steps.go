@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/gitlab-mcp/gitlab-mcp/internal/engine"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/repofile"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
 // readList returns every item of a list. On an error it returns those that were read before it.
@@ -51,8 +51,7 @@ func lostFork(mr gjson.Result) bool { return mr.Get("source_project_id").Raw == 
 
 // projectPathOf returns the full path of a merge request's project, by which GraphQL finds it.
 func projectPathOf(mr gjson.Result) string {
-	path, _, _ := strings.Cut(mr.Get("references.full").Str, "!")
-	return path
+	return spelling.ProjectOf(mr.Get("references.full").Str)
 }
 
 // inGraphQL returns the arguments that name a merge request in a mutation.
@@ -72,8 +71,6 @@ func ownUsername(ctx context.Context, c *engine.Call) (string, error) {
 	}
 	return me.Username, nil
 }
-
-func parsed(object jsonobj.Object) gjson.Result { return gjson.ParseBytes(object.JSON()) }
 
 // textsAt returns the texts at a path through a list, such as "reviewers.#.username".
 func textsAt(value gjson.Result, path string) []string {

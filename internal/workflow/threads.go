@@ -194,7 +194,7 @@ func addCode(ctx context.Context, c *engine.Call, threads []gjson.Result) {
 		if lines != "" {
 			more.Set("code", lines)
 		}
-		threads[i] = parsed(more)
+		threads[i] = more.Parsed()
 	}
 }
 
@@ -378,6 +378,6 @@ func resolveAfterReply(ctx context.Context, c *engine.Call) (*engine.Reply, erro
 		return nil, fmt.Errorf("the reply was posted as note %s, so do not send it again, but the thread was not "+
 			"resolved: %w", reply.JSON.Get("id"), resolveErr)
 	}
-	reply.JSON = parsed(jsonobj.Of(reply.JSON).With("resolved", true))
+	reply.JSON = jsonobj.Of(reply.JSON).With("resolved", true).Parsed()
 	return reply, nil
 }
