@@ -109,7 +109,7 @@ func (s *step) bindTargets(ctx context.Context, each *targets.Each, preset []cat
 		unique = append(unique, t)
 		bound = append(bound, own.Args)
 	}
-	targets.Label(s.Action, unique, bound)
+	targets.Label(s.Action, unique, bound, s.client.Secrets())
 
 	all := make([]*target, len(steps))
 	for i, own := range steps {

@@ -12,6 +12,7 @@ import (
 	"github.com/gitlab-mcp/gitlab-mcp/internal/bind"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/catalog"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/jsonobj"
+	"github.com/gitlab-mcp/gitlab-mcp/internal/secret"
 	"github.com/gitlab-mcp/gitlab-mcp/internal/spelling"
 )
 
@@ -52,7 +53,7 @@ func projectPathOf(item gjson.Result) string {
 var signs = map[string]string{"issue_iid": "#", "work_item_iid": "#", "merge_request_iid": "!", "epic_iid": "&"}
 
 // Label names each target that has no label yet by the ids that set it apart. bound has their checked arguments.
-func Label(a *catalog.Action, all []Target, bound []jsonobj.Object) {
+func Label(a *catalog.Action, all []Target, bound []jsonobj.Object, credentials []string) {
 	varies := func(name string) bool {
 		if len(all) == 1 {
 			return slices.ContainsFunc(slices.Collect(maps.Keys(all[0].Own)), func(spelled string) bool {
@@ -79,11 +80,11 @@ func Label(a *catalog.Action, all []Target, bound []jsonobj.Object) {
 		ids = ids[len(ids)-1:]
 	}
 	for i := range all {
-		all[i].Label = cmp.Or(all[i].Label, all[i].labelFrom(ids, bound[i]), "item "+strconv.Itoa(i+1))
+		all[i].Label = cmp.Or(all[i].Label, all[i].labelFrom(ids, bound[i], credentials), "item "+strconv.Itoa(i+1))
 	}
 }
 
-func (t Target) labelFrom(ids []string, args jsonobj.Object) string {
+func (t Target) labelFrom(ids []string, args jsonobj.Object, credentials []string) string {
 	const maxLength = 200
 	if t.project != "" && t.Own.Has("project_id") {
 		args = args.With("project_id", t.project)
@@ -105,6 +106,6 @@ func (t Target) labelFrom(ids []string, args jsonobj.Object) string {
 	if t.name != "" && last >= 0 {
 		words[last] = t.name + " (" + words[last] + ")"
 	}
-	label := strings.Join(words, " ")
+	label := secret.MaskText(strings.Join(words, " "), credentials...) // while a secret is still whole
 	return strings.ToValidUTF8(label[:min(len(label), maxLength)], "")
 }

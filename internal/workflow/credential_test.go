@@ -48,3 +48,11 @@ func TestACutDoesNotOpenTheCredential(t *testing.T) {
 		hides(t, s.Call("search.code", `{"project_id":1,"query":"with"}`), tokenStart)
 	}
 }
+
+func TestALongLabelOfATargetIsMaskedBeforeItIsCut(t *testing.T) {
+	server := gitlabtest.New(t)
+	server.Reply("POST /projects/1/issues", http.StatusCreated, `{"iid":1}`)
+	title := strings.Repeat("x ", 90) + gitlabtest.Token
+	params := fmt.Sprintf(`{"project_id":1,"each":[{"title":"short"},{"title":%q}]}`, title)
+	hides(t, server.Session(engine.Options{}).Call("issue.create", params), tokenStart)
+}
